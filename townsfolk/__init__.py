@@ -1,0 +1,39 @@
+"""Societies of generative agents, as experiments that repeat exactly. Only the names in `__all__` are public."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from townsfolk.errors import BadInput, Difference, Stopped, TownsfolkError
+from townsfolk.version import __version__
+
+if TYPE_CHECKING:
+    from townsfolk.runs.api import Run, estimate, load, resume, run, verify
+    from townsfolk.sim.players import Player
+
+__all__ = [
+    "BadInput",
+    "Difference",
+    "Player",
+    "Run",
+    "Stopped",
+    "TownsfolkError",
+    "__version__",
+    "estimate",
+    "load",
+    "resume",
+    "run",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> object:
+    """Imports wait until they are needed, so that the command line starts at once."""
+    if name not in __all__:
+        raise AttributeError(f"module 'townsfolk' has no attribute {name!r}")
+    return getattr(
+        importlib.import_module("townsfolk.sim.players" if name == "Player" else "townsfolk.runs.api"), name
+    )
+
+
+def __dir__() -> list[str]:
+    return __all__

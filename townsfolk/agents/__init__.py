@@ -1,0 +1,1 @@
+"""Players: the generative agent with its two minds, and the simpler ones."""

@@ -1,0 +1,120 @@
+"""An agent at work on one ask: it recalls memories, and puts questions to its mind."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import chain
+
+from townsfolk.agents.agent import Agent, Person
+from townsfolk.agents.persona import Acquaintance, KnownPlace
+from townsfolk.agents.questions import Context, Mind, Question, V
+from townsfolk.agents.settings import AgentSettings
+from townsfolk.llm.replies import Unusable
+from townsfolk.sim.players import Turn
+from townsfolk.sim.records import Fallback, Memory, MemoryKind, Retrieval
+from townsfolk.text.names import places_in
+
+# These bound a prompt, however long the run and however large the town.
+_MOST_PEOPLE = 8
+_MOST_PLACES = 20
+_MOST_NOTES = 3
+_LONGEST_OCCASION = timedelta(hours=3)
+
+
+@dataclass(frozen=True, slots=True)
+class Deliberation:
+    agent: Agent
+    turn: Turn
+    mind: Mind
+    settings: AgentSettings
+
+    async def ask(self, question: Question[V]) -> V | None:
+        """The mind's answer, or None if it found none. That is recorded, and never becomes a memory."""
+        try:
+            return await self.mind.answer(question, self.turn)
+        except Unusable as problem:
+            self.turn.journal.fallbacks.append(Fallback(question.purpose, str(problem)))
+            return None
+
+    def conclude(self, kind: MemoryKind, text: str, evidence: Iterable[Memory]) -> None:
+        """Keep a thought. It is dated, and can be recalled, from when this ask is due."""
+        cites = tuple(dict.fromkeys(memory.number for memory in evidence))
+        self.agent.remember(self.turn.journal, self.turn.due, kind, text, cites=cites)
+
+    async def recall(
+        self,
+        purpose: str,
+        query: str,
+        *,
+        k: int | None = None,
+        kinds: Collection[MemoryKind] = (),
+        among: Collection[int] | None = None,
+    ) -> list[Memory]:
+        """The memories that score best for a query by recency, importance and relevance."""
+        stream, now = self.agent.stream, self.turn.tick
+        numbers = stream.within_reach(now, window=self.settings.memory_window, kinds=kinds, among=among)
+        if not len(numbers):
+            return []
+        *vectors, wanted = await self.agent.surroundings.embedder.embed(
+            [*stream.unembedded(), query], self.turn
+        )
+        stream.embed(vectors)
+        scores = stream.search(wanted, now, k or self.settings.retrieved, numbers)
+        stream.touch((score.memory for score in scores), now)
+        self.turn.journal.retrievals.append(Retrieval(purpose, query, scores))
+        return [stream[score.memory] for score in scores]
+
+    def latest(self, count: int, *, kinds: Collection[MemoryKind] = ()) -> list[Memory]:
+        """The newest memories, newest first."""
+        stream = self.agent.stream
+        numbers = stream.within_reach(self.turn.tick, window=self.settings.memory_window, kinds=kinds)
+        return [stream[number] for number in numbers[::-1][:count].tolist()]
+
+    def reachable(self, numbers: Sequence[int]) -> list[Memory]:
+        """Those of these memories that can be recalled now."""
+        stream, now, window = self.agent.stream, self.turn.tick, self.settings.memory_window
+        oldest = 0 if window is None else stream.within_reach(now, window=window).min(initial=len(stream))
+        return [stream[number] for number in numbers if number >= oldest and stream[number].tick <= now]
+
+    def appointments(self, since: datetime, count: int) -> list[Memory]:
+        """The first word and the latest on each of the next few things in the diary."""
+        coming = [key for key in self.agent.diary if key[0] + _LONGEST_OCCASION > since]
+        # Within a day, what has a place comes before "see you tomorrow".
+        coming.sort(key=lambda key: (key[0].date(), not key[1], key))
+        entries = [known for key in coming if (known := self.reachable(self.agent.diary[key]))]
+        return [memory for known in entries[:count] for memory in dict.fromkeys([known[0], known[-1]])]
+
+    def context(self, *memories: Iterable[Memory], people: Iterable[str] = ()) -> Context:
+        agent, surroundings = self.agent, self.agent.surroundings
+        distinct = tuple({memory.number: memory for memory in chain(*memories)}.values())
+        others = [name for name in dict.fromkeys(people) if name != agent.persona.name]
+        return Context(
+            agent.persona,
+            surroundings.clock,
+            self.turn.tick,
+            distinct,
+            tuple(map(self._acquaintance, others[:_MOST_PEOPLE])),
+            self._places(distinct),
+            surroundings.roster,
+            self.turn.rng,
+        )
+
+    def named_in(self, texts: Iterable[str]) -> list[str]:
+        return [name for text in texts for name in self.agent.surroundings.roster.named_in(text)]
+
+    def _acquaintance(self, name: str) -> Acquaintance:
+        person = self.agent.people.get(name) or Person()
+        notes, talks = self.reachable(person.notes), self.reachable(person.talks[-1:])
+        seen = self.reachable(person.sightings[-1:])
+        kept = dict.fromkeys(memory.text for memory in [*notes[: _MOST_NOTES - 1], *notes[-1:]])
+        return Acquaintance(
+            name, tuple(kept), talks[0].tick if talks else None, seen[0].text if seen else None
+        )
+
+    def _places(self, memories: Sequence[Memory]) -> tuple[KnownPlace, ...]:
+        known, persona = self.agent.places, self.agent.persona
+        if len(known) <= _MOST_PLACES:
+            return tuple(known.values())
+        texts = [persona.home, persona.routine, persona.about, persona.currently, *(m.text for m in memories)]
+        named = [place for text in texts for place in places_in(text, tuple(known))]
+        return tuple(known[name] for name in list(dict.fromkeys([*named, *known]))[:_MOST_PLACES])

@@ -1,0 +1,148 @@
+"""Reacting to what is noticed, and taking a turn in a conversation."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from townsfolk.agents.deliberation import Deliberation
+from townsfolk.agents.plans import Activity
+from townsfolk.agents.questions import Question, Sentence, require_words
+from townsfolk.agents.speech import words_of
+from townsfolk.llm.schemas import Form
+from townsfolk.sim.records import Memory
+from townsfolk.sim.values import Line, Value
+from townsfolk.text.names import first_name
+
+_TRANSCRIPT = 10
+"""The latest lines of a conversation that a speaker is shown."""
+_NEWS = "news: what have you heard, what is planned?"
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """Where the agent is and what it is doing there."""
+
+    place: str | None
+    room: str | None
+    activity: str | None
+
+
+class Detour(Value):
+    activity: Activity
+    spot: str
+    minutes: int = Field(ge=1, le=240)
+    leaves_it: Line | None = Field(default=None, max_length=200)
+    """The state in which the thing at that spot is left, if it changes."""
+
+
+class Decision(Value):
+    thought: Line = Field(default="", max_length=1000)
+    talk_to: str | None = None
+    instead: Detour | None = None
+
+
+@dataclass(frozen=True)
+class React(Question[Decision]):
+    """Carry on, talk to someone, or do something else?"""
+
+    purpose = "reaction"
+    room = 250
+
+    situation: Situation
+    happened: tuple[Memory, ...]
+    company: tuple[str, ...]
+
+    @property
+    def spots(self) -> tuple[str, ...]:
+        here = [place for place in self.context.places if place.name == self.situation.place]
+        return tuple(
+            spot for place in here for spot in place.spots if spot.startswith(f"{self.situation.room}: ")
+        )
+
+    def form(self) -> Form[Decision]:
+        return Form(
+            Decision, {"talk_to": (None, *self.company), "spot": self.spots + self.context.place_names}
+        )
+
+    def check(self, answer: Decision) -> Decision:
+        """Of a talk and a detour together, the one that fits what was noticed is kept."""
+        if answer.talk_to and answer.instead:
+            return answer.model_copy(update={"talk_to" if self.happened else "instead": None})
+        return answer
+
+
+class Utterance(Value):
+    words: Sentence
+    leaving: bool = False
+
+
+@dataclass(frozen=True)
+class Speak(Question[Utterance]):
+    """What to say next."""
+
+    purpose = "speech"
+    room = 250
+
+    situation: Situation
+    company: tuple[str, ...]
+    transcript: tuple[Memory, ...]
+    intent: str
+    turns_left: int
+
+    def form(self) -> Form[Utterance]:
+        return Form(Utterance)
+
+    def check(self, answer: Utterance) -> Utterance:
+        name = self.context.persona.name
+        words = re.sub(rf"^(?:{re.escape(name)}|{re.escape(first_name(name))}):\s*", "", answer.words)
+        require_words(words, "words")
+        return Utterance(words=words, leaving=answer.leaving)
+
+
+async def react(
+    this: Deliberation, situation: Situation, happened: Sequence[Memory], company: Sequence[str]
+) -> Decision | None:
+    now = this.agent.surroundings.clock.when(this.turn.tick)
+    query = " ".join([*(memory.text for memory in happened), *company])
+    context = this.context(
+        this.appointments(now, 1),
+        await this.recall("reaction", query, k=2, kinds=["conversation", "reflection", "whisper"]),
+        await this.recall("reaction", _NEWS, k=2, among=this.agent.hearsay),
+        people=company,
+    )
+    return await this.ask(React(context, situation, tuple(happened), tuple(company)))
+
+
+async def speak(
+    this: Deliberation,
+    situation: Situation,
+    company: Sequence[str],
+    transcript: Sequence[Memory],
+    intent: str,
+    turns_left: int,
+) -> Utterance | None:
+    """One turn, from the speaker's own memory of the others, of the topic and of what is news."""
+    agent = this.agent
+    opening = transcript[0].number if transcript else len(agent.stream)
+    earlier = sorted({number for name in company for number in agent.people[name].talks if number < opening})
+    hearsay = [number for number in agent.hearsay if number < opening]
+    appointments = [
+        memory
+        for memory in this.appointments(agent.surroundings.clock.when(this.turn.tick), 2)
+        if memory.number < opening
+    ]
+    topic = words_of(transcript[-1]) if transcript else intent or " ".join(company)
+    context = this.context(
+        appointments,
+        this.reachable(earlier[-2:]),
+        await this.recall("speech", " ".join([_NEWS, *map(words_of, appointments[:1])]), among=earlier),
+        await this.recall("speech", _NEWS, k=3, among=hearsay),
+        await this.recall("speech", topic, k=2, among=hearsay),
+        await this.recall("speech", " ".join(company), k=1, kinds=["reflection"]),
+        await this.recall("speech", topic, k=1, kinds=["observation"]),
+        people=[*company, *this.named_in([topic, *(memory.text for memory in appointments)])],
+    )
+    lines = tuple(transcript[-_TRANSCRIPT:])
+    return await this.ask(Speak(context, situation, tuple(company), lines, intent, turns_left))

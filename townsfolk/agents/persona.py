@@ -1,0 +1,51 @@
+"""Who an agent is, and the people and places in its picture of the world."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Persona:
+    """All of it is free text, which both minds read."""
+
+    name: str
+    age: int | None = None
+    traits: str = ""
+    about: str = ""
+    currently: str = ""
+    routine: str = ""
+    home: str = ""
+    """The place where the agent lives."""
+    bedroom: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Acquaintance:
+    name: str
+    notes: tuple[str, ...]
+    """What the agent knew of them from the start, and has concluded since."""
+    last_talk: int | None
+    last_seen: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class KnownRoom:
+    name: str
+    things: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class KnownPlace:
+    """A place, with those of its rooms that the agent knows and may use."""
+
+    name: str
+    rooms: tuple[KnownRoom, ...]
+    residence: bool = False
+
+    @property
+    def spots(self) -> tuple[str, ...]:
+        """`kitchen: stove` for each thing, and `hall` for a room with none."""
+        return tuple(
+            spot
+            for room in self.rooms
+            for spot in [f"{room.name}: {each}" for each in room.things] or [room.name]
+        )

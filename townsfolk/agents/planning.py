@@ -1,0 +1,156 @@
+"""Planning from the top down, each level just before it is needed, and planning again on news."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from townsfolk.agents.deliberation import Deliberation
+from townsfolk.agents.plans import (
+    DAY_TURNS,
+    PlanDay,
+    PlanHours,
+    PlannedStep,
+    PlanSteps,
+    Schedule,
+    is_sleep,
+    moment,
+)
+from townsfolk.agents.questions import Context
+from townsfolk.agents.speech import words_of
+from townsfolk.sim.players import NoAnswer
+from townsfolk.sim.records import Memory
+from townsfolk.text.times import DAY_MINUTES, spoken_date
+
+_MINUTE = timedelta(minutes=1)
+_HOUR = timedelta(hours=1)
+_LONGEST_STRETCH = timedelta(minutes=90)
+_LONGEST_STEP = 15
+_APPOINTMENTS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    start: datetime
+    end: datetime
+    activity: str | None
+    place: str
+
+    @property
+    def minutes(self) -> int:
+        return -((self.start - self.end) // _MINUTE)
+
+
+@dataclass(slots=True)
+class _Day:
+    date: date
+    outline: Schedule
+    stretches: list[Stretch]
+
+    @property
+    def end(self) -> datetime:
+        return moment(self.date, DAY_TURNS + DAY_MINUTES)
+
+
+class Planner:
+    def __init__(self) -> None:
+        self._day: _Day | None = None
+
+    async def next_steps(
+        self, this: Deliberation, start: datetime, here: str
+    ) -> tuple[str, list[PlannedStep]]:
+        """The steps of the stretch that begins at `start`, with the place that their spots are in."""
+        if this.settings.planning:
+            stretch = await self._next_stretch(this, start)
+        else:
+            self._day = None
+            this.agent.unsettling.clear()
+            stretch = Stretch(start, start + _HOUR, None, here)
+        whole = PlannedStep(
+            activity=stretch.activity or "waiting", spot=stretch.place, minutes=stretch.minutes
+        )
+        if stretch.activity and (is_sleep(stretch.activity) or stretch.minutes <= _LONGEST_STEP):
+            return stretch.place, [whole]
+        query = f"{stretch.activity or this.agent.persona.currently} at {stretch.place}"
+        recalled = await this.recall(
+            "steps", query, kinds=["background", "whisper", "conversation", "reflection"]
+        )
+        context = this.context(recalled, this.latest(1, kinds=["observation"]))
+        answer = await this.ask(PlanSteps(context, start, stretch.minutes, stretch.activity, stretch.place))
+        if answer is None and stretch.activity is None:
+            raise NoAnswer("there is no plan to fall back on")
+        if answer and this.settings.planning:
+            steps = "; ".join(step.activity for step in answer.steps)
+            this.conclude("plan", f"Steps from {start:%H:%M} at {stretch.place}: {steps}.", recalled)
+        return stretch.place, list(answer.steps) if answer else [whole]
+
+    async def _next_stretch(self, this: Deliberation, start: datetime) -> Stretch:
+        if self._day is None or start >= self._day.end:
+            self._day = await self._plan_day(this, start)
+        elif this.agent.unsettling and start < moment(self._day.date, self._day.outline.end):
+            context = await _planning_context(this, "hours", start)
+            await _plan_hours(this, self._day, context, start, revising=True)
+        current = next(stretch for stretch in self._day.stretches if stretch.end > start)
+        long = current.end - start > _LONGEST_STRETCH and not is_sleep(current.activity or "")
+        return Stretch(start, start + _HOUR if long else current.end, current.activity, current.place)
+
+    async def _plan_day(self, this: Deliberation, start: datetime) -> _Day:
+        context = await _planning_context(this, "day", start)
+        outline = await this.ask(PlanDay(context, start.date()))
+        if outline is None:
+            raise NoAnswer("the day could not be planned")
+        day = _Day(start.date(), outline, [])
+        day.stretches = [Stretch(start, day.end, "sleeping", context.persona.home)]
+        _lay_over(day, outline, context.persona.home)
+        this.conclude("plan", f"Outline for {spoken_date(day.date)}: {outline.describe()}.", context.memories)
+        if start < moment(day.date, outline.end):
+            await _plan_hours(this, day, context, start, revising=False)
+        return day
+
+
+async def _plan_hours(
+    this: Deliberation, day: _Day, context: Context, start: datetime, *, revising: bool
+) -> None:
+    since = max(start, moment(day.date, day.outline.spans()[0][0]))
+    if hours := await this.ask(PlanHours(context, day.date, day.outline, since, revising)):
+        _lay_over(day, hours, context.persona.home)
+        # A revision starts from the plan as it stands, so that it keeps what an earlier one added.
+        day.outline = hours
+        this.conclude("plan", f"Plan for {spoken_date(day.date)}: {hours.describe()}.", context.memories)
+
+
+def _lay_over(day: _Day, schedule: Schedule, home: str) -> None:
+    """Replace the day from the schedule's first part on."""
+    new = [
+        Stretch(moment(day.date, start), moment(day.date, end), part.activity, part.place)
+        for start, end, part in schedule.spans()
+    ]
+    cut = new[0].start
+    kept = [
+        Stretch(old.start, min(old.end, cut), old.activity, old.place)
+        for old in day.stretches
+        if old.start < cut
+    ]
+    day.stretches = [*kept, *new, Stretch(new[-1].end, day.end, "sleeping", home)]
+
+
+async def _planning_context(this: Deliberation, purpose: str, start: datetime) -> Context:
+    agent = this.agent
+    news = this.reachable(agent.unsettling[-this.settings.retrieved :])
+    agent.unsettling.clear()
+    appointments = this.appointments(start, _APPOINTMENTS)
+    second_thoughts: list[Memory] = []
+    if appointments:
+        query = " ".join(map(words_of, appointments))
+        second_thoughts = await this.recall(purpose, query, among=agent.hearsay)
+    return this.context(
+        appointments,
+        news,
+        second_thoughts,
+        await this.recall(
+            purpose,
+            f"What is happening on {spoken_date(start.date())}? Invitations, news and promises.",
+            kinds=["conversation", "whisper"],
+        ),
+        await this.recall(purpose, agent.persona.currently or agent.persona.name, k=3, kinds=["reflection"]),
+        await this.recall(purpose, "daily plans, habits, often, frequent, spend time", kinds=["background"]),
+        people=this.named_in(memory.text for memory in appointments),
+    )

@@ -1,0 +1,163 @@
+"""The interface between an agent and its mind: typed questions, each with a typed answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from random import Random
+from typing import Annotated, ClassVar, Generic, Protocol, Self, TypeVar
+
+from pydantic import Field
+
+from townsfolk.agents.persona import Acquaintance, KnownPlace, Persona
+from townsfolk.llm.replies import Unusable
+from townsfolk.llm.schemas import Form
+from townsfolk.sim.clock import Clock
+from townsfolk.sim.players import Turn
+from townsfolk.sim.records import Memory
+from townsfolk.sim.values import Line, Value
+from townsfolk.text.names import Roster
+
+V = TypeVar("V", bound=Value)
+
+Sentence = Annotated[Line, Field(min_length=1, max_length=1000)]
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What a mind may draw on. Memories are in order of priority: a shorter prompt keeps the first."""
+
+    persona: Persona
+    clock: Clock
+    tick: int
+    memories: tuple[Memory, ...]
+    people: tuple[Acquaintance, ...]
+    places: tuple[KnownPlace, ...]
+    roster: Roster
+    rng: Callable[[str, int | None], Random]
+
+    @property
+    def now(self) -> datetime:
+        return self.clock.when(self.tick)
+
+    @property
+    def place_names(self) -> tuple[str, ...]:
+        return tuple(place.name for place in self.places)
+
+
+@dataclass(frozen=True)
+class Question(Generic[V]):
+    purpose: ClassVar[str]
+    """Names the question's template, its calls in the run file, and its key under `[minds]`."""
+    room: ClassVar[int]
+    """Tokens for the reply."""
+
+    context: Context
+
+    def form(self) -> Form[V]:
+        raise NotImplementedError
+
+    def check(self, answer: V) -> V:
+        """Mend what is unambiguous in an answer of the right form, or raise `Unusable`."""
+        return answer
+
+    def shorter(self) -> Self:
+        kept = self.context.memories[: (len(self.context.memories) + 1) // 2]
+        return replace(self, context=replace(self.context, memories=kept))
+
+
+class Mind(Protocol):
+    @property
+    def needs_io(self) -> bool: ...
+
+    async def answer(self, question: Question[V], turn: Turn) -> V:
+        """Raises `Unusable` if it finds no answer."""
+
+
+class Ratings(Value):
+    ratings: tuple[Annotated[int, Field(ge=1, le=10)], ...]
+
+
+@dataclass(frozen=True)
+class Rate(Question[Ratings]):
+    """How important is each of the memories?"""
+
+    purpose = "importance"
+    room = 700
+
+    def form(self) -> Form[Ratings]:
+        return Form(Ratings, lengths={"ratings": len(self.context.memories)})
+
+
+class Topics(Value):
+    questions: tuple[Sentence, ...] = Field(min_length=1, max_length=10)
+
+
+@dataclass(frozen=True)
+class Focus(Question[Topics]):
+    """What do the latest memories give most cause to think about?"""
+
+    purpose = "focus"
+    room = 250
+
+    count: int
+
+    def form(self) -> Form[Topics]:
+        return Form(Topics)
+
+    def check(self, answer: Topics) -> Topics:
+        return Topics(questions=tuple(dict.fromkeys(answer.questions))[: self.count])
+
+
+class Insight(Value):
+    insight: Sentence
+    evidence: tuple[int, ...] = Field(min_length=1, max_length=12)
+    """Positions in the question's memories, from 1."""
+
+
+class Insights(Value):
+    insights: tuple[Insight, ...] = Field(max_length=20)
+
+
+@dataclass(frozen=True)
+class Reflect(Question[Insights]):
+    """What follows from the memories, and from which of them?"""
+
+    purpose = "reflection"
+    room = 600
+
+    questions: tuple[str, ...]
+    count: int
+
+    def form(self) -> Form[Insights]:
+        return Form(Insights, {"evidence": tuple(range(1, len(self.context.memories) + 1))})
+
+    def check(self, answer: Insights) -> Insights:
+        distinct = {each.insight: each for each in answer.insights}
+        return Insights(insights=tuple(distinct.values())[: self.count])
+
+
+class Reply(Value):
+    answer: Annotated[Line, Field(min_length=1, max_length=4000)]
+
+
+@dataclass(frozen=True)
+class Interview(Question[Reply]):
+    """A question from outside the world."""
+
+    purpose = "interview"
+    room = 400
+
+    question: str
+
+    def form(self) -> Form[Reply]:
+        return Form(Reply)
+
+    def check(self, answer: Reply) -> Reply:
+        require_words(answer.answer, "answer")
+        return answer
+
+
+def require_words(text: str, name: str) -> None:
+    """Small models copy the dots of an example, and those are not something that anyone said or did."""
+    if not any(character.isalnum() for character in text):
+        raise Unusable(f"{name} had no words in it")

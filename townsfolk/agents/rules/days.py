@@ -1,0 +1,224 @@
+"""The rule mind's plans for a day and its hours: the routine, some outings, and whatever is on."""
+
+from datetime import date, datetime, timedelta
+from itertools import groupby
+from random import Random
+
+from townsfolk.agents.persona import KnownPlace
+from townsfolk.agents.plans import DAY_TURNS, Part, PlanDay, PlanHours, Schedule, moment
+from townsfolk.agents.questions import Context
+from townsfolk.agents.rules import chances
+from townsfolk.agents.rules.character import character_of, tie_to
+from townsfolk.agents.rules.habits import Habits, Visit, habits_of, haunts_in
+from townsfolk.agents.rules.lexicon import kinds_of
+from townsfolk.agents.rules.news import Gathering, all_news, is_called_off, open_statements
+from townsfolk.text.times import DAY_MINUTES, hhmm
+
+_SLOT = 15
+_HOUR = 60
+_LUNCH = 12 * _HOUR
+_WALK = 15
+_AT_HOME = "relaxing"
+_PASTIMES = {
+    "eatery": "having a coffee",
+    "pub": "having a drink",
+    "park": "taking a walk",
+    "shop": "shopping",
+}
+_PASTIMES |= {"library": "reading"}
+
+
+class _Day:
+    """The waking day in quarters of an hour. What is put in later covers what was there."""
+
+    def __init__(self, home: str, start: int, end: int) -> None:
+        self.home = home
+        self.slots = dict.fromkeys(
+            range(start - start % _SLOT, max(end, start + _SLOT), _SLOT), (_AT_HOME, home)
+        )
+
+    def put(self, start: int, minutes: int, activity: str, place: str) -> None:
+        for slot in self.slots:
+            if start <= slot < start + minutes:
+                self.slots[slot] = activity, place
+
+    def stay_up(self, start: int, end: int) -> None:
+        """Lengthen the day to take these minutes in."""
+        first, last = min(*self.slots, start - start % _SLOT), max(max(self.slots) + _SLOT, end)
+        slots = range(max(first, DAY_TURNS), min(last, DAY_TURNS + DAY_MINUTES), _SLOT)
+        self.slots = {slot: self.slots.get(slot, (_AT_HOME, self.home)) for slot in slots}
+
+    def free(self, minutes: int, earliest: int, latest: int) -> list[int]:
+        """The full and half hours at which one is at home for that long."""
+        return [
+            start
+            for start in range(-(-earliest // 30) * 30, latest + 1, 30)
+            if all(
+                self.slots.get(slot, ("", ""))[1] == self.home
+                for slot in range(start, start + minutes, _SLOT)
+            )
+        ]
+
+    def schedule(self, longest: int = DAY_MINUTES) -> Schedule:
+        parts = []
+        for (activity, place), run in groupby(self.slots, key=self.slots.__getitem__):
+            slots = list(run)
+            # What is left over of an hour goes with the hour before it.
+            starts = range(slots[0], max(slots[-1] - _SLOT, slots[0] + 1), longest)
+            parts += [Part(start=hhmm(start), activity=activity, place=place) for start in starts]
+        return Schedule.model_construct(parts=tuple(parts), bedtime=hhmm(max(self.slots) + _SLOT))
+
+
+def plan_day(question: PlanDay) -> Schedule:
+    day = _usual_day(question.context, question.day)
+    _add_gatherings(day, question.context, question.day, since=0)
+    return day.schedule()
+
+
+def plan_hours(question: PlanHours) -> Schedule:
+    context, spans = question.context, question.outline.spans()
+    since = _minute(question.since, question.day)
+    day = _Day(context.persona.home, since, question.outline.end)
+    for start, end, part in spans:
+        dropped = part.activity.startswith(("attending", "hosting")) and is_called_off(
+            _title_in(part), context
+        )
+        day.put(start, end - start, *((_AT_HOME, day.home) if dropped else (part.activity, part.place)))
+    if not question.revising:
+        _add_meals(day, habits_of(context.persona, context.places))
+    _add_gatherings(day, context, question.day, since)
+    return day.schedule(longest=_HOUR)
+
+
+def doing_at(context: Context, when: datetime) -> tuple[str, str]:
+    """What someone with no plan does, and where: the routine, or something that is on and comes to mind."""
+    today = (when - timedelta(minutes=DAY_TURNS)).date()
+    day = _usual_day(context, today)
+    _add_meals(day, habits_of(context.persona, context.places))
+    _add_gatherings(day, context, today, since=DAY_MINUTES)
+    minute = _minute(when, today) + _HOUR // 2
+    return day.slots.get(minute - minute % _SLOT, ("sleeping", day.home))
+
+
+def obstacle(gathering: Gathering, context: Context) -> str | None:
+    """Why someone will stay away: `asleep`, `busy` or `unwilling`. The same every time they consider it."""
+    if gathering.host == context.persona.name:
+        return None
+    habits = habits_of(context.persona, context.places)
+    minute = _minute(gathering.start, gathering.start.date())
+    if not habits.wake <= minute <= habits.bed - _HOUR:
+        return "asleep"
+    busy = any(
+        v.covers(minute + _SLOT) and v.minutes > 2 * _HOUR and v.place != gathering.place
+        for v in habits.visits
+    )
+    chance = chances.attending(
+        character_of(context.persona).sociability, tie_to(gathering.host, context), busy
+    )
+    if context.rng(f"attend {gathering.place} {gathering.start}", 0).random() < chance:
+        return None
+    return "busy" if busy else "unwilling"
+
+
+def _usual_day(context: Context, today: date) -> _Day:
+    persona, rng = context.persona, context.rng(f"day {today}", 0)
+    habits, character = habits_of(persona, context.places), character_of(persona)
+    day = _Day(persona.home, habits.wake, habits.bed)
+    pursuits = rng.sample(character.pursuits, len(character.pursuits)) or ["doing the housework"]
+    day.put(habits.wake, _LUNCH + _HOUR - habits.wake, pursuits[0], day.home)
+    day.put(_LUNCH + _HOUR, habits.dinner - _LUNCH - _HOUR, pursuits[-1], day.home)
+    day.put(habits.wake, _HOUR, "waking up and having breakfast", day.home)
+    places = {place.name: place for place in context.places}
+    for visit in habits.visits:
+        if visit.start is not None:
+            activity = visit.activity or _pastime(places[visit.place])
+            day.put(
+                visit.start,
+                visit.minutes,
+                pursuits[0] if activity == "working" and character.pursuits else activity,
+                visit.place,
+            )
+    background = [memory.text for memory in context.memories if memory.kind == "background"]
+    haunts = haunts_in(
+        [*open_statements(f"{persona.about} {persona.currently}"), *background], context.places
+    )
+    for visit in [*(visit for visit in habits.visits if visit.start is None), *haunts]:
+        if rng.random() < chances.HAUNT:
+            _fit(day, visit, places[visit.place], habits, rng)
+    others = [place for place in context.places if set(kinds_of(place)) & set(_PASTIMES)]
+    if others and rng.random() < chances.outing(character.sociability):
+        place = rng.choice(others)
+        _fit(day, Visit(place.name, None, None, _HOUR), place, habits, rng)
+    return day
+
+
+def _fit(day: _Day, visit: Visit, place: KnownPlace, habits: Habits, rng: Random) -> None:
+    """Put a visit with no fixed hour where there is time for it, and where the place is likely to be open."""
+    if any(there == place.name for _, there in day.slots.values()):
+        return
+    evening = kinds_of(place)[:1] == ("pub",) or (visit.start or 0) >= 18 * _HOUR
+    earliest, latest = (
+        (max(habits.dinner + _HOUR, 18 * _HOUR), 21 * _HOUR) if evening else (9 * _HOUR, 16 * _HOUR)
+    )
+    if starts := day.free(visit.minutes, max(earliest, habits.wake + _HOUR), latest):
+        start = rng.choice(starts)
+        at_lunch = "eatery" in kinds_of(place) and abs(start - _LUNCH) <= _HOUR and not visit.activity
+        day.put(
+            start,
+            visit.minutes,
+            "having lunch" if at_lunch else visit.activity or _pastime(place),
+            place.name,
+        )
+
+
+def _pastime(place: KnownPlace) -> str:
+    return next((_PASTIMES[kind] for kind in kinds_of(place) if kind in _PASTIMES), "passing the time")
+
+
+def _add_meals(day: _Day, habits: Habits) -> None:
+    for meal, usual in (
+        ("having lunch", max(_LUNCH, habits.wake + 3 * _HOUR)),
+        ("having dinner", habits.dinner),
+    ):
+        if all(activity != meal for activity, _ in day.slots.values()):
+            starts = day.free(_HOUR, usual, usual + 2 * _HOUR)
+            if starts and not day.slots[starts[0]][0].startswith(("attending", "hosting")):
+                day.put(starts[0], _HOUR, meal, day.home)
+    if day.slots[max(day.slots)][1] == day.home:
+        day.put(max(day.slots) - _SLOT, 2 * _SLOT, "getting ready for bed", day.home)
+
+
+def _add_gatherings(day: _Day, context: Context, today: date, since: int) -> None:
+    for gathering in (news.gathering for news in all_news(context) if news.gathering):
+        start, end = _minute(gathering.start, today), _minute(gathering.until, today)
+        where = f" in the {gathering.room}" if gathering.room else ""
+        if gathering.host == context.persona.name:
+            _make_the_rounds(day, context, today, since, start - _HOUR)
+        if gathering.start.date() != today or obstacle(gathering, context):
+            continue
+        if gathering.host == context.persona.name:
+            day.stay_up(start - _HOUR, end + _HOUR)
+            day.put(start - 2 * _SLOT, 2 * _SLOT, "getting things ready", gathering.place)
+            day.put(start, end - start, f"hosting the {gathering.title}{where}", gathering.place)
+        else:
+            day.put(start - _WALK, _WALK, "arriving early", gathering.place)
+            day.put(start, end - start, f"attending the {gathering.title}{where}", gathering.place)
+
+
+def _make_the_rounds(day: _Day, context: Context, today: date, since: int, before: int) -> None:
+    """A host goes where people are, unless the day already has much of that."""
+    lively = [place for place in context.places if {"eatery", "pub", "shop"}.intersection(kinds_of(place))]
+    rng = context.rng(f"rounds {today}", 0)
+    for earliest, latest, kinds in ((11, 12, {"eatery"}), (14, 16, {"shop", "eatery"}), (19, 20, {"pub"})):
+        there = [place for place in lively if kinds.intersection(kinds_of(place))]
+        starts = day.free(2 * _HOUR, max(earliest * _HOUR, since), min(latest * _HOUR, before - 2 * _HOUR))
+        if there and starts and not since:
+            day.put(rng.choice(starts), 2 * _HOUR, "making the rounds", rng.choice(there).name)
+
+
+def _title_in(part: Part) -> str:
+    return part.activity.partition(" in the ")[0]
+
+
+def _minute(when: datetime, day: date) -> int:
+    return (when - moment(day, 0)) // timedelta(minutes=1)

@@ -1,0 +1,138 @@
+"""The rule mind's answers to an interviewer: what its persona or memories say, or that it does not know."""
+
+import re
+
+from townsfolk.agents.plans import minute_of_day
+from townsfolk.agents.questions import Context, Interview, Reply
+from townsfolk.agents.rules.character import character_of
+from townsfolk.agents.rules.days import obstacle
+from townsfolk.agents.rules.grammar import as_sentence, in_first_person, own_words
+from townsfolk.agents.rules.news import News, all_news
+from townsfolk.agents.rules.talk import describe
+from townsfolk.agents.speech import words_of
+from townsfolk.sim.records import Memory
+from townsfolk.text.times import day_in, hhmm, part_of_day, times_in
+from townsfolk.text.words import quoted, sentences, terms
+
+_ABOUT_ONESELF = re.compile(
+    r"introduc|who are you|about yourself|describe yourself|your (?:name|job|occupation)|a living"
+)
+_ABOUT_ROUTINE = re.compile(r"routine|typical|usual|schedule")
+_ABOUT_NOW = re.compile(r"what are you doing|where are you")
+_ABOUT_PLANS = re.compile(r"\bplan|will you|are you going|doing\b")
+_ABOUT_NEWS = re.compile(r"\bnews\b|heard any|going on|happening|invit|coming up")
+_ABOUT_THOUGHTS = re.compile(r"on your mind|thinking about|reflect|learn")
+_ASKING = frozenset(terms("know heard hear think tell remember anything something anyone please feel going"))
+_DO_NOT_KNOW = "I don't know anything about that."
+
+
+def interview(question: Interview) -> Reply:
+    context, asked = question.context, question.question
+    wanted = set(terms(asked)) - _ASKING
+    news = all_news(context)
+    fitting = [each for each in news if _fits(wanted, _tell(each, context), context, asked)]
+    answer = (
+        _on_oneself(asked.lower(), context)
+        or [_tell(each, context) for each in fitting or news * bool(_ABOUT_NEWS.search(asked.lower()))][:2]
+        or _on_plans(asked, context)
+        or _on_people(wanted, context)
+        or _from_memory(wanted, context)
+    )
+    return Reply(answer=" ".join(answer)[:4000] or _DO_NOT_KNOW)
+
+
+def _fits(wanted: set[str], text: str, context: Context, asked: str) -> bool:
+    """Whether a text speaks to half of what is asked, besides naming the same people."""
+    topic = wanted.difference(terms(" ".join(context.roster.named_in(asked))))
+    return bool(topic) and 2 * len(topic.intersection(terms(text))) >= len(topic)
+
+
+def _tell(news: News, context: Context) -> str:
+    credit = f" {news.source} told me." if news.source else ""
+    if (gathering := news.gathering) is None:
+        return news.words + credit
+    what = describe(gathering, context.now.toordinal())
+    if gathering.host == context.persona.name:
+        return f"I'm having {what}."
+    going = " I don't expect to go." if obstacle(gathering, context) else " I mean to go."
+    return (f"{gathering.host} is having {what}." if gathering.host else f"There's {what}.") + credit + going
+
+
+def _on_oneself(asked: str, context: Context) -> list[str]:
+    persona, character = context.persona, character_of(context.persona)
+    if _ABOUT_ONESELF.search(asked):
+        trade = f", {own_words(character.trade)}" if character.trade else ""
+        return [
+            f"I'm {persona.name}{trade}.",
+            *(f"I'm {own_words(each)}." for each in character.pursuits[:2]),
+        ]
+    if _ABOUT_ROUTINE.search(asked) and persona.routine:
+        return [f"My routine, as others would put it: {persona.routine}"]
+    own = [
+        m for m in context.memories if m.kind == "observation" and m.text.startswith(f"{persona.name} is ")
+    ]
+    if _ABOUT_NOW.search(asked) and own and not (times_in(asked) or day_in(asked, context.now.date())):
+        return [in_first_person(max(own, key=lambda memory: memory.number).text, persona.name)]
+    if _ABOUT_THOUGHTS.search(asked):
+        return [_restate(memory, context) for memory in context.memories if memory.kind == "reflection"][:2]
+    return []
+
+
+def _on_plans(asked: str, context: Context) -> list[str]:
+    plan = next((m for m in reversed(context.memories) if m.text.startswith("Plan for")), None)
+    if plan is None or not _ABOUT_PLANS.search(asked.lower()) or context.roster.named_in(asked):
+        return []
+    today = context.now.date()
+    if day_in(asked, today) not in (None, day_in(plan.text, today)):
+        return ["I haven't planned that day."]
+    parts = re.findall(r"(\d\d:\d\d) ([^;]+?)(?:;|\.$)", plan.text)
+    minute = next((found.minutes for found in times_in(asked)), part_of_day(asked))
+    moment = minute_of_day(f"{context.now:%H:%M}" if minute is None else hhmm(minute))
+    if minute is None:
+        ahead = dict.fromkeys(
+            what for start, what in parts if minute_of_day(start) >= moment and what != "bed"
+        )
+        return [f"I'll be {own_words(', then '.join(list(ahead)[:4]))}."] if ahead else ["Only going to bed."]
+    doing = next((what for start, what in reversed(parts) if minute_of_day(start) <= moment), None)
+    return (
+        [f"At {hhmm(minute)} I plan to be {'in bed' if doing == 'bed' else own_words(doing)}."]
+        if doing
+        else []
+    )
+
+
+def _on_people(wanted: set[str], context: Context) -> list[str]:
+    answer = []
+    for person in context.people:
+        if wanted - set(terms(person.name)) and (specific := _from_memory(wanted, context)):
+            return specific
+        answer += [as_sentence(in_first_person(note, context.persona.name)) for note in person.notes]
+        if person.last_talk is not None:
+            answer.append(f"I last talked with {person.name} on {context.clock.label(person.last_talk)}.")
+        elif not person.notes:
+            answer.append(
+                f"I've only seen {person.name} around."
+                if person.last_seen
+                else f"I don't know {person.name}."
+            )
+    return answer
+
+
+def _from_memory(wanted: set[str], context: Context) -> list[str]:
+    """The memories that hold most of the question's words."""
+    overlap = {m: len(wanted.intersection(terms(m.text))) for m in context.memories if m.kind != "plan"}
+    best = max(overlap.values(), default=0)
+    chosen = [memory for memory in overlap if overlap[memory] == best and 2 * best > len(wanted)]
+    return list(dict.fromkeys(_restate(memory, context) for memory in chosen))[:2]
+
+
+def _restate(memory: Memory, context: Context) -> str:
+    me = context.persona.name
+    if memory.kind == "conversation":
+        return f"{'I' if memory.source == me else memory.source} said, {quoted(words_of(memory))}"
+    text = " ".join(as_sentence(in_first_person(each, me)) for each in sentences(memory.text))
+    return (
+        re.sub(r"\b is\b", " was", text, count=1).replace("I'm", "I was")
+        if memory.kind == "observation"
+        else text
+    )

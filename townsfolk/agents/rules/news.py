@@ -1,0 +1,268 @@
+"""Which statements are news, which are private, and which tell of something that one might attend."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+
+from townsfolk.agents.persona import KnownPlace, Persona
+from townsfolk.agents.questions import Context
+from townsfolk.agents.rules.grammar import as_sentence, in_first_person, in_third_person
+from townsfolk.agents.rules.lexicon import groups_in, place_in
+from townsfolk.agents.speech import words_of
+from townsfolk.sim.records import Memory
+from townsfolk.text.names import Roster
+from townsfolk.text.times import occasion_in, times_in, without_times
+from townsfolk.text.words import fold, sentences, terms
+
+_USUAL_LENGTH = timedelta(hours=2)
+
+_PRIVATE = re.compile(
+    r"\bsecret|\bcrush\b|\bprivate|confiden(?:ce|tial)|ashamed|embarrass|strained|\bhid(?:e|es|ing|den)\b"
+    r"|(?:no one|nobody)(?: else)? (?:knows|must|should|can know)|(?:told|tell) (?:no one|nobody)"
+    r"|(?:not|n't|never) (?:yet )?(?:told|tell)\b|(?:not|n't) want \w+ to (?:know|find out)"
+    r"|keep(?:s|ing)? (?:it|this) (?:quiet|to \w+self)|between (?:us|you and me)",
+    re.IGNORECASE,
+)
+_REFERS_BACK = re.compile(r"\b(?:it|this|that|told|knows?|tell)\b", re.IGNORECASE)
+_ANNOUNCEMENT = re.compile(
+    r"\bplan(?:s|ning)? (?:on|to)\b|\b(?:decided|intends?) to\b|\bthinking of \w+ing|\bannounc|\bnews\b"
+    r"|\b(?:is|are|am|'m|'s) (?:going to (?!the\b|bed\b)[a-z]|about to\b|to be\b)|\bfound out\b|\bheard that\b"
+    r"|\b(?:has|have|'ve|just) (?:learn(?:ed|t)|discovered)\b|\btell(?:s|ing)? (?:\w+ ){1,2}(?:that|about)\b"
+    r"|\btell(?:s|ing)? (?:everyone|everybody|people|anyone)\b",
+    re.IGNORECASE,
+)
+_LEAD_IN = re.compile(
+    r"^(?:\w+, )?(?:have you heard|did you (?:hear|know)|guess what|I(?: have|'ve got) (?:some )?news|listen to this"
+    r"|you'll never guess|you should know|here's (?:some )?news|(?:[\w'-]+ ){1,3}(?:told me|tells me)|word is|I hear)"
+    r"(?: (?:the news|the latest|something|this))?(?:[?!.:,]| that\b)\s*",
+    re.IGNORECASE,
+)
+_FRAME = re.compile(
+    r"^.{0,60}?\b(?:(?:knows?|learn(?:ed|t)|heard|found out|discovered|announced|telling \w+) that|You know) ",
+)
+_ASIDE = re.compile(
+    r",? (?:and|but) (?:(?:he|she|they|you|I) )?(?:\w+ ){0,4}?(?:tell|telling|want|wants|eager|hopes?)\b.*"
+    r"|, (?:your|my|his|her) \w+,|\balso |\*"
+)
+_HOSTING = r"having|hosting|hosts?|holding|holds?|throwing|organi[sz]ing|putting on|giving|arranging|running|planning|leading"
+_NOUN = (
+    r"((?:[\w'’&-]+ ){0,6}?[\w'’&-]+)"
+    r"(?= +(?:at|in|on|from|to|with|for|is|will|starts|begins|this|next)\b| *[,.!?]|  | *$)"
+)
+_DETERMINER = r"(?:an?|the|my|our|his|her|their|your|[A-Z]\w+'s)"
+_TITLES = (
+    re.compile(rf"\b(?:{_HOSTING}|[Tt]here(?:'s| is| will be)) {_DETERMINER} {_NOUN}"),
+    re.compile(
+        rf"\b(?:[Cc]ome|coming|invit\w+(?: \w+){{0,2}}|[Jj]oin(?: \w+)?) (?:to |for )?{_DETERMINER} {_NOUN}"
+    ),
+    re.compile(rf"\b(?:{_HOSTING}) (?!on\b|to\b){_NOUN}"),
+    re.compile(rf"\b(?i:{_DETERMINER}) {_NOUN}"),
+)
+_CALLED_OFF = re.compile(
+    r"\b(?:is|are|been|was|'s) (?:called )?off\b|cancel|postpone|call\w* off|not happening"
+)
+_INSTRUCTION = re.compile(r"^(?:You (?:should|must|want|need|feel|ought)|Go|Visit|Head|Stay|Remember)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Gathering:
+    title: str
+    place: str
+    room: str | None
+    start: datetime
+    end: datetime | None
+    host: str | None
+
+    @property
+    def until(self) -> datetime:
+        return self.end or self.start + _USUAL_LENGTH
+
+    @property
+    def key(self) -> tuple[str, datetime]:
+        return self.place, self.start
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    """Something worth passing on, worded as its holder would say it."""
+
+    words: str
+    source: str | None
+    """Who told it; None if it is the holder's own."""
+    gathering: Gathering | None = None
+
+    def same_as(self, other: "News") -> bool:
+        if self.gathering or other.gathering:
+            return bool(self.gathering and other.gathering and self.gathering.key == other.gathering.key)
+        mine, theirs = set(terms(self.words)), set(terms(other.words))
+        same_way = bool(_CALLED_OFF.search(self.words)) == bool(_CALLED_OFF.search(other.words))
+        return same_way and len(mine & theirs) >= 0.6 * min(len(mine), len(theirs))
+
+
+def is_private(text: str) -> bool:
+    return bool(_PRIVATE.search(text))
+
+
+def is_announcement(statement: str) -> bool:
+    return bool(_ANNOUNCEMENT.search(statement)) and not statement.endswith("?")
+
+
+def is_instruction(statement: str) -> bool:
+    return bool(_INSTRUCTION.match(statement))
+
+
+def open_statements(text: str) -> list[str]:
+    """The sentences of a text but for the private ones, and those that the next sentence makes private."""
+    found = sentences(text)
+    return [
+        this
+        for this, following in zip(found, [*found[1:], ""], strict=False)
+        if not is_private(this) and not (is_private(following) and _REFERS_BACK.search(following))
+    ]
+
+
+def news_in(memory: Memory, context: Context) -> tuple[News, ...]:
+    persona = context.persona
+    if memory.kind == "background" and memory.text in persona.currently + persona.about + persona.routine:
+        return ()  # It is read with the persona, where its neighbours can be seen.
+    day = context.clock.when(memory.tick).date()
+    return _read(memory.kind, words_of(memory), memory.source, day, persona, context.places, context.roster)
+
+
+def all_news(context: Context) -> list[News]:
+    """What the persona and the memories at hand hold that is still news, each thing once."""
+    persona, first_day = context.persona, context.clock.start.date()
+    found = [
+        *_read("background", persona.currently, None, first_day, persona, context.places, context.roster)
+    ]
+    for memory in sorted(context.memories, key=lambda memory: memory.number):
+        found += news_in(memory, context) if memory.source != persona.name else ()
+    distinct: list[News] = []
+    for news in found:
+        at = next((at for at, known in enumerate(distinct) if known.same_as(news)), None)
+        if at is None:
+            distinct.append(news)
+        elif (known := distinct[at].gathering) and news.gathering:
+            fuller = replace(
+                known, end=known.end or news.gathering.end, host=known.host or news.gathering.host
+            )
+            distinct[at] = replace(distinct[at], gathering=fuller)
+    return [
+        news
+        for news in distinct
+        if not news.gathering
+        or (news.gathering.until > context.now and not is_called_off(news.gathering.title, context))
+    ]
+
+
+def is_called_off(title: str, context: Context) -> bool:
+    noun = terms(title)[-1:]
+    heard = (words_of(memory) for memory in context.memories if memory.kind in ("whisper", "conversation"))
+    return any(_CALLED_OFF.search(words) and set(noun) & set(terms(words)) for words in heard)
+
+
+@lru_cache(maxsize=20_000)
+def _read(
+    kind: str,
+    text: str,
+    source: str | None,
+    day: date,
+    me: Persona,
+    places: tuple[KnownPlace, ...],
+    roster: Roster,
+) -> tuple[News, ...]:
+    if kind in ("plan", "reflection") or (
+        kind == "observation" and any(m.start == 0 for m in roster.mentions(text))
+    ):
+        return ()
+    if kind == "whisper" and is_private(text):
+        return ()
+    statements, found = open_statements(text.replace("*", "")), []
+    gatherings = list(_gatherings(statements, source or me.name, day, me, places, roster))
+    for before, statement in zip(["", *statements], statements, strict=False):
+        if any(
+            set(terms(each.title)[-1:]) & set(terms(statement)) or times_in(statement) for each in gatherings
+        ):
+            continue
+        if words := _news_words(kind, statement, before, source, me.name):
+            found.append(News(words, source))
+    return (*(News(each.title, source, each) for each in gatherings), *found)
+
+
+def _news_words(kind: str, statement: str, before: str, source: str | None, me: str) -> str | None:
+    if kind == "observation":
+        trouble = {"fire", "trouble"}.intersection(groups_in("things", statement))
+        return statement.replace(" is ", " was ", 1) if trouble else None
+    bare = _LEAD_IN.sub("", statement)
+    introduced = bare != statement or bool(_LEAD_IN.fullmatch(before))
+    if kind == "conversation":
+        told = introduced or is_announcement(statement) or bool(_CALLED_OFF.search(statement))
+        if (
+            not told
+            or len(terms(bare)) < 2
+            or _LEAD_IN.match(bare)
+            or (bare.endswith("?") and bare == statement)
+        ):
+            return None
+        words = as_sentence(bare.rstrip("?"))
+        return words if source in (None, me) else in_third_person(words, str(source))
+    if not (is_announcement(statement) or (kind == "whisper" and not is_instruction(statement))):
+        return None
+    core = _ASIDE.sub("", _FRAME.sub("", bare))
+    # "She is telling everyone about it" has nothing in it to pass on.
+    empty = len(terms(core)) < 2 or re.search(r"\btell(?:s|ing)?\b", core)
+    return None if empty else as_sentence(in_first_person(core, me))
+
+
+def _gatherings(
+    statements: list[str],
+    speaker: str,
+    day: date,
+    me: Persona,
+    places: tuple[KnownPlace, ...],
+    roster: Roster,
+) -> Iterator[Gathering]:
+    """A known place with a coming time, in one sentence or spread over neighbouring ones."""
+    used: set[int] = set()
+    for size in (1, 2, 3):
+        for at in range(len(statements) - size + 1):
+            text = " ".join(statements[at : at + size])
+            if not used.isdisjoint(range(at, at + size)) or not (occasion := occasion_in(text, day)):
+                continue
+            at_home = speaker == me.name and re.search(
+                r"\bat (?:home|(?:my|his|her|your|our) (?:house|place))", text
+            )
+            place = (
+                next((p for p in places if p.name == me.home), None) if at_home else place_in(text, places)
+            )
+            hosting = re.search(rf"\b(?:{_HOSTING}|invit\w+)\b", text)
+            if place is None or _CALLED_OFF.search(text) or not (times_in(text) or hosting):
+                continue
+            used.update(range(at, at + size))
+            room = next((r.name for r in place.rooms[1:] if f"the {fold(r.name)}" in fold(text)), None)
+            host = _host(text[: hosting.start()], speaker, roster) if hosting else None
+            title = _title(text, place) or _title(" ".join(statements[:at][-1:]), place) or "get-together"
+            yield Gathering(title, place.name, room, occasion.start, occasion.end, host)
+
+
+def _host(lead_up: str, speaker: str, roster: Roster) -> str | None:
+    """Whoever is named last before the verb."""
+    mentions = roster.mentions(lead_up)
+    pronouns = list(re.finditer(r"\b(?:I|[Ww]e|[Yy]ou|[Hh]e|[Ss]he|They)\b", lead_up))
+    if pronouns and not (mentions and mentions[-1].start > pronouns[-1].start()):
+        return mentions[-1].name if mentions and pronouns[-1][0] in ("he", "she") else speaker
+    return mentions[-1].name if mentions else None
+
+
+def _title(text: str, place: KnownPlace) -> str | None:
+    text = re.sub(r"\b(?:tomorrow|today|tonight)\b", " ", text) if times_in(text) else without_times(text)
+    not_a_title = set(
+        terms(" ".join([place.name, *(room.name for room in place.rooms), "news morning evening"]))
+    )
+    for pattern in _TITLES:
+        for match in pattern.finditer(text):
+            if not set(terms(match[1])) <= not_a_title:
+                return match[1]
+    return None

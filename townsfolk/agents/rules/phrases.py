@@ -1,0 +1,35 @@
+"""The rule mind's stock of lines, read from `phrases.toml`: saying a move, and recognising one."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from random import Random
+
+_MOVES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
+
+
+def has_move(move: str) -> bool:
+    return move in _MOVES
+
+
+def say(move: str, voice: str, rng: Random, **blanks: str) -> str:
+    """A line for the move. Gentle voices borrow plain lines now and then; a curt one never does."""
+    lines = _MOVES[move]
+    own = lines.get(voice, [])
+    return str(rng.choice(own if own and voice == "curt" else 2 * own + lines["plain"])).format(**blanks)
+
+
+def heard(move: str, words: str) -> dict[str, str] | None:
+    """What filled the blanks, if the words make this move; otherwise None."""
+    for pattern in _patterns(move):
+        if match := pattern.search(words):
+            return match.groupdict()
+    return None
+
+
+@cache
+def _patterns(move: str) -> list[re.Pattern[str]]:
+    lines = [line for voice, lines in _MOVES[move].items() if voice != "cue" for line in lines]
+    patterns = [re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^.!?]+)", re.escape(line))) for line in lines]
+    return patterns + [re.compile(cue, re.IGNORECASE) for cue in [_MOVES[move].get("cue")] if cue]

@@ -1,0 +1,110 @@
+"""The rule mind's ratings and reflections."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from townsfolk.agents.questions import Context, Focus, Insight, Insights, Rate, Ratings, Reflect, Topics
+from townsfolk.agents.rules import phrases
+from townsfolk.agents.rules.lexicon import groups_in
+from townsfolk.agents.rules.news import is_private, news_in
+from townsfolk.agents.speech import heading_of, words_of
+from townsfolk.sim.records import Memory
+from townsfolk.text.names import places_in
+
+_USUAL = {"observation": 1, "conversation": 2, "plan": 2, "background": 4, "reflection": 5, "whisper": 8}
+
+Evidence = list[int]
+
+
+def rate(question: Rate) -> Ratings:
+    return Ratings(
+        ratings=tuple(_importance(memory, question.context) for memory in question.context.memories)
+    )
+
+
+def focus(question: Focus) -> Topics:
+    """Asks about the people, and then the places, that the latest memories are fullest of."""
+    context = question.context
+    people: Counter[str] = Counter()
+    for memory in context.memories:
+        people.update(dict.fromkeys(_others(memory, context), 3 if memory.kind == "conversation" else 1))
+    places = Counter(
+        place for memory in context.memories for place in places_in(memory.text, context.place_names)
+    )
+    topics = [f"What do I make of {name}?" for name, _ in people.most_common(max(question.count - 1, 1))]
+    topics += [f"How do I spend my time at {place}?" for place, _ in places.most_common(2)]
+    return question.check(Topics(questions=(*topics[:9], "What news have I heard?")))
+
+
+def reflect(question: Reflect) -> Insights:
+    context = question.context
+    known = {memory.text for memory in context.memories}
+    new = [
+        Insight(insight=text, evidence=tuple(evidence[:6]))
+        for text, evidence in [*_on_people(context), *_on_news(context), *_on_oneself(context)]
+        if text not in known
+    ]
+    return question.check(Insights(insights=tuple(new[:20])))
+
+
+def _importance(memory: Memory, context: Context) -> int:
+    if news := news_in(memory, context):
+        return 8 if news[0].gathering or memory.kind != "conversation" else 7
+    if memory.kind == "background" and (is_private(memory.text) or groups_in("ties", memory.text)):
+        return 6
+    if memory.kind == "conversation" and phrases.heard("tell_work", words_of(memory)):
+        return 4
+    return _USUAL[memory.kind] + (memory.kind == "observation" and bool(_others(memory, context)))
+
+
+def _others(memory: Memory, context: Context) -> list[str]:
+    text = heading_of(memory) if memory.kind == "conversation" else memory.text
+    return [name for name in context.roster.named_in(text) if name != context.persona.name]
+
+
+def _on_people(context: Context) -> Iterator[tuple[str, Evidence]]:
+    me = context.persona.name
+    talks: defaultdict[str, Evidence] = defaultdict(list)
+    thoughts: defaultdict[str, Evidence] = defaultdict(list)
+    sightings: defaultdict[tuple[str, str], Evidence] = defaultdict(list)
+    for at, memory in enumerate(context.memories, 1):
+        for name in _others(memory, context):
+            if memory.kind == "conversation" and me in heading_of(memory):
+                talks[name].append(at)
+            elif memory.kind == "reflection":
+                thoughts[name].append(at)
+            elif memory.kind == "observation":
+                for place in places_in(memory.text, context.place_names):
+                    sightings[name, place].append(at)
+    for name, evidence in talks.items():
+        if thoughts[name]:
+            yield (
+                f"{name} keeps coming up in {me}'s thoughts, and feels like a friend.",
+                thoughts[name] + evidence,
+            )
+        elif len(evidence) >= 2:
+            yield f"{me} finds {name} easy to talk to.", evidence
+    for (name, place), evidence in sightings.items():
+        if len(evidence) >= 2 and place != context.persona.home:
+            yield f"{name} can often be found at {place}.", evidence
+
+
+def _on_news(context: Context) -> Iterator[tuple[str, Evidence]]:
+    tellers: defaultdict[str, Evidence] = defaultdict(list)
+    for at, memory in enumerate(context.memories, 1):
+        if memory.source and memory.source != context.persona.name and news_in(memory, context):
+            tellers[memory.source].append(at)
+    for name, evidence in tellers.items():
+        yield f"{name} is someone who knows what is going on.", evidence
+
+
+def _on_oneself(context: Context) -> Iterator[tuple[str, Evidence]]:
+    me = context.persona.name
+    doings: defaultdict[str, Evidence] = defaultdict(list)
+    for at, memory in enumerate(context.memories, 1):
+        if memory.kind == "observation" and (doing := re.match(rf"{re.escape(me)} is (.+)\.", memory.text)):
+            doings[doing[1]].append(at)
+    for doing, evidence in doings.items():
+        if len(evidence) >= 2:
+            yield f"Much of {me}'s time goes on {doing}.", evidence

@@ -1,0 +1,27 @@
+"""The generative agent's settings. Figures marked (paper) are from Park et al. 2023, arXiv 2304.03442."""
+
+from pydantic import Field
+
+from townsfolk.text.validation import Settings
+
+
+class AgentSettings(Settings):
+    reflection: bool = True
+    planning: bool = True
+    """Without it there is no plan for the day: the agent decides an hour at a time, and keeps no plans."""
+    memory_window: int | None = Field(default=None, ge=0)
+    """How many of the latest memories can be recalled. Unset: all of them."""
+    retrieved: int = Field(default=4, ge=1, le=50)
+    """Memories that one query brings back. A question draws on several queries."""
+    rating_batch: int = Field(default=50, ge=1, le=200)
+    """Memories rated in one call."""
+    reflection_threshold: int = Field(default=150, ge=1)
+    """The summed importance of what was perceived that sets off a reflection (paper)."""
+    reflection_records: int = Field(default=100, ge=1, le=500)
+    """The latest memories from which the questions to reflect on are drawn (paper)."""
+    reflection_questions: int = Field(default=3, ge=1, le=10)
+    """(paper)"""
+    reflection_insights: int = Field(default=5, ge=1, le=20)
+    """(paper)"""
+    replan_importance: int = Field(default=8, ge=1)
+    """Something perceived that is rated this high makes the agent look at the rest of its day again."""

@@ -1,0 +1,23 @@
+"""How a line of speech is written into memory, and read back out."""
+
+import json
+from collections.abc import Sequence
+
+from townsfolk.sim.records import Memory
+from townsfolk.text.words import listed, quoted
+
+
+def speech_text(speaker: str, hearers: Sequence[str], words: str) -> str:
+    return f"{speaker} said{' to ' * bool(hearers)}{listed(hearers)}: {quoted(words)}"
+
+
+def heading_of(memory: Memory) -> str:
+    """The part of a remembered line that says who spoke to whom."""
+    return memory.text.partition(': "')[0]
+
+
+def words_of(memory: Memory) -> str:
+    """What was said, if the memory is of speech; otherwise its whole text."""
+    if memory.kind != "conversation":
+        return memory.text
+    return str(json.loads(memory.text[len(heading_of(memory)) + 2 :]))

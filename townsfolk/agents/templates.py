@@ -1,0 +1,57 @@
+"""Prompt templates: ours, a world's, and a scenario's own, all rendered in a sandbox."""
+
+import hashlib
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+
+import jinja2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from townsfolk.errors import BadInput, unknown
+from townsfolk.text.times import WEEKDAYS, spoken_date
+from townsfolk.text.words import listed, quoted
+
+_OWN = Path(__file__).with_name("prompts")
+
+
+class Templates:
+    """A scenario's template replaces the world's of the same name, and the world's replaces ours."""
+
+    def __init__(self, world: Path, overrides: Mapping[str, str]) -> None:
+        self._sources = {
+            path.stem: path.read_text(encoding="utf-8")
+            for folder in (_OWN, world)
+            for path in sorted(folder.glob("*.jinja"))
+        }
+        for name in overrides.keys() - self._sources.keys():
+            raise BadInput(unknown("template", name, self._sources))
+        self._sources |= overrides
+        self._environment = ImmutableSandboxedEnvironment(
+            loader=jinja2.DictLoader(self._sources),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._environment.filters.update(quoted=quoted, listed=listed, date=spoken_date, stamp=_stamp)
+        for name in overrides:
+            try:
+                self._environment.get_template(name)
+            except jinja2.TemplateSyntaxError as error:
+                raise BadInput(f"{name}, line {error.lineno}: {error.message}") from None
+
+    def render(self, name: str, values: Mapping[str, object]) -> str:
+        try:
+            return self._environment.get_template(name).render(values).strip()
+        except (jinja2.TemplateError, TypeError, ArithmeticError, RecursionError) as error:
+            raise BadInput(f'the template "{name}" cannot be filled in: {error}') from None
+
+    def hashes(self) -> dict[str, str]:
+        return {
+            name: hashlib.sha256(text.encode()).hexdigest() for name, text in sorted(self._sources.items())
+        }
+
+
+def _stamp(moment: datetime) -> str:
+    return f"{WEEKDAYS[moment.weekday()][:3]} {moment:%H:%M}"

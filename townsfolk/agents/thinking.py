@@ -1,0 +1,81 @@
+"""What every generative agent does in any world: rate its memories, reflect, and answer an interviewer."""
+
+from itertools import chain, zip_longest
+
+from townsfolk.agents.agent import PERCEIVED
+from townsfolk.agents.deliberation import Deliberation
+from townsfolk.agents.questions import Focus, Interview, Rate, Reflect
+from townsfolk.sim.records import Memory
+
+_RATING_CALLS = 2
+"""A `Think` rates at most this many batches, newest first, so that a crowd does not multiply the calls."""
+
+
+async def think(this: Deliberation) -> None:
+    await rate(this)
+    if this.settings.reflection and this.agent.unreflected >= this.settings.reflection_threshold:
+        this.agent.unreflected = 0
+        await reflect(this)
+
+
+async def rate(this: Deliberation) -> None:
+    """Rate the new memories in batches. One that gets no rating keeps its provisional importance."""
+    agent, stream, size = this.agent, this.agent.stream, this.settings.rating_batch
+    new = [stream[number] for number in agent.unrated if stream[number].tick <= this.turn.tick]
+    agent.unrated = [number for number in agent.unrated if stream[number].tick > this.turn.tick]
+    distinct = list({memory.text: memory for memory in new}.values())
+    if len(distinct) > size * _RATING_CALLS:
+        distinct = sorted(distinct, key=lambda memory: (memory.importance, memory.number))[
+            -size * _RATING_CALLS :
+        ]
+    ratings: dict[str, int] = {}
+    for at in range(0, len(distinct), size):
+        batch = distinct[at : at + size]
+        if answer := await this.ask(Rate(this.context(batch))):
+            ratings.update(zip((memory.text for memory in batch), answer.ratings, strict=False))
+    for memory in new:
+        if memory.text in ratings:
+            stream.rate(memory.number, ratings[memory.text])
+            this.turn.journal.ratings.append((memory.number, ratings[memory.text]))
+        if memory.kind in PERCEIVED:
+            agent.unreflected += stream.importance(memory.number)
+            if _is_unsettling(this, memory):
+                agent.unsettling.append(memory.number)
+
+
+async def reflect(this: Deliberation) -> None:
+    """Ask what is salient, gather evidence for each question, and keep the insights with what they cite."""
+    settings = this.settings
+    recent = this.latest(settings.reflection_records)
+    topics = await this.ask(Focus(this.context(recent), settings.reflection_questions)) if recent else None
+    if topics is None:
+        return
+    found = []
+    for question in topics.questions:
+        found.append(await this.recall("reflection", question, k=2 * settings.retrieved))
+        found.append(await this.recall("reflection", question, k=2, kinds=["reflection"]))
+    context = this.context(filter(None, chain(*zip_longest(*found))))
+    if answer := await this.ask(Reflect(context, topics.questions, settings.reflection_insights)):
+        for each in answer.insights:
+            this.conclude("reflection", each.insight, (context.memories[at - 1] for at in each.evidence))
+
+
+async def interview(this: Deliberation, question: str) -> str | None:
+    """An answer from memory. Neither the question nor the answer is remembered."""
+    now = this.agent.surroundings.clock.when(this.turn.tick)
+    context = this.context(
+        await this.recall("interview", question, k=3 * this.settings.retrieved),
+        this.appointments(now, 2),
+        [memory for memory in this.latest(60, kinds=["plan"]) if memory.text.startswith("Plan for")][:1],
+        this.latest(2, kinds=["observation"]),
+        this.latest(2, kinds=["reflection"]),
+        people=this.named_in([question]),
+    )
+    reply = await this.ask(Interview(context, question))
+    return reply.answer if reply else None
+
+
+def _is_unsettling(this: Deliberation, memory: Memory) -> bool:
+    me = this.agent.persona.name
+    own = memory.source == me or memory.kind == "whisper" or memory.text.startswith(f"{me} is ")
+    return not own and this.agent.stream.importance(memory.number) >= this.settings.replan_importance

@@ -1,0 +1,1 @@
+"""What can be read out of a run file: tables, and the spread of news."""

@@ -1,0 +1,158 @@
+"""A run's tables as tidy rows, for data frames and for export."""
+
+import csv
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, TextIO
+
+from townsfolk.replays import schema
+from townsfolk.replays.reader import Replay
+from townsfolk.text.words import one_line
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Rows = Iterator[tuple[object, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """Whose knowledge, and up to which tick. With neither, everything."""
+
+    seat: str | None = None
+    until: int | None = None
+
+    def shows(self, seat: str, tick: int) -> bool:
+        return self.seat in (None, seat) and (self.until is None or tick <= self.until)
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    columns: tuple[str, ...]
+    rows: Callable[[Replay, View], Rows]
+    hidden: tuple[str, ...] = ()
+    """Columns that a seat's view leaves out, because others' secrets could be counted from them."""
+
+    def read(self, replay: Replay, view: View) -> tuple[list[str], Rows]:
+        shown = [at for at, name in enumerate(self.columns) if not (view.seat and name in self.hidden)]
+        rows = (tuple(row[at] for at in shown) for row in self.rows(replay, view))
+        return [self.columns[at] for at in shown], rows
+
+    def frame(self, replay: Replay, view: View) -> "pd.DataFrame":
+        import pandas as pd
+
+        columns, rows = self.read(replay, view)
+        return pd.DataFrame(list(rows), columns=columns)
+
+    def write_jsonl(self, replay: Replay, view: View, out: TextIO) -> None:
+        columns, rows = self.read(replay, view)
+        for row in rows:
+            out.write(_json(dict(zip(columns, row, strict=True))) + "\n")
+
+    def write_csv(self, replay: Replay, view: View, out: TextIO) -> None:
+        columns, rows = self.read(replay, view)
+        writer = csv.writer(out, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(map(_cell, row) for row in rows)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=datetime.isoformat)
+
+
+def _cell(value: object) -> object:
+    """A value for a spreadsheet, which must not take anyone's text for a formula."""
+    if isinstance(value, datetime):
+        return value.isoformat()
+    if isinstance(value, dict | list | tuple):
+        return _json(value)
+    if isinstance(value, str):
+        text = one_line(value)
+        return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    return value
+
+
+def _events(replay: Replay, view: View) -> Rows:
+    for event in replay.events(until=view.until, seat=view.seat):
+        when = replay.clock.when(event.tick)
+        yield (
+            event.tick,
+            when,
+            event.kind,
+            event.actor,
+            list(event.audience),
+            event.text,
+            json.loads(event.data),
+        )
+
+
+def _memories(replay: Replay, view: View) -> Rows:
+    when = replay.clock.when
+    for seat in [view.seat] if view.seat else replay.header.seats:
+        accessed = {
+            score.memory: retrieval.tick
+            for retrieval in replay.retrievals(seat)
+            if view.shows(seat, retrieval.tick)
+            for score in retrieval.scores
+        }
+        for m in replay.memories(seat):
+            if view.shows(seat, m.tick):
+                last = when(accessed.get(m.number, m.tick))
+                what = m.kind, m.text, m.importance(view.until)
+                yield seat, m.number, m.tick, when(m.tick), *what, last, m.event, m.source, list(m.cites)
+
+
+_CALL_COLUMNS: tuple[str, ...] = ("ask", "call", "attempt", "purpose", "origin", "outcome", "model")
+_CALL_COLUMNS += ("input_tokens", "output_tokens", "estimated", "cost", "seconds", "reply")
+
+
+def _calls(replay: Replay, view: View) -> Rows:
+    for call in replay.pages(schema.calls, schema.calls.c.origin != "spare"):
+        if view.shows(call.seat, call.tick):
+            values = (getattr(call, name) for name in _CALL_COLUMNS)
+            yield (
+                call.seat,
+                call.tick,
+                replay.clock.when(call.tick),
+                *values,
+                json.loads(call.request or "null"),
+            )
+
+
+def _fallbacks(replay: Replay, view: View) -> Rows:
+    for row in replay.pages(schema.fallbacks):
+        if view.shows(row.seat, row.tick):
+            yield row.seat, row.tick, replay.clock.when(row.tick), row.ask, row.purpose, row.reason
+
+
+def _interviews(replay: Replay, view: View) -> Rows:
+    for row in replay.interviews():
+        if view.shows(row.seat, row.tick):
+            yield row.seat, row.tick, replay.clock.when(row.tick), row.mind, row.question, row.answer
+
+
+TABLES = {
+    "events": Table(("tick", "time", "kind", "actor", "audience", "text", "data"), _events, ("audience",)),
+    "memories": Table(
+        (
+            "name",
+            "number",
+            "tick",
+            "time",
+            "kind",
+            "text",
+            "importance",
+            "accessed",
+            "event",
+            "source",
+            "cites",
+        ),
+        _memories,
+        ("event",),
+    ),
+    "calls": Table(("name", "tick", "time", *_CALL_COLUMNS, "request"), _calls),
+    "fallbacks": Table(("name", "tick", "time", "ask", "purpose", "reason"), _fallbacks),
+    "interviews": Table(("name", "tick", "time", "mind", "question", "answer"), _interviews),
+}

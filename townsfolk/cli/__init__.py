@@ -1,0 +1,44 @@
+"""The command line: thin commands over the Python interface."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from townsfolk.cli import reading, running, scenarios
+from townsfolk.cli.output import handled
+from townsfolk.version import __version__
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+for _name, _command in {
+    "run": running.run,
+    "resume": running.resume,
+    "fork": running.fork,
+    "verify": running.verify,
+    "trace": reading.trace,
+    "ask": reading.ask,
+    "export": reading.export,
+    "list": scenarios.list_scenarios,
+    "new": scenarios.new,
+}.items():
+    app.command(_name)(handled(_command))
+
+
+@app.callback(invoke_without_command=True)
+def _about(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+    """Societies of generative agents, as experiments that repeat exactly. Start with: townsfolk run town"""
+    if version:
+        print(f"townsfolk {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # What is piped is data, and is UTF-8 on every system.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    app(prog_name="townsfolk")

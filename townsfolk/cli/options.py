@@ -1,0 +1,82 @@
+"""The options that several commands share."""
+
+import tomllib
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from townsfolk.errors import BadInput
+
+if TYPE_CHECKING:
+    from townsfolk.runs.api import RunOptions
+
+RunFile = Annotated[Path, typer.Argument(metavar="RUN", help="A run file.")]
+At = Annotated[
+    str | None, typer.Option(metavar="TIME", help='"day 2 17:30", an ISO date and time, or a tick.')
+]
+Out = Annotated[Path | None, typer.Option(metavar="FILE", help="The file to write.")]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite an existing file.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Set = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="A setting: a dotted key, and a TOML value or a bare word."
+    ),
+]
+Seat = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME=PLAYER",
+        help="Fill a seat, or * for all, with rules, random, model:NAME, python:module.Class or a [players] table.",
+    ),
+]
+Model = Annotated[str | None, typer.Option(metavar="NAME", help="The language model that plays.")]
+BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Its OpenAI-compatible endpoint.")]
+Allow = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME", help="Use an endpoint, a key's variable or a python: player that the file names."
+    ),
+]
+Concurrency = Annotated[int, typer.Option(metavar="N", help="Model calls in flight at once.")]
+MaxCalls = Annotated[int | None, typer.Option(metavar="N", help="Stop, resumably, at this many new calls.")]
+MaxTokens = Annotated[int | None, typer.Option(metavar="N", help="Stop, resumably, at this many new tokens.")]
+MaxCost = Annotated[float | None, typer.Option(metavar="USD", help="Stop, resumably, at this cost.")]
+
+CONCURRENCY = 16
+
+
+def run_options(context: typer.Context) -> "RunOptions":
+    """The shared options that a command was given, as the Python interface takes them."""
+    given = context.params
+    return {
+        "settings": {key: _value(text) for key, text in pairs("--set", given.get("settings"))},
+        "seats": dict(pairs("--seat", given.get("seat"))),
+        "model": given["model"],
+        "base_url": given["base_url"],
+        "concurrency": given.get("concurrency", CONCURRENCY),
+        "max_calls": given["max_calls"],
+        "max_tokens": given["max_tokens"],
+        "max_cost": given["max_cost"],
+        "allow": given.get("allow") or (),
+        "force": given.get("force", False),
+        "progress": True,
+    }
+
+
+def pairs(option: str, items: list[str] | None) -> list[tuple[str, str]]:
+    split = [item.partition("=") for item in items or ()]
+    for name, equals, _ in split:
+        if not (equals and name.strip()):
+            raise BadInput(f'{option} "{name}": write a name, then =, then its value')
+    return [(name.strip(), value.strip()) for name, _, value in split]
+
+
+def _value(text: str) -> Any:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError as error:
+        if text.startswith(("{", "[")):
+            raise BadInput(f"--set: {text} is not a TOML value ({error}); a table is {{a=1, b=2}}") from None
+        return text

@@ -1,0 +1,61 @@
+"""Printing, and turning errors into messages and exit statuses."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import ParamSpec
+
+import typer
+
+from townsfolk.errors import BadInput, Difference, Stopped
+from townsfolk.text.words import printable
+
+P = ParamSpec("P")
+
+CHECK_FAILED, BAD_INPUT, STOPPED, INTERRUPTED = 1, 2, 3, 130
+
+
+def say(text: str = "") -> None:
+    """Print a result. Whatever is in it stays text: nothing can move the cursor or recolour the terminal."""
+    print(printable(text))
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value))
+
+
+def say_table(rows: Sequence[Sequence[str]], *, numbers: bool = False) -> None:
+    """Columns that line up. With `numbers`, all but the first are set to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = [
+            cell.rjust(w) if numbers and at else cell.ljust(w)
+            for at, (cell, w) in enumerate(zip(row, widths, strict=True))
+        ]
+        say(f"  {'  '.join(cells)}".rstrip())
+
+
+def handled(command: Callable[P, None]) -> Callable[P, None]:
+    @wraps(command)
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
+        try:
+            command(*args, **kwargs)
+            sys.stdout.flush()
+        except (BadInput, Difference, Stopped) as error:
+            warn(f"townsfolk: {error}")
+            raise typer.Exit(
+                {BadInput: BAD_INPUT, Difference: CHECK_FAILED, Stopped: STOPPED}[type(error)]
+            ) from None
+        except KeyboardInterrupt:
+            raise typer.Exit(INTERRUPTED) from None
+        except BrokenPipeError:
+            # The reader, such as `head`, has all that it wants.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    return guarded

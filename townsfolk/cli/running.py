@@ -1,0 +1,118 @@
+"""The commands that execute a run."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from townsfolk.cli import options as o
+from townsfolk.cli.output import INTERRUPTED, STOPPED, say, say_json
+
+if TYPE_CHECKING:
+    from townsfolk.runs.commands import Invocation, Outcome
+
+
+def run(
+    context: typer.Context,
+    scenario: Annotated[
+        str, typer.Argument(help="A built-in name, a TOML file, or a Generative Agents folder.")
+    ],
+    seed: Annotated[int, typer.Option(metavar="N", help="One seed gives one run.")] = 0,
+    out: o.Out = None,
+    settings: o.Set = None,
+    seat: o.Seat = None,
+    model: o.Model = None,
+    base_url: o.BaseUrl = None,
+    concurrency: o.Concurrency = o.CONCURRENCY,
+    max_calls: o.MaxCalls = None,
+    max_tokens: o.MaxTokens = None,
+    max_cost: o.MaxCost = None,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Predict calls, tokens and cost; call nothing.")
+    ] = False,
+    force: o.Force = False,
+    json: o.Json = False,
+) -> None:
+    """Run a scenario."""
+    from townsfolk.cli.summary import say_estimate
+    from townsfolk.runs import api, commands, estimates
+
+    if estimate:
+        how = api.invocation(o.run_options(context))
+        say_estimate(estimates.estimate(scenario, seed, how.options, progress=True), as_json=json)
+    else:
+        _conclude(context, lambda how: commands.start(scenario, seed, out, how))
+
+
+def resume(
+    context: typer.Context,
+    run: o.RunFile,
+    settings: o.Set = None,
+    seat: o.Seat = None,
+    model: o.Model = None,
+    base_url: o.BaseUrl = None,
+    allow: o.Allow = None,
+    concurrency: o.Concurrency = o.CONCURRENCY,
+    max_calls: o.MaxCalls = None,
+    max_tokens: o.MaxTokens = None,
+    max_cost: o.MaxCost = None,
+    json: o.Json = False,
+) -> None:
+    """Go on with a stopped run, or extend a finished one with --set days=N."""
+    from townsfolk.runs import commands
+
+    _conclude(context, lambda how: commands.resume(run, how))
+
+
+def fork(
+    context: typer.Context,
+    run: o.RunFile,
+    at: Annotated[str, typer.Option(metavar="TIME", help='When to branch, such as "day 1 12:00".')],
+    out: o.Out = None,
+    tell: Annotated[list[str] | None, typer.Option(metavar="NAME=TEXT", help="Whisper a thought.")] = None,
+    settings: o.Set = None,
+    seat: o.Seat = None,
+    model: o.Model = None,
+    base_url: o.BaseUrl = None,
+    allow: o.Allow = None,
+    concurrency: o.Concurrency = o.CONCURRENCY,
+    max_calls: o.MaxCalls = None,
+    max_tokens: o.MaxTokens = None,
+    max_cost: o.MaxCost = None,
+    force: o.Force = False,
+    json: o.Json = False,
+) -> None:
+    """Branch from a run, with a change. The past costs nothing, and the parent is untouched."""
+    from townsfolk.runs import commands
+
+    thoughts: dict[str, str] = {}
+    for name, thought in o.pairs("--tell", tell):
+        thoughts[name] = f"{thoughts.get(name, '')} {thought}"
+    _conclude(context, lambda how: commands.fork(run, at, out, thoughts, how))
+
+
+def verify(run: o.RunFile, json: o.Json = False) -> None:
+    """Execute a run again offline, and compare."""
+    from townsfolk.runs import api
+
+    verified = api.verify(run, progress=True)
+    if json:
+        say_json(verified.summary())
+    else:
+        say(
+            f"{run} is what its scenario, seed, changes and stored answers lead to.\nDigest: {verified.digest}"
+        )
+
+
+def _conclude(context: typer.Context, execute: Callable[["Invocation"], "Outcome"]) -> None:
+    from townsfolk.cli.summary import say_summary
+    from townsfolk.runs import api, commands
+
+    how = api.invocation(o.run_options(context))
+    try:
+        path, reason = execute(how)
+        status = STOPPED if reason else 0
+    except commands.Interrupted as interrupt:
+        path, reason, status = interrupt.path, "it was interrupted", INTERRUPTED
+    say_summary(api.Run(path, reason), as_json=context.params["json"])
+    raise typer.Exit(status)

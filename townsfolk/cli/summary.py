@@ -1,0 +1,83 @@
+"""What is printed at the end of a run: who played, what happened, what it cost, and what to try next."""
+
+import shlex
+from collections.abc import Sequence
+
+from townsfolk.cli.output import say, say_json, say_table, warn
+from townsfolk.replays.reader import Replay
+from townsfolk.replays.rows import Usage
+from townsfolk.runs.api import Run
+from townsfolk.runs.script import Script
+
+
+def say_summary(run: Run, *, as_json: bool) -> None:
+    replay = Replay(run.path)
+    script, end = Script.of(replay), replay.clock.label(replay.progress.ticks)
+    if as_json:
+        say_json(run.summary())
+    else:
+        say(f"{script.name}, seed {run.seed}: {run.status} at {end}, after {replay.count_events():,} events.")
+        say(f"Played by: {run.minds}.")
+        if any("rules" in players for players in replay.header.players.values()):
+            say("Rules illustrate the method. They are no evidence about language models or people.")
+        if run.metrics:
+            say(script.world.headline(run.metrics))
+        _say_usage(replay.usage())
+        say(f"Saved in {run.path} (digest {run.digest[:12]}).")
+    file = shlex.quote(str(run.path))
+    if run.reason:
+        warn(f"Stopped: {run.reason}.\nGo on with: townsfolk resume {file}{_options_to_resume(script)}")
+    elif not as_json:
+        seat = shlex.quote(run.seats[0])
+        say("\nTry next:")
+        say(f"  townsfolk trace {file} {shlex.quote(script.scenario.topic or 'a few words of news')}")
+        say(f"  townsfolk ask {file} {seat} 'What news have you heard?'")
+        say(f"  townsfolk export {file} events --as {seat}")
+
+
+def say_estimate(usage: Sequence[Usage], *, as_json: bool) -> None:
+    total = Usage.total("", usage)
+    if as_json:
+        purposes = {
+            each.purpose: {"calls": each.calls, "tokens": each.tokens, "cost": each.cost} for each in usage
+        }
+        say_json({"calls": total.calls, "tokens": total.tokens, "cost": total.cost, "purposes": purposes})
+    elif not usage:
+        say("No model plays, so this run makes 0 calls and costs nothing. Name one with --model.")
+    else:
+        _say_usage(usage)
+        say(
+            "This is the run as rules play it. A model that talks more, or reasons, takes more; set a budget."
+        )
+
+
+def _say_usage(usage: Sequence[Usage]) -> None:
+    if not usage:
+        return
+    total = Usage.total("in all", usage)
+    rows = [
+        (
+            each.purpose,
+            f"{each.calls:,}",
+            f"{'~' * each.estimated}{each.tokens:,}",
+            "unknown" if each.cost is None else f"${each.cost:,.4f}",
+            f"{each.fallbacks:,}",
+        )
+        for each in (*usage, total)
+    ]
+    say_table([("purpose", "calls", "tokens", "cost", "fallbacks"), *rows], numbers=True)
+    if total.estimated:
+        say("  ~ marks an estimate.")
+    if total.cost is None:
+        say(
+            "  The price is unknown. Give dollars a million tokens with --set 'llm.price={input=0.15, output=0.6}'."
+        )
+    if total.inherited:
+        say(f"  {total.inherited:,} of these calls are the parent run's, and were not bought again.")
+
+
+def _options_to_resume(script: Script) -> str:
+    lineup = list(script.stages())[-1][1]
+    main = lineup.scenario.llm.base_url
+    names = sorted(lineup.outside_names(), key=lambda name: (name != main, name))
+    return "".join(f" {'--base-url' if name == main else '--allow'} {shlex.quote(name)}" for name in names)

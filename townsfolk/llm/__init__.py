@@ -1,0 +1,1 @@
+"""The one door to a language model: schemas, repair, retries and budgets."""

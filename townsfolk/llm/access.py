@@ -1,0 +1,53 @@
+"""Where a model's requests may go, and with which key."""
+
+import os
+from dataclasses import dataclass, field
+
+from townsfolk.errors import Stopped
+from townsfolk.llm.settings import ModelSettings
+
+OPENAI_URL = "https://api.openai.com/v1"
+OPENAI_KEY = "OPENAI_API_KEY"
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    url: str
+    key_variable: str | None
+
+    @property
+    def key(self) -> str:
+        return os.environ.get(self.key_variable or "", "").strip()
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """What the user has named in this invocation.
+
+    A run file may come from anyone, so an endpoint, a key's variable or a `python:` player that only the file
+    names is not used. A scenario that the user runs is the user's own word.
+    """
+
+    base_url: str | None = None
+    """From `--base-url` or OPENAI_BASE_URL. It stands in for the run's main endpoint."""
+    named: frozenset[str] = field(default_factory=frozenset)
+
+    def address(self, settings: ModelSettings, main: ModelSettings) -> Address:
+        """OPENAI_API_KEY goes to the main endpoint and to OpenAI, and nowhere else unless it is asked for."""
+        is_main = settings.base_url == main.base_url
+        url = (self.base_url if is_main else None) or settings.base_url or OPENAI_URL
+        if url not in (self.base_url, OPENAI_URL):
+            self.require(url, "--base-url" if is_main else "--allow")
+        if settings.api_key_env and not (is_main and settings.api_key_env == OPENAI_KEY):
+            self.require(settings.api_key_env)
+        variable = settings.api_key_env or (OPENAI_KEY if is_main or url == OPENAI_URL else None)
+        address = Address(url, variable)
+        if not address.key and (url == OPENAI_URL or settings.api_key_env):
+            raise Stopped(f"{variable} is not set; set it, or name a local endpoint with --base-url")
+        return address
+
+    def require(self, name: str, option: str = "--allow") -> None:
+        if name not in self.named:
+            raise Stopped(
+                f"the run file asks for {name}, which you have not named; to use it, add {option} {name}"
+            )

@@ -1,0 +1,91 @@
+"""Keeping one invocation within its budget and an endpoint within its pace."""
+
+import asyncio
+import time
+from collections import deque
+from dataclasses import dataclass
+
+from townsfolk.errors import Stopped
+from townsfolk.llm.settings import Limits
+
+_MINUTE = 60.0
+
+
+@dataclass(frozen=True, slots=True)
+class Spend:
+    calls: int = 0
+    tokens: int = 0
+    cost: float = 0.0
+    unpriced: int = 0
+    """Calls whose price is unknown, and which `cost` therefore leaves out."""
+
+    @classmethod
+    def of_call(cls, tokens: int, cost: float | None) -> "Spend":
+        return cls(1, tokens, cost or 0.0, cost is None)
+
+    def __add__(self, other: "Spend") -> "Spend":
+        return Spend(
+            self.calls + other.calls,
+            self.tokens + other.tokens,
+            self.cost + other.cost,
+            self.unpriced + other.unpriced,
+        )
+
+
+class Budget:
+    """A call sets aside the most that it could cost before it is sent, so calls in flight cannot overspend."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.spent = Spend()
+        self._limits = limits
+        self._in_flight: list[Spend] = []
+        self._settled = asyncio.Event()
+
+    async def reserve(self, most: Spend) -> None:
+        while limit := self._exceeded(sum(self._in_flight, self.spent + most)):
+            if not self._in_flight:
+                raise Stopped(f"the budget of {limit} is spent")
+            # Calls in flight usually cost less than they set aside.
+            self._settled.clear()
+            await self._settled.wait()
+        self._in_flight.append(most)
+
+    def settle(self, reserved: Spend, actual: Spend) -> None:
+        self._in_flight.remove(reserved)
+        self.spent += actual
+        self._settled.set()
+
+    def _exceeded(self, total: Spend) -> str | None:
+        limits = self._limits
+        if limits.max_calls is not None and total.calls > limits.max_calls:
+            return f"{limits.max_calls:,} calls"
+        if limits.max_tokens is not None and total.tokens > limits.max_tokens:
+            return f"{limits.max_tokens:,} tokens"
+        if limits.max_cost is not None and total.cost > limits.max_cost:
+            return f"${limits.max_cost:g}"
+        return None
+
+
+class Pace:
+    """Holds requests back so that no minute has more requests or tokens than allowed."""
+
+    def __init__(self, requests: int | None, tokens: int | None) -> None:
+        self._requests = requests
+        self._tokens = tokens
+        self._sent: deque[tuple[float, int]] = deque()
+
+    def delay(self, tokens: int, now: float) -> float:
+        """Seconds to wait before asking again; at 0 the request is counted as sent."""
+        while self._sent and self._sent[0][0] <= now - _MINUTE:
+            self._sent.popleft()
+        too_many = self._requests and len(self._sent) >= self._requests
+        too_much = self._tokens and sum(size for _, size in self._sent) + tokens > self._tokens
+        if self._sent and (too_many or too_much):
+            return self._sent[0][0] + _MINUTE - now
+        if self._requests or self._tokens:
+            self._sent.append((now, tokens))
+        return 0.0
+
+    async def admit(self, tokens: int) -> None:
+        while seconds := self.delay(tokens, time.monotonic()):
+            await asyncio.sleep(seconds)

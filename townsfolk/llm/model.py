@@ -1,0 +1,100 @@
+"""Asking a language model for a typed answer, a bounded number of times."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from townsfolk.llm.dialect import Message, Request
+from townsfolk.llm.gateway import Gateway
+from townsfolk.llm.replies import Unusable, read_reply
+from townsfolk.llm.schemas import Form
+from townsfolk.llm.settings import ModelSettings
+from townsfolk.sim.players import Turn
+from townsfolk.sim.records import Call, CallKey
+from townsfolk.sim.values import Value
+
+V = TypeVar("V", bound=Value)
+
+ATTEMPTS = 3
+_MORE_ROOM = 4
+"""The factor by which a reply that was cut off gets more room."""
+_REASONING_ROOM = 4000
+"""Tokens. Endpoints count reasoning against the reply's limit."""
+_LONGEST_PROBLEM = 1500
+
+_PROBLEMS = {
+    "cut_off": "it was cut off; be brief",
+    "refused": "it was a refusal",
+    "too_long": "the prompt was too long",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt(Generic[V]):
+    purpose: str
+    system: str
+    """The part that stays the same from call to call, which providers can cache."""
+    user: str
+    form: Form[V]
+    room: int
+    check: Callable[[V], V]
+    """Mends an answer, or raises `Unusable`."""
+    shorter: Callable[[], "Prompt[V]"]
+
+
+class LanguageModel:
+    def __init__(self, settings: ModelSettings, gateway: Gateway) -> None:
+        self.settings = settings
+        self._gateway = gateway
+
+    async def answer(self, prompt: Prompt[V], turn: Turn) -> V:
+        """The model's answer, from the run file if it is there. Raises `Unusable` when the attempts run out."""
+        number = next(turn.calls)
+        problem, growth, live = None, 1, False
+        for attempt in range(ATTEMPTS):
+            request = self.request(prompt, problem, growth)
+            key = CallKey(turn.seat, turn.number, number, attempt)
+            question = self._hash(request)
+            call = self._gateway.answers.find(key, question)
+            if call is None:
+                call, live = await self._gateway.chat(key, turn.tick, question, request, self.settings), True
+            try:
+                answer = _read(call, prompt)
+            except Unusable as unusable:
+                problem = str(unusable)[:_LONGEST_PROBLEM]
+                growth *= _MORE_ROOM if call.outcome == "cut_off" else 1
+                prompt = prompt.shorter() if call.outcome in ("too_long", "refused") else prompt
+            else:
+                if live:
+                    self._gateway.note(None)
+                return answer
+        if live:
+            self._gateway.note(f"{prompt.purpose}: {problem}")
+        raise Unusable(problem)
+
+    def request(self, prompt: Prompt[V], problem: str | None = None, growth: int = 1) -> Request:
+        user = prompt.user
+        if problem and problem != _PROBLEMS["too_long"]:
+            user += f"\n\nYour last reply could not be used: {problem}. Reply again, with the JSON alone."
+        reasons = self.settings.reasoning_effort not in (None, "none")
+        room = self.settings.max_tokens or prompt.room + reasons * _REASONING_ROOM
+        messages = Message(role="system", content=prompt.system), Message(role="user", content=user)
+        return Request(prompt.purpose, messages, prompt.form.schema(), room * growth)
+
+    def _hash(self, request: Request) -> str:
+        question = [
+            self.settings.model,
+            self.settings.sampling,
+            request.messages,
+            request.schema,
+            request.room,
+        ]
+        return hashlib.sha256(json.dumps(question, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _read(call: Call, prompt: Prompt[V]) -> V:
+    if call.outcome != "answered":
+        raise Unusable(_PROBLEMS.get(call.outcome, call.outcome))
+    return prompt.check(read_reply(call.reply, prompt.form))

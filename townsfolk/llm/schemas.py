@@ -1,0 +1,76 @@
+"""JSON schemas for answers, within the part of JSON Schema that OpenAI's strict mode accepts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+from townsfolk.sim.asks import Option, Options
+from townsfolk.sim.values import Value
+
+V = TypeVar("V", bound=Value)
+Schema = dict[str, Any]
+
+_KEPT = frozenset({"type", "enum", "pattern", "minimum", "maximum", "minItems", "maxItems"})
+# Strict mode allows 1,000 values in all, and limits the length of any one list beyond 250.
+_MOST_OPTIONS = 250
+
+
+@dataclass(frozen=True, slots=True)
+class Form(Generic[V]):
+    """The shape of an answer: its type, the options of its fields, and the exact length of any list."""
+
+    answer: type[V]
+    options: Options = field(default_factory=dict)
+    lengths: Mapping[str, int] = field(default_factory=dict)
+
+    def schema(self) -> Schema:
+        return self._patched(_plain_schema(self.answer))
+
+    def _patched(self, node: Schema, name: str = "") -> Schema:
+        if "properties" in node:
+            return {**node, "properties": {k: self._patched(v, k) for k, v in node["properties"].items()}}
+        if "items" in node:
+            exact = (
+                dict.fromkeys(["minItems", "maxItems"], self.lengths[name]) if name in self.lengths else {}
+            )
+            return {**node, **exact, "items": self._patched(node["items"], name)}
+        if "anyOf" in node and name not in self.options:
+            return {"anyOf": [self._patched(branch, name) for branch in node["anyOf"]]}
+        return _enum(self.options.get(name, ())) or node
+
+
+def _enum(options: tuple[Option, ...]) -> Schema | None:
+    """None where strict mode would refuse the list. The answer is checked against the options anyway."""
+    values = [option for option in options if option is not None]
+    if len(values) > _MOST_OPTIONS or any(mark in str(value) for value in values for mark in '"\\\n'):
+        return None
+    branches: list[Schema] = [
+        {"type": name, "enum": chosen}
+        for name, kind in (("string", str), ("integer", int))
+        if (chosen := [value for value in values if isinstance(value, kind)])
+    ]
+    branches += [{"type": "null"}] * (None in options)
+    return {"anyOf": branches} if len(branches) > 1 else next(iter(branches), None)
+
+
+@cache
+def _plain_schema(answer: type[Value]) -> Schema:
+    schema = answer.model_json_schema()
+    return _strict(schema, schema.get("$defs", {}))
+
+
+def _strict(node: Schema, definitions: Schema) -> Schema:
+    if "$ref" in node:
+        return _strict(definitions[node["$ref"].rpartition("/")[2]], definitions)
+    strict = {key: value for key, value in node.items() if key in _KEPT}
+    if "const" in node:
+        strict["enum"] = [node["const"]]
+    if "items" in node:
+        strict["items"] = _strict(node["items"], definitions)
+    if "anyOf" in node:
+        strict["anyOf"] = [_strict(branch, definitions) for branch in node["anyOf"]]
+    if node.get("type") == "object":
+        properties = {name: _strict(each, definitions) for name, each in node.get("properties", {}).items()}
+        strict |= {"properties": properties, "required": list(properties), "additionalProperties": False}
+    return strict

@@ -1,0 +1,86 @@
+"""Which model answers, how it samples, and what it may cost."""
+
+from dataclasses import dataclass
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field
+
+from townsfolk.errors import BadInput
+from townsfolk.text.validation import Settings
+
+
+def _check_url(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("should be an address such as http://localhost:11434/v1")
+    if parts.username or parts.password or parts.query:
+        raise ValueError("holds a password or a query, which would be recorded; put the key in a variable")
+    return url.strip().rstrip("/")
+
+
+def _check_variable(name: str) -> str:
+    if not (name.isidentifier() and name.isupper()):
+        raise ValueError("should be the name of a variable, such as TOGETHER_API_KEY, and not the key itself")
+    return name
+
+
+Url = Annotated[str, AfterValidator(_check_url)]
+
+
+class Price(Settings):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(default=0, ge=0)
+
+
+class ModelSettings(Settings):
+    """A model at an OpenAI-compatible endpoint. Sampling that is not set is left to the endpoint."""
+
+    model: str | None = Field(default=None, min_length=1)
+    base_url: Url | None = None
+    api_key_env: Annotated[str, AfterValidator(_check_variable)] | None = None
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    top_p: float | None = Field(default=None, gt=0, le=1)
+    seed: int | None = None
+    reasoning_effort: str | None = None
+    max_tokens: int | None = Field(default=None, ge=1)
+    """Room for a reply at the first attempt, in place of what each kind of question allows."""
+    price: Price | None = None
+    timeout: float = Field(default=180, gt=0)
+    """Seconds to wait for one reply."""
+    retries: int = Field(default=8, ge=0)
+    """How often a request that fails in transit is sent again."""
+    requests_per_minute: int | None = Field(default=None, ge=1)
+    tokens_per_minute: int | None = Field(default=None, ge=1)
+
+    @property
+    def sampling(self) -> dict[str, float | str]:
+        return self.model_dump(
+            include={"temperature", "top_p", "seed", "reasoning_effort"}, exclude_none=True
+        )
+
+
+class FallbackSettings(Settings):
+    """A run stops when more than `max_share` of the last `window` questions to a model fell back."""
+
+    max_share: float = Field(default=0.5, ge=0, le=1)
+    window: int = Field(default=20, ge=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """What one invocation may spend, and how fast. None of it changes a run's outcome."""
+
+    concurrency: int = 16
+    max_calls: int | None = None
+    max_tokens: int | None = None
+    max_cost: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.concurrency < 1:
+            raise BadInput(f"concurrency must be 1 or more, not {self.concurrency}")
+        for name in ("max_calls", "max_tokens", "max_cost"):
+            if not (getattr(self, name) or 0) >= 0:
+                raise BadInput(f"{name} must be 0 or more, not {getattr(self, name)}")

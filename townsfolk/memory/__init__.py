@@ -1,0 +1,1 @@
+"""The memory stream, retrieval from it, and the embedders behind that."""

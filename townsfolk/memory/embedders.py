@@ -1,0 +1,143 @@
+"""Turning texts into unit vectors. One embedder serves a whole run, and embeds each text once."""
+
+import asyncio
+import os
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from townsfolk.errors import Stopped
+from townsfolk.llm.gateway import Gateway
+from townsfolk.llm.settings import ModelSettings
+from townsfolk.sim.players import Turn
+from townsfolk.sim.records import Answers, CallKey
+from townsfolk.text.words import terms
+
+Vector = NDArray[np.float32]
+
+LEXICAL_DIMENSIONS = 256
+MINILM = "Xenova/all-MiniLM-L6-v2"
+_MINILM_TOKENS = 256
+_REMOTE_BATCH = 256
+
+
+class Embedder(ABC):
+    needs_io = False
+
+    @abstractmethod
+    async def embed(self, texts: Sequence[str], turn: Turn) -> list[Vector]: ...
+
+
+class LexicalEmbedder(Embedder):
+    """Hashes word stems. It needs no download, and finds only memories that share a word with the query."""
+
+    async def embed(self, texts: Sequence[str], turn: Turn) -> list[Vector]:
+        return [lexical_vector(text) for text in texts]
+
+
+class MiniLMEmbedder(Embedder):
+    """A small sentence encoder on the CPU, downloaded when first needed."""
+
+    def __init__(self, answers: Answers) -> None:
+        self._answers = answers
+
+    async def embed(self, texts: Sequence[str], turn: Turn) -> list[Vector]:
+        for text in texts:
+            if self._answers.find_vector(text) is None:
+                self._answers.keep_vectors([text], [minilm_vector(text)])
+        return _stored(self._answers, texts)
+
+
+class RemoteEmbedder(Embedder):
+    """Any OpenAI-compatible embeddings endpoint."""
+
+    needs_io = True
+
+    def __init__(self, settings: ModelSettings, gateway: Gateway) -> None:
+        self._settings = settings
+        self._gateway = gateway
+        self._in_flight: dict[str, asyncio.Task[None]] = {}
+
+    async def embed(self, texts: Sequence[str], turn: Turn) -> list[Vector]:
+        answers = self._gateway.answers
+        if any(answers.find_vector(text) is None for text in texts):
+            await answers.go_live(turn.seat, turn.number)
+        missing = [text for text in dict.fromkeys(texts) if answers.find_vector(text) is None]
+        # Two seats may want one text at once, and an endpoint need not give the same vector twice.
+        new = [text for text in missing if text not in self._in_flight]
+        for at in range(0, len(new), _REMOTE_BATCH):
+            batch = new[at : at + _REMOTE_BATCH]
+            self._in_flight |= dict.fromkeys(batch, asyncio.create_task(self._fetch(batch, turn)))
+        await asyncio.gather(*{self._in_flight[text] for text in missing})
+        return _stored(answers, texts)
+
+    async def _fetch(self, texts: list[str], turn: Turn) -> None:
+        # Which seat pays for a shared text is a matter of timing, so these calls take no number.
+        key = CallKey(turn.seat, turn.number, -1, 0)
+        call, vectors = await self._gateway.embed(key, turn.tick, texts, self._settings)
+        self._gateway.answers.keep_vectors(texts, [_unit(vector) for vector in vectors], call)
+        for text in texts:
+            del self._in_flight[text]
+
+
+@lru_cache(maxsize=50_000)
+def lexical_vector(text: str) -> Vector:
+    vector = np.zeros(LEXICAL_DIMENSIONS)
+    for term in dict.fromkeys(terms(text)):
+        # Two signed slots a term, so that a collision in one of them is only half a match.
+        code = zlib.crc32(term.encode())
+        for slot in (code, code >> 16):
+            vector[slot % LEXICAL_DIMENSIONS] += 1 if slot & LEXICAL_DIMENSIONS else -1
+    return _unit(vector)
+
+
+def minilm_vector(text: str) -> Vector:
+    """One text at a time: the quantised model scales a batch as a whole, so batch-mates would change it."""
+    tokenizer, session = _minilm()
+    ids = np.array([tokenizer.encode(text).ids], np.int64)
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    return _unit(session.run(None, inputs)[0][0].mean(axis=0))
+
+
+@cache
+def _minilm() -> tuple[Any, Any]:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(_download("tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_MINILM_TOKENS)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    model = _download("onnx/model_quantized.onnx")
+    return tokenizer, onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def _download(name: str) -> str:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(MINILM, name), str):
+        return cached
+    try:
+        return hf_hub_download(MINILM, name)
+    except Exception as error:  # The hub's client passes on whatever its HTTP library raises.
+        raise Stopped(
+            f"the embedder {MINILM} could not be downloaded ({type(error).__name__}); "
+            "go online, or start again with --set memory.embedder=lexical"
+        ) from error
+
+
+def _stored(answers: Answers, texts: Sequence[str]) -> list[Vector]:
+    return [np.asarray(answers.find_vector(text), np.float32) for text in texts]
+
+
+def _unit(values: ArrayLike) -> Vector:
+    vector = np.nan_to_num(np.asarray(values, np.float32))
+    return vector / np.float32(np.linalg.norm(vector) or 1)

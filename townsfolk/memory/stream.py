@@ -1,0 +1,110 @@
+"""One agent's memories, in the order of their making."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from townsfolk.memory.embedders import Vector
+from townsfolk.memory.retrieval import best
+from townsfolk.memory.settings import MemorySettings
+from townsfolk.sim.records import Memory, MemoryKind, Score
+
+_KINDS = {kind: 1 << bit for bit, kind in enumerate(get_args(MemoryKind))}
+_FIRST_CAPACITY = 64
+
+
+class MemoryStream:
+    """Memories, with their changing parts in arrays beside them. A memory is embedded when first searched."""
+
+    def __init__(self, settings: MemorySettings, tick_seconds: int) -> None:
+        self._settings = settings
+        self._hours_per_tick = tick_seconds / 3600
+        self._memories: list[Memory] = []
+        self._created = np.zeros(_FIRST_CAPACITY, np.int64)
+        self._accessed = np.zeros(_FIRST_CAPACITY, np.int64)
+        self._importance = np.zeros(_FIRST_CAPACITY, np.float64)
+        self._kinds = np.zeros(_FIRST_CAPACITY, np.uint8)
+        self._vectors = np.zeros((0, 0), np.float32)
+        self._embedded = 0
+
+    def __len__(self) -> int:
+        return len(self._memories)
+
+    def __getitem__(self, number: int) -> Memory:
+        return self._memories[number]
+
+    def add(self, memory: Memory) -> None:
+        at = len(self._memories)
+        if memory.number != at:
+            raise ValueError(f"memory {memory.number} cannot follow memory {at - 1}")
+        if at == len(self._created):
+            self._created, self._accessed = (
+                np.resize(self._created, 2 * at),
+                np.resize(self._accessed, 2 * at),
+            )
+            self._importance, self._kinds = (
+                np.resize(self._importance, 2 * at),
+                np.resize(self._kinds, 2 * at),
+            )
+        self._memories.append(memory)
+        self._created[at] = self._accessed[at] = memory.tick
+        self._importance[at] = memory.importance
+        self._kinds[at] = _KINDS[memory.kind]
+
+    def importance(self, number: int) -> int:
+        return int(self._importance[number])
+
+    def rate(self, number: int, importance: int) -> None:
+        self._importance[number] = importance
+
+    def touch(self, numbers: Iterable[int], tick: int) -> None:
+        """Note that memories were retrieved, which makes them recent again."""
+        self._accessed[list(numbers)] = tick
+
+    def unembedded(self) -> list[str]:
+        return [memory.text for memory in self._memories[self._embedded :]]
+
+    def embed(self, vectors: Sequence[Vector]) -> None:
+        """Give the unit vectors of the `unembedded` texts."""
+        if not vectors:
+            return
+        end = self._embedded + len(vectors)
+        if end > len(self._vectors):
+            grown = np.zeros((len(self._created), len(vectors[0])), np.float32)
+            if self._embedded:
+                grown[: self._embedded] = self._vectors[: self._embedded]
+            self._vectors = grown
+        self._vectors[self._embedded : end] = vectors
+        self._embedded = end
+
+    def within_reach(
+        self,
+        now: int,
+        *,
+        window: int | None = None,
+        kinds: Collection[MemoryKind] = (),
+        among: Collection[int] | None = None,
+    ) -> NDArray[np.intp]:
+        """Numbers of the memories that can be recalled now: the last `window` of those not dated later."""
+        numbers = np.flatnonzero(self._created[: len(self)] <= now)
+        if window is not None:
+            numbers = numbers[max(len(numbers) - window, 0) :]
+        if kinds:
+            numbers = numbers[self._kinds[numbers] & sum(_KINDS[kind] for kind in kinds) > 0]
+        if among is not None:
+            wanted = np.zeros(len(self), np.bool_)
+            wanted[list(among)] = True
+            numbers = numbers[wanted[numbers]]
+        return numbers
+
+    def search(self, query: Vector, now: int, k: int, numbers: NDArray[np.intp]) -> tuple[Score, ...]:
+        """The `k` best of these memories for a query."""
+        if not len(numbers):
+            return ()
+        # Picking out rows copies them, which pays only when they are few.
+        few = len(numbers) * 4 < self._embedded
+        cosine = self._vectors[numbers] @ query if few else (self._vectors[: self._embedded] @ query)[numbers]
+        hours = (now - self._accessed[numbers]) * self._hours_per_tick
+        return best(numbers, hours, self._importance[numbers], cosine.astype(np.float64), k, self._settings)

@@ -1,0 +1,1 @@
+"""The run file: its schema and migrations, and writing and reading it."""

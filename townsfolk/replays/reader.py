@@ -1,0 +1,150 @@
+"""Reading a run file, even while it is being written. Nothing here executes a judge or changes the file."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy import ColumnElement, Executable, Row, Table, column, func, select, table
+from sqlalchemy.exc import DBAPIError
+
+from townsfolk.errors import BadInput
+from townsfolk.replays import schema
+from townsfolk.replays.database import reading_engine
+from townsfolk.replays.rows import (
+    Change,
+    EventRow,
+    Header,
+    InterviewRow,
+    MemoryRow,
+    Progress,
+    RetrievalRow,
+    Usage,
+)
+from townsfolk.sim.clock import Time
+from townsfolk.text.names import lookup
+
+_PAGE = 20_000
+
+
+class Replay:
+    """A run as far as it had got when it was opened."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not path.is_file():
+            raise BadInput(f"{path}: no such run file")
+        self._engine = reading_engine(path.absolute())
+        formats = [
+            row[0] for row in self._rows(select(column("version_num")).select_from(table("alembic_version")))
+        ]
+        if formats and formats != [schema.FORMAT]:
+            raise BadInput(
+                f"{path}: was written by a newer Townsfolk (format {formats[0]}); upgrade to open it"
+            )
+        try:
+            (run,) = self._rows(select(schema.run))
+            self.header = Header.model_validate_json(run.header)
+            self.scenario: dict[str, Any] = json.loads(run.scenario)
+            self.progress = Progress(run.status, run.reason, run.ticks, run.digest, json.loads(run.metrics))
+        except (ValueError, ValidationError):
+            raise BadInput(f"{path}: holds no run; it is damaged, or belongs to another program") from None
+        self.clock = self.header.clock
+
+    def seat(self, typed: str) -> str:
+        return lookup("seat", typed, self.header.seats)
+
+    def tick(self, at: Time | None) -> int:
+        """The tick that a user means, which the run must have reached; with none, its end."""
+        end = self.progress.ticks
+        tick = end if at is None else self.clock.parse(at)
+        if tick > end:
+            raise BadInput(f'"{at}" is after the end of {self.path}, which is {self.clock.label(end)}')
+        return tick
+
+    def changes(self) -> list[Change]:
+        return [Change(r.tick, r.kind, r.target, json.loads(r.value)) for r in self.pages(schema.changes)]
+
+    def groups(self) -> dict[int, str]:
+        return {row.id: row.members for row in self.pages(schema.groups)}
+
+    def events(
+        self, *, until: int | None = None, seat: str | None = None, kinds: Sequence[str] = ()
+    ) -> Iterator[EventRow]:
+        """The events up to and including a tick: all of them, or those that one seat was told."""
+        columns = schema.events.c
+        last = self.progress.ticks - 1 if until is None else min(until, self.progress.ticks - 1)
+        groups = self.groups()
+        audiences: dict[int, tuple[str, ...]] = {}
+        for row in self.pages(
+            schema.events, columns.tick <= last, *([columns.kind.in_(kinds)] if kinds else [])
+        ):
+            number, tick, kind, actor, group, text, data = row
+            if group not in audiences:
+                audiences[group] = tuple(json.loads(groups[group]))
+            if seat is None or seat in audiences[group]:
+                yield EventRow(number, tick, kind, actor, audiences[group], text, data)
+
+    def count_events(self) -> int:
+        query = select(func.count()).where(schema.events.c.tick < self.progress.ticks)
+        return int(self._rows(query)[0][0])
+
+    def actions(self, *, due_before: int | None = None) -> dict[tuple[str, int], str]:
+        """Each action as JSON, by seat and ask number."""
+        asks = schema.asks.c
+        query = select(asks.seat, asks.number, asks.action)
+        query = query if due_before is None else query.where(asks.due < due_before)
+        return {(seat, number): action for seat, number, action in self._rows(query)}
+
+    def memories(self, seat: str) -> list[MemoryRow]:
+        query = select(schema.memories).where(schema.memories.c.seat == seat).order_by("number")
+        return [
+            MemoryRow._make((*row[:-1], tuple(json.loads(row.cites or "[]")))) for row in self._rows(query)
+        ]
+
+    def retrievals(self, seat: str) -> Iterator[RetrievalRow]:
+        for row in self.pages(schema.retrievals, schema.retrievals.c.seat == seat):
+            yield RetrievalRow._make((*row[1:-1], schema.unpack_scores(row.scores)))
+
+    def interviews(self) -> list[InterviewRow]:
+        return [InterviewRow._make(row) for row in self.pages(schema.interviews)]
+
+    def usage(self) -> list[Usage]:
+        """Calls, tokens, cost and fallbacks by purpose."""
+        calls, fallbacks = schema.calls.c, schema.fallbacks.c
+        totals = select(
+            calls.purpose,
+            func.count(),
+            func.count().filter(calls.origin == "inherited"),
+            func.sum(calls.input_tokens + calls.output_tokens),
+            func.sum(calls.cost),
+            func.max(calls.estimated),
+            func.count(calls.cost),
+        )
+        usage = {
+            purpose: Usage(
+                purpose, count, inherited, tokens, cost if priced == count else None, bool(estimated)
+            )
+            for purpose, count, inherited, tokens, cost, estimated, priced in self._rows(
+                totals.where(calls.origin != "spare").group_by(calls.purpose)
+            )
+        }
+        for purpose, count in self._rows(select(fallbacks.purpose, func.count()).group_by(fallbacks.purpose)):
+            usage[purpose] = usage.get(purpose, Usage(purpose))._replace(fallbacks=count)
+        return sorted(usage.values())
+
+    def pages(self, source: Table, *conditions: ColumnElement[bool]) -> Iterator[Row[Any]]:
+        """A table's rows by `id`, a page at a time, so that neither memory nor the file is held."""
+        after = -1
+        query = select(source).where(*conditions).order_by(source.c.id).limit(_PAGE)
+        while page := self._rows(query.where(source.c.id > after)):
+            yield from page
+            after = page[-1].id
+
+    def _rows(self, query: Executable) -> Sequence[Row[Any]]:
+        try:
+            with self._engine.connect() as connection:
+                return connection.execute(query).all()
+        except DBAPIError as error:
+            raise BadInput(f"{self.path}: is not a run file, or is cut short ({error.orig})") from None

@@ -1,0 +1,142 @@
+"""What a run file holds, as its readers get it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+from townsfolk.sim.clock import Clock
+from townsfolk.sim.records import MemoryKind, Score
+
+Status = Literal["finished", "stopped"]
+
+
+class Header(BaseModel):
+    """What a reader needs to know of a run without knowing its world, and a paper's methods section too."""
+
+    model_config = ConfigDict(frozen=True)
+
+    world: str
+    name: str
+    seed: int
+    start: datetime
+    tick_seconds: int
+    players: dict[str, tuple[str, ...]]
+    """By seat, in the scenario's order: the minds or other players that have filled it."""
+    versions: dict[str, str]
+    templates: dict[str, str]
+    """The SHA-256 of each prompt template, by name."""
+    parent: str | None = None
+    """For a fork, its parent's digest."""
+    forked_at: int | None = None
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(self.start, self.tick_seconds)
+
+    @property
+    def seats(self) -> tuple[str, ...]:
+        return tuple(self.players)
+
+    @property
+    def minds(self) -> str:
+        """Who played: `rules (22), model:small (3)`."""
+        seats = Counter(player for players in self.players.values() for player in players)
+        return ", ".join(f"{player} ({count})" for player, count in seats.most_common())
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How far a run got. One that is still being written, or was killed, counts as stopped."""
+
+    status: Status
+    reason: str | None
+    ticks: int
+    digest: str
+    metrics: dict[str, float | int | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """Applied before the processes of its tick: a whisper to a seat, or a new value for a dotted key."""
+
+    tick: int
+    kind: Literal["whisper", "setting"]
+    target: str
+    value: Any
+
+
+class EventRow(NamedTuple):
+    id: int
+    tick: int
+    kind: str
+    actor: str | None
+    audience: tuple[str, ...]
+    text: str
+    data: str
+
+
+class MemoryRow(NamedTuple):
+    seat: str
+    number: int
+    tick: int
+    kind: MemoryKind
+    text: str
+    provisional: int
+    rating: int | None
+    rated: int | None
+    event: int | None
+    """The `id` of the event that it came from."""
+    source: str | None
+    cites: tuple[int, ...]
+
+    def importance(self, at: int | None = None) -> int:
+        rated = self.rated is not None and (at is None or self.rated <= at)
+        return self.rating if rated and self.rating else self.provisional
+
+
+class RetrievalRow(NamedTuple):
+    seat: str
+    ask: int
+    tick: int
+    purpose: str
+    query: str
+    scores: tuple[Score, ...]
+
+
+class InterviewRow(NamedTuple):
+    id: int
+    seat: str
+    tick: int
+    mind: str
+    question: str
+    answer: str | None
+
+
+class Usage(NamedTuple):
+    """The calls and fallbacks of one purpose."""
+
+    purpose: str
+    calls: int = 0
+    inherited: int = 0
+    tokens: int = 0
+    cost: float | None = 0.0
+    """None if any call's price is unknown."""
+    estimated: bool = False
+    fallbacks: int = 0
+
+    @classmethod
+    def total(cls, purpose: str, parts: Sequence["Usage"]) -> "Usage":
+        costs = [part.cost for part in parts if part.cost is not None]
+        return cls(
+            purpose,
+            sum(part.calls for part in parts),
+            sum(part.inherited for part in parts),
+            sum(part.tokens for part in parts),
+            sum(costs) if len(costs) == len(parts) else None,
+            any(part.estimated for part in parts),
+            sum(part.fallbacks for part in parts),
+        )

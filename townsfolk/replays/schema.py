@@ -1,0 +1,163 @@
+"""The tables of a run file. Any change here needs a migration, and `FORMAT` names the latest."""
+
+import struct
+from collections.abc import Iterable
+
+from sqlalchemy import Boolean, Column, Float, Integer, LargeBinary, MetaData, Table, Text
+
+from townsfolk.sim.records import Score
+
+FORMAT = "0001"
+
+metadata = MetaData()
+
+run = Table(
+    "run",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("header", Text, nullable=False),
+    Column("scenario", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("reason", Text),
+    Column("ticks", Integer, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("metrics", Text, nullable=False),
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("tick", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("target", Text, nullable=False),
+    Column("value", Text, nullable=False),
+)
+
+# Audiences and options repeat, so each is stored once and referred to by number.
+groups = Table(
+    "groups",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("members", Text, nullable=False),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("tick", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("actor", Text),
+    Column("audience", Integer, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("data", Text, nullable=False),
+)
+
+asks = Table(
+    "asks",
+    metadata,
+    Column("seat", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("tick", Integer, nullable=False),
+    Column("due", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("options", Integer, nullable=False),
+    Column("about", Text),
+    Column("action", Text, nullable=False),
+    Column("withdrawn", Boolean, nullable=False),
+)
+
+memories = Table(
+    "memories",
+    metadata,
+    Column("seat", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("tick", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("provisional", Integer, nullable=False),
+    Column("rating", Integer),
+    Column("rated", Integer),
+    Column("event", Integer),
+    Column("source", Text),
+    Column("cites", Text),
+)
+
+retrievals = Table(
+    "retrievals",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("seat", Text, nullable=False),
+    Column("ask", Integer, nullable=False),
+    Column("tick", Integer, nullable=False),
+    Column("purpose", Text, nullable=False),
+    Column("query", Text, nullable=False),
+    Column("scores", LargeBinary, nullable=False),
+)
+
+fallbacks = Table(
+    "fallbacks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("seat", Text, nullable=False),
+    Column("ask", Integer, nullable=False),
+    Column("tick", Integer, nullable=False),
+    Column("purpose", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+)
+
+calls = Table(
+    "calls",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("seat", Text, nullable=False),
+    Column("ask", Integer, nullable=False),  # Negative for an interview: minus its id.
+    Column("call", Integer, nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("tick", Integer, nullable=False),
+    Column("purpose", Text, nullable=False),
+    Column("question", Text, nullable=False),
+    # `live`; `inherited` from a fork's parent; or `spare`: the parent's, and not needed so far.
+    Column("origin", Text, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("input_tokens", Integer, nullable=False),
+    Column("output_tokens", Integer, nullable=False),
+    Column("estimated", Boolean, nullable=False),
+    Column("cost", Float),
+    Column("seconds", Float, nullable=False),
+    Column("reply", Text, nullable=False),
+    Column("request", Text, nullable=False),
+)
+
+vectors = Table(
+    "vectors",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("text", Text, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+)
+
+interviews = Table(
+    "interviews",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("seat", Text, nullable=False),
+    Column("tick", Integer, nullable=False),
+    Column("mind", Text, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("answer", Text),
+)
+
+VECTOR_DTYPE = "<f4"
+_SCORE = struct.Struct("<Ieeef")
+
+
+def pack_scores(scores: Iterable[Score]) -> bytes:
+    return b"".join(_SCORE.pack(*score) for score in scores)
+
+
+def unpack_scores(packed: bytes) -> tuple[Score, ...]:
+    """The three terms come back to about three digits."""
+    return tuple(Score(*values) for values in _SCORE.iter_unpack(packed))

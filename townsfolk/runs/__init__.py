@@ -1,0 +1,1 @@
+"""Run, resume, fork, verify, load and interview: the one place that wires everything together."""

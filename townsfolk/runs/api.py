@@ -1,0 +1,207 @@
+"""The Python interface."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from townsfolk.analysis.tables import TABLES, Table, View
+from townsfolk.analysis.trace import Trace, trace
+from townsfolk.errors import BadInput, unknown
+from townsfolk.replays.reader import Replay
+from townsfolk.replays.rows import Usage
+from townsfolk.sim.clock import Time
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from townsfolk.runs.commands import Invocation, Outcome
+
+File = str | PathLike[str]
+
+
+class RunOptions(TypedDict, total=False):
+    """The command line's options, as keywords."""
+
+    settings: Mapping[str, Any]
+    """`--set`: values by dotted key."""
+    seats: Mapping[str, str]
+    model: str | None
+    base_url: str | None
+    concurrency: int
+    max_calls: int | None
+    max_tokens: int | None
+    max_cost: float | None
+    allow: Iterable[str]
+    force: bool
+    progress: bool
+
+
+class Run:
+    """A run file, as far as it had got when it was loaded."""
+
+    def __init__(self, path: File, reason: str | None = None) -> None:
+        self.path = Path(path)
+        self._replay = replay = Replay(self.path)
+        self.world: str = replay.header.world
+        self.seed: int = replay.header.seed
+        self.seats: tuple[str, ...] = replay.header.seats
+        self.minds: str = replay.header.minds
+        self.digest: str = replay.progress.digest
+        self.metrics: dict[str, float | int | None] = replay.progress.metrics
+        self.status: str = "stopped" if reason else replay.progress.status
+        self.reason: str | None = reason or replay.progress.reason
+        """Why it stopped."""
+
+    def __repr__(self) -> str:
+        end = self._replay.clock.label(self._replay.progress.ticks)
+        return f"<Run {self.path}: {self.world}, seed {self.seed}, {self.status} at {end}, played by {self.minds}>"
+
+    @property
+    def events(self) -> "pd.DataFrame":
+        return self.table("events")
+
+    @property
+    def memories(self) -> "pd.DataFrame":
+        return self.table("memories")
+
+    @property
+    def calls(self) -> "pd.DataFrame":
+        return self.table("calls")
+
+    @property
+    def methods(self) -> dict[str, Any]:
+        """For a methods section: the players, versions, templates' hashes, resolved scenario and changes."""
+        changes = [(c.tick, c.kind, c.target, c.value) for c in self._replay.changes()]
+        return self._replay.header.model_dump() | {"scenario": self._replay.scenario, "changes": changes}
+
+    def table(self, name: str, *, seat: str | None = None, at: Time | None = None) -> "pd.DataFrame":
+        """A table that `townsfolk export` knows: all of it, or what one seat knew, or up to a time."""
+        table, view = find_table(self._replay, name, seat, at)
+        return table.frame(self._replay, view)
+
+    def trace(self, text: str, *, at: Time | None = None) -> Trace:
+        """Who has heard this, since when and from whom."""
+        return trace(self._replay, text, self._replay.tick(at))
+
+    def ask(
+        self, name: str, question: str, *, at: Time | None = None, **options: Unpack[RunOptions]
+    ) -> str | None:
+        """Interview an agent. The answer is stored, never enters its memory, and is None if the model failed."""
+        from townsfolk.runs import interviews
+
+        return interviews.ask(self.path, name, question, at, invocation(options))
+
+    def fork(
+        self,
+        *,
+        at: Time,
+        tell: Mapping[str, str] | None = None,
+        out: File | None = None,
+        **options: Unpack[RunOptions],
+    ) -> "Run":
+        """Branch at a time, with whispered thoughts, other players or changed settings."""
+        from townsfolk.runs import commands
+
+        return _loaded(
+            commands.fork(self.path, at, Path(out) if out else None, tell or {}, invocation(options))
+        )
+
+    def summary(self) -> dict[str, object]:
+        """What `--json` prints."""
+        total = Usage.total("", self._replay.usage())
+        return {
+            "run": str(self.path),
+            "world": self.world,
+            "seed": self.seed,
+            "status": self.status,
+            "digest": self.digest,
+            "seats": list(self.seats),
+            "events": self._replay.count_events(),
+            "calls": total.calls,
+            "tokens": total.tokens,
+            "fallbacks": total.fallbacks,
+            "metrics": self.metrics,
+        }
+
+
+def run(scenario: File, *, seed: int = 0, out: File | None = None, **options: Unpack[RunOptions]) -> Run:
+    """Run a built-in scenario, a TOML file or a Generative Agents folder. A run that stops gives a warning."""
+    from townsfolk.runs import commands
+
+    return _loaded(commands.start(_scenario(scenario), seed, Path(out) if out else None, invocation(options)))
+
+
+def resume(path: File, **options: Unpack[RunOptions]) -> Run:
+    """Go on with a stopped run, or extend a finished one with `settings={"days": 3}`."""
+    from townsfolk.runs import commands
+
+    return _loaded(commands.resume(Path(path), invocation(options)))
+
+
+def verify(path: File, *, progress: bool = False) -> Run:
+    """Execute a run again on its stored answers, with no endpoint. Raises `Difference` where it differs."""
+    from townsfolk.runs import commands
+
+    commands.verify(Path(path), progress=progress)
+    return Run(path)
+
+
+def estimate(scenario: File, *, seed: int = 0, **options: Unpack[RunOptions]) -> "pd.DataFrame":
+    """The calls, tokens and cost that a run is likely to take, by purpose. No call is made."""
+    import pandas as pd
+
+    from townsfolk.runs import estimates
+
+    how = invocation(options)
+    usage = estimates.estimate(_scenario(scenario), seed, how.options, progress=how.progress)
+    return pd.DataFrame(usage, columns=list(Usage._fields))[["purpose", "calls", "tokens", "cost"]]
+
+
+def load(path: File) -> Run:
+    """Open a run file. This runs no code from it, and sends nothing anywhere."""
+    return Run(path)
+
+
+def find_table(replay: Replay, name: str, seat: str | None, at: Time | None) -> tuple[Table, View]:
+    view = View(None if seat is None else replay.seat(seat), None if at is None else replay.tick(at))
+    if name in TABLES:
+        return TABLES[name], view
+    from townsfolk.worlds.world import find_world
+
+    tables = find_world(replay.header.world).tables
+    if name not in tables:
+        raise BadInput(unknown("table", name, [*TABLES, *tables]))
+    return tables[name], view
+
+
+def invocation(options: RunOptions) -> "Invocation":
+    from townsfolk.llm.settings import Limits
+    from townsfolk.runs.commands import Invocation
+    from townsfolk.runs.scenarios import Options
+
+    for name in options.keys() - RunOptions.__annotations__.keys():
+        raise BadInput(unknown("option", name, RunOptions.__annotations__))
+    get = options.get
+    allow = get("allow", ())
+    return Invocation(
+        Options(get("settings") or {}, get("seats") or {}, get("model"), get("base_url")),
+        Limits(
+            get("concurrency", Limits().concurrency), get("max_calls"), get("max_tokens"), get("max_cost")
+        ),
+        frozenset([allow] if isinstance(allow, str) else allow),
+        get("force", False),
+        get("progress", False),
+    )
+
+
+def _scenario(given: File) -> str | Path:
+    return given if isinstance(given, str) else Path(given)
+
+
+def _loaded(outcome: "Outcome") -> Run:
+    path, reason = outcome
+    if reason:
+        warnings.warn(f"{path} stopped, and can be resumed: {reason}", stacklevel=3)
+    return Run(path, reason)

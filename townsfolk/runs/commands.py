@@ -1,0 +1,210 @@
+"""Starting, resuming, forking, verifying: each is an execution with its own past and its own file."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from sqlalchemy import update
+
+from townsfolk.agents.simple import load_player
+from townsfolk.errors import BadInput, Difference, Stopped
+from townsfolk.llm.access import Access
+from townsfolk.llm.gateway import no_price
+from townsfolk.llm.prices import cost_of
+from townsfolk.llm.settings import Limits, ModelSettings
+from townsfolk.replays import schema
+from townsfolk.replays.answers import AnswerBook, inherit_answers
+from townsfolk.replays.past import Past
+from townsfolk.replays.reader import Replay
+from townsfolk.replays.recorder import Recorder
+from townsfolk.replays.writer import Writer, add_changes
+from townsfolk.runs.execution import Execution
+from townsfolk.runs.lineup import Lineup
+from townsfolk.runs.progress import progress_bar
+from townsfolk.runs.scenarios import Options, resolve
+from townsfolk.runs.script import Script
+from townsfolk.sim.clock import Time
+from townsfolk.text.validation import validate
+
+
+@dataclass(frozen=True, slots=True)
+class Invocation:
+    """How the user wants this execution done. None of it is recorded."""
+
+    options: Options
+    limits: Limits
+    allow: frozenset[str] = frozenset()
+    force: bool = False
+    progress: bool = False
+
+    def access(self, recorded: Lineup | None, wanted: Lineup) -> Access:
+        """The user has named what they allow, what they typed, and whatever the run file did not already hold."""
+        typed = [
+            value
+            for value in (*self.options.seats.values(), *self.options.settings.values())
+            if isinstance(value, str)
+        ]
+        named = wanted.outside_names() - (recorded.outside_names() if recorded else frozenset())
+        named |= {name.rstrip("/") for name in (*self.allow, *typed)}
+        url = self.options.as_settings().get("llm.base_url") or os.environ.get("OPENAI_BASE_URL")
+        if wanted.scenario.llm.base_url in named or not (url and wanted.models()):
+            return Access(None, named)
+        return Access(validate(ModelSettings, {"base_url": url}, "the endpoint").base_url, named)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, after which the run in `path` can be resumed."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} can be resumed")
+        self.path = path
+
+
+Outcome = tuple[Path, str | None]
+"""The run file, and why the run stopped if it did. A full disk keeps that reason out of the file."""
+
+
+def start(given: str | Path, seed: int, out: Path | None, how: Invocation) -> Outcome:
+    if isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed < 2**63:
+        raise BadInput(f"the seed must be a whole number from 0 up, not {seed!r}")
+    name, world, scenario = resolve(given, how.options)
+    script, lineup = Script(name, world, scenario, seed), Lineup(scenario, world)
+    access = how.access(None, lineup)
+    _check_ready(lineup, access, how.limits)
+    with closing(Writer(out or _free_name(name))) as writer:
+        with writer.creating(script.header(), scenario.model_dump(mode="json"), force=how.force):
+            pass
+        return _execute(script, writer, AnswerBook(None, writer), None, access, how)
+
+
+def resume(path: Path, how: Invocation) -> Outcome:
+    Replay(path)  # What is no run file is refused before a lock is put beside it.
+    with closing(Writer(path)) as writer:
+        replay = Replay(path)
+        recorded, now = Script.of(replay), replay.progress.ticks
+        # Where the model is to be found is this invocation's business, and no change to the run.
+        script = recorded.changed(now, replace(how.options, base_url=None), {})
+        if replay.progress.status == "finished" and script.scenario.horizon in (
+            None,
+            recorded.scenario.horizon,
+        ):
+            if script != recorded:
+                raise BadInput(f"{path} is finished, so nothing is left to change; extend it, or fork it")
+            return path, None
+        header = replay.header.model_copy(update={"players": script.players()})
+
+        def amend() -> None:
+            with writer.transaction() as connection:
+                scenario = json.dumps(script.scenario.model_dump(mode="json"))
+                connection.execute(
+                    update(schema.run).values(scenario=scenario, header=header.model_dump_json())
+                )
+                add_changes(connection, list(script.changes[len(recorded.changes) :]))
+
+        past = Past(replay)
+        access = how.access(recorded.lineup_at(2**62), script.lineup_at(2**62))
+        return _execute(script, writer, AnswerBook(replay, writer, past), past, access, how, amend)
+
+
+def fork(path: Path, at: Time, out: Path | None, tell: Mapping[str, str], how: Invocation) -> Outcome:
+    parent = Replay(path)
+    tick, recorded = parent.tick(at), Script.of(parent)
+    recorded = replace(recorded, changes=tuple(change for change in recorded.changes if change.tick <= tick))
+    script = recorded.changed(tick, how.options, tell)
+    if script.changes != recorded.changes and tick == script.scenario.horizon:
+        raise BadInput(
+            f"the run ends at that very time; fork earlier, or extend it with --set {script.world.length}=N"
+        )
+    access = how.access(recorded.lineup_at(tick), script.lineup_at(tick))
+    out = out or _free_name(f"{path.stem}-fork")
+    if out.exists() and out.samefile(path):
+        raise BadInput(f"{out}: a fork cannot take its parent's place; choose another name")
+    with closing(Writer(out)) as writer:
+        header, scenario = (
+            script.header(parent.progress.digest, tick),
+            script.scenario.model_dump(mode="json"),
+        )
+        with writer.creating(header, scenario, force=how.force) as connection:
+            add_changes(connection, list(script.changes))
+            inherit_answers(connection, parent, tick)
+        past = Past(parent, until=tick)
+        try:
+            return _execute(script, writer, AnswerBook(Replay(out), writer, past), past, access, how)
+        except Difference:
+            writer.discard()
+            raise
+
+
+def verify(path: Path, *, progress: bool) -> None:
+    """Raises `Difference` unless the file holds what its scenario, seed, changes and answers lead to."""
+    replay = Replay(path)
+    past = Past(replay)
+    answers = AnswerBook(replay, None, past)
+    recorder = Recorder(None, answers, past)
+    execution = Execution(Script.of(replay), recorder, answers, Access(), Limits())
+    with execution, progress_bar(execution, shown=progress):
+        execution.catch_up(past)
+        if replay.progress.status == "finished":
+            if execution.simulation.running and past.ticks != execution.horizon:
+                raise past.difference(past.ticks, "the end of the run", "more ticks")
+            past.check_recorded(execution.simulation.asks_out())
+            execution.run_to_end()
+            if dict(execution.judge.metrics()) != replay.progress.metrics:
+                raise past.difference(
+                    past.ticks, str(replay.progress.metrics), str(execution.judge.metrics())
+                )
+    if past.ticks and recorder.digest != replay.progress.digest:
+        raise past.difference(past.ticks, f"the digest {replay.progress.digest}", recorder.digest)
+
+
+def _execute(
+    script: Script,
+    writer: Writer,
+    answers: AnswerBook,
+    past: Past | None,
+    access: Access,
+    how: Invocation,
+    on_reaching_present: Callable[[], None] = lambda: None,
+) -> Outcome:
+    recorder = Recorder(writer, answers, past)
+    try:
+        execution = Execution(script, recorder, answers, access, how.limits)
+        try:
+            with execution, progress_bar(execution, shown=how.progress):
+                if past:
+                    execution.catch_up(past)
+                    on_reaching_present()
+                    past.confirm()
+                execution.run_to_end()
+        except (Stopped, BadInput, KeyboardInterrupt) as stop:
+            with suppress(Stopped):
+                recorder.stop(str(stop) or "it was interrupted", execution.judge.metrics())
+            raise
+    except Stopped as stop:
+        return writer.path, str(stop)
+    except KeyboardInterrupt:
+        raise Interrupted(writer.path) from None
+    return writer.path, None
+
+
+def _check_ready(lineup: Lineup, access: Access, limits: Limits) -> None:
+    """What would stop a run at its first call is refused before there is a file."""
+    for model in lineup.models():
+        if limits.max_cost is not None and cost_of(model, 0, 0) is None:
+            raise BadInput(no_price(model))
+        try:
+            access.address(model, lineup.scenario.llm)
+        except Stopped as stop:
+            raise BadInput(str(stop)) from None
+    for name in lineup.scenario.seats.values():
+        if name.startswith("python:"):
+            load_player(name)
+
+
+def _free_name(stem: str) -> Path:
+    names = (Path(f"{stem}.db" if number == 1 else f"{stem}-{number}.db") for number in count(1))
+    return next(name for name in names if not name.exists())

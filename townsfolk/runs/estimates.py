@@ -1,0 +1,60 @@
+"""Predicting what a run will cost, by playing it on rules and measuring the prompts that would be sent."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from townsfolk.agents.minds import ModelMind
+from townsfolk.agents.questions import Mind, Question, V
+from townsfolk.agents.rules.mind import RuleMind
+from townsfolk.llm.access import Access
+from townsfolk.llm.gateway import prompt_tokens
+from townsfolk.llm.prices import cost_of, estimate_tokens
+from townsfolk.llm.settings import Limits
+from townsfolk.replays.answers import AnswerBook
+from townsfolk.replays.recorder import Recorder
+from townsfolk.replays.rows import Usage
+from townsfolk.runs.execution import Execution
+from townsfolk.runs.progress import progress_bar
+from townsfolk.runs.scenarios import Options, resolve
+from townsfolk.runs.script import Script
+from townsfolk.sim.players import Turn
+
+
+@dataclass(frozen=True, slots=True)
+class _Meter:
+    """Answers by rule in a model mind's place, and counts what the model would have been sent."""
+
+    mind: ModelMind
+    rules: Mind
+    usage: dict[str, Usage]
+    needs_io: bool = False
+
+    async def answer(self, question: Question[V], turn: Turn) -> V:
+        answer = await self.rules.answer(question, turn)
+        model = self.mind.model
+        tokens = (
+            prompt_tokens(model.request(self.mind.prompt(question))),
+            estimate_tokens(answer.model_dump_json()),
+        )
+        call = Usage(question.purpose, 1, 0, sum(tokens), cost_of(model.settings, *tokens), estimated=True)
+        self.usage[question.purpose] = Usage.total(
+            question.purpose, [call, self.usage.get(question.purpose, Usage(""))]
+        )
+        return answer
+
+
+def estimate(given: str | Path, seed: int, options: Options, *, progress: bool) -> list[Usage]:
+    name, world, scenario = resolve(given, options)
+    usage: dict[str, Usage] = {}
+    answers = AnswerBook(None, None)
+    execution = Execution(
+        Script(name, world, scenario, seed),
+        Recorder(None, answers),
+        answers,
+        Access(),
+        Limits(),
+        stand_in=lambda mind: _Meter(mind, RuleMind(world.rules), usage),
+    )
+    with execution, progress_bar(execution, shown=progress):
+        execution.run_to_end()
+    return sorted(usage.values())

@@ -1,0 +1,91 @@
+"""Executing a script: through its recorded past, if it has one, and on into the present."""
+
+from types import TracebackType
+from typing import Self
+
+from townsfolk.llm.access import Access
+from townsfolk.llm.gateway import Gateway
+from townsfolk.llm.settings import Limits
+from townsfolk.replays.answers import AnswerBook
+from townsfolk.replays.past import Past
+from townsfolk.replays.recorder import Recorder
+from townsfolk.runs.casting import Casting, StandIn
+from townsfolk.runs.lineup import Lineup
+from townsfolk.runs.script import Script
+from townsfolk.sim.engine import Simulation
+from townsfolk.sim.loop import BackgroundLoop, result_of
+
+_PATIENCE_SECONDS = 600.0
+_PATIENCE_AFTER_CTRL_C = 3.0
+"""How long calls in flight, which are paid for, are waited for when a run ends early."""
+
+
+class Execution:
+    """A context manager, since it may start a thread."""
+
+    def __init__(
+        self,
+        script: Script,
+        recorder: Recorder,
+        answers: AnswerBook,
+        access: Access,
+        limits: Limits,
+        stand_in: StandIn | None = None,
+    ) -> None:
+        scenario = script.scenario
+        self.recorder = recorder
+        self.horizon = scenario.horizon
+        self.gateway = Gateway(answers, scenario.llm, access, limits, scenario.fallbacks)
+        self._script = script
+        self._stages = dict(script.stages())
+        self._lineup = Lineup(scenario, script.world)
+        self._casting = Casting(self._lineup, self.gateway, stand_in)
+        self._loop = BackgroundLoop()
+        players = {seat: self._casting.player(self._lineup, seat) for seat in scenario.cast}
+        self.simulation = Simulation(
+            players, clock=scenario.clock, seed=script.seed, store=recorder, loop=self._loop
+        )
+        self.judge = script.world.judge(self.simulation, scenario)
+        self.simulation.begin(self.judge.run())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
+        try:
+            if self._loop.started:
+                patience = _PATIENCE_AFTER_CTRL_C if kind is KeyboardInterrupt else _PATIENCE_SECONDS
+                result_of(self._loop.submit(self.gateway.close(patience)))
+        finally:
+            self._loop.close()
+
+    def catch_up(self, past: Past) -> None:
+        """Execute the recorded ticks on stored answers alone. Raises `Difference` if they come out otherwise."""
+        while self.simulation.now < past.ticks:
+            if not self.simulation.running:
+                raise past.difference(self.simulation.now, "more ticks", "the end of the world")
+            past.check_recorded(self.simulation.asks_out(self.simulation.now))
+            self._step()
+
+    def run_to_end(self) -> None:
+        while self.simulation.running and self.simulation.now != self.horizon:
+            self._step()
+        self.recorder.finish(self.simulation.drain(), self.judge.metrics())
+
+    def _step(self) -> None:
+        now = self.simulation.now
+        if lineup := self._stages.get(now):
+            self._change_settings(lineup)
+        for change in self._script.changes:
+            if change.tick == now and change.kind == "whisper":
+                self.judge.whisper(change.target, change.value)
+        self.simulation.step()
+
+    def _change_settings(self, lineup: Lineup) -> None:
+        for seat in lineup.scenario.cast:
+            # An agent keeps its memories when it is seated again; any other player would start afresh.
+            if lineup.has_mind(seat) or lineup.player(seat) != self._lineup.player(seat):
+                self.simulation.seats[seat].fill(self._casting.player(lineup, seat))
+        self._lineup = lineup
+        self.judge.settings = lineup.scenario
+        self.gateway.main, self.gateway.fallbacks = lineup.scenario.llm, lineup.scenario.fallbacks

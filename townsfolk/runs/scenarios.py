@@ -1,0 +1,161 @@
+"""From a name, a file or a folder, and the user's options, to a checked scenario that needs no other file."""
+
+import copy
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from townsfolk.errors import BadInput, unknown
+from townsfolk.runs.lineup import Lineup
+from townsfolk.text.files import read_text, read_toml
+from townsfolk.text.names import lookup
+from townsfolk.text.validation import located, validate
+from townsfolk.worlds.scenario import Scenario
+from townsfolk.worlds.world import Raw, World, find_world, world_names
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """What the user sets on top of a scenario."""
+
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """By dotted key."""
+    seats: Mapping[str, str] = field(default_factory=dict)
+    model: str | None = None
+    base_url: str | None = None
+
+    def as_settings(self) -> dict[str, Any]:
+        named = {"llm.model": self.model, "llm.base_url": self.base_url}
+        return {**self.settings, **{key: value for key, value in named.items() if value is not None}}
+
+    def seated(self, scenario: Scenario) -> dict[str, str]:
+        """The scenario's seats with these on top. A `*` here empties all the seats first."""
+        with located("--seat"):
+            given = {
+                name if name == "*" else lookup("seat", name, scenario.cast): p
+                for name, p in self.seats.items()
+            }
+        return given if "*" in given else {**scenario.seats, **given}
+
+
+def built_in() -> dict[str, Path]:
+    return {name: path for world in world_names() for name, path in find_world(world).scenarios().items()}
+
+
+def resolve(given: str | Path, options: Options) -> tuple[str, World[Any], Scenario]:
+    """The scenario's name, its world, and its settings."""
+    path = _locate(given)
+    source = str(given) if path != Path(given) else str(path)
+    raw = _read_folder(path) if path.is_dir() else read_toml(path)
+    for key, value in options.as_settings().items():
+        raw = with_setting(raw, key, value)
+    if not isinstance(raw.get("world"), str):
+        raise BadInput(f'{source}: does not name its world; add a line such as world = "{world_names()[0]}"')
+    with located(source, "world"):
+        world = find_world(raw["world"].strip().lower())
+    raw = _with_files_read(raw | {"world": world.name}, world, path.parent, options)
+    scenario = checked(world, raw, source)
+    raw["seats"] = options.seated(scenario)
+    lineup = Lineup(checked(world, raw, source), world)
+    # What depends on the environment is settled now, so that the run file says what was used.
+    if lineup.models() and scenario.llm.base_url is None and (url := os.environ.get("OPENAI_BASE_URL")):
+        raw = with_setting(raw, "llm.base_url", url)
+    if scenario.memory.embedder is None:
+        raw = with_setting(raw, "memory.embedder", "minilm" if lineup.models() else "lexical")
+    return path.resolve().stem, world, checked(world, raw, source)
+
+
+def checked(world: World[Any], raw: Raw, source: str) -> Scenario:
+    scenario: Scenario = validate(world.settings, raw, source)
+    scenario.check(source)
+    with located(source, "seats"):
+        seats = {
+            n if n == "*" else lookup("seat", n, scenario.cast): player
+            for n, player in scenario.seats.items()
+        }
+    scenario = scenario.model_copy(update={"seats": seats})
+    Lineup(scenario, world).check(source)
+    return scenario
+
+
+def with_setting(raw: Raw, key: str, value: object) -> Raw:
+    """A copy with a dotted key set: `agent.reflection`, `residents[3].home`."""
+    parts = re.findall(r"[^.\[\]]+", key.strip())
+    if not parts:
+        raise BadInput(f'"{key}" is not a setting; write KEY=VALUE, such as days=3')
+    return dict(_with_part(raw, parts, value, key))
+
+
+def write_copy(name: str, out: Path, *, force: bool) -> list[Path]:
+    """Copy a built-in scenario, with the files that it names beside it."""
+    if name not in (scenarios := built_in()):
+        raise BadInput(unknown("built-in scenario", name, scenarios))
+    text, raw = read_text(scenarios[name]), read_toml(scenarios[name])
+    files = {}
+    for key in raw.keys() & find_world(raw["world"]).files.keys():
+        beside = out.with_name(f"{out.stem}.{key}{Path(raw[key]).suffix}")
+        files[beside] = read_text(scenarios[name].parent / raw[key])
+        text = text.replace(f'"{raw[key]}"', f'"{beside.name}"', 1)
+    files = {out: text, **files}
+    for path in files:
+        if path.exists() and not force:
+            raise BadInput(f"{path}: already exists; choose another name, or add --force")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        for path, content in files.items():
+            path.write_text(content, encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"{out}: cannot be written: {error.strerror}") from None
+    return list(files)
+
+
+def _locate(given: str | Path) -> Path:
+    scenarios = built_in()
+    if isinstance(given, str) and given in scenarios:
+        return scenarios[given]
+    if Path(given).exists():
+        return Path(given)
+    if Path(given).suffix or len(Path(given).parts) > 1:
+        raise BadInput(f"{given}: no such file or folder")
+    raise BadInput(unknown("scenario", str(given), scenarios))
+
+
+def _read_folder(folder: Path) -> Raw:
+    for name in world_names():
+        if raw := find_world(name).from_folder(folder):
+            return raw
+    raise BadInput(f"{folder}: no world can read this folder; name a TOML file, or a simulation's own folder")
+
+
+def _with_files_read(raw: Raw, world: World[Any], folder: Path, options: Options) -> Raw:
+    def path(key: str, name: str) -> Path:
+        """A path in a file starts from the file's folder, and one in an option from the working folder."""
+        return Path(name) if key in options.settings else folder / name.replace("\\", "/")
+
+    for key, read in world.files.items():
+        if isinstance(raw.get(key), str):
+            raw[key] = read(path(key, raw[key]))
+    if isinstance(prompts := raw.get("prompts"), dict):
+        raw["prompts"] = {
+            name: read_text(path(f"prompts.{name}", file)) if isinstance(file, str) else file
+            for name, file in prompts.items()
+        }
+    return raw
+
+
+def _with_part(node: Any, parts: list[str], value: object, key: str) -> Any:
+    if not parts:
+        return value
+    head, *rest = parts
+    node = copy.copy({} if node is None else node)
+    if isinstance(node, dict):
+        node[head] = _with_part(node.get(head), rest, value, key)
+    elif isinstance(node, list) and head.isdecimal() and int(head) < len(node):
+        node[int(head)] = _with_part(node[int(head)], rest, value, key)
+    else:
+        what = f"a list of {len(node)}, numbered from 0" if isinstance(node, list) else "not a table"
+        raise BadInput(f'{key} cannot be set: what comes before "{head}" is {what}')
+    return node

@@ -1,0 +1,1 @@
+"""The kernel: clock, events, asks, processes, seats and the engine that steps them."""

@@ -1,0 +1,63 @@
+"""Simulated time: ticks, and the dates that they stand for."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+
+from townsfolk.errors import BadInput
+from townsfolk.text.times import time_of_day
+
+Time = str | int | datetime
+"""A moment as users give it: `day 2 17:30`, an ISO date and time, or a tick."""
+
+_DAY_AND_TIME = re.compile(r"(?:day\s*(?P<day>\d{1,5})\b[\s,]*(?:at\s+)?)?(?P<time>.*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    """Tick 0 is `start`, and day 1 is the calendar day on which it falls."""
+
+    start: datetime
+    tick_seconds: int
+
+    def when(self, tick: int) -> datetime:
+        return self.start + timedelta(seconds=tick * self.tick_seconds)
+
+    def tick_at(self, moment: datetime) -> int:
+        return int((moment - self.start).total_seconds() // self.tick_seconds)
+
+    def ticks(self, *, minutes: float) -> int:
+        """A length of time in ticks: at least one."""
+        return max(1, round(minutes * 60 / self.tick_seconds))
+
+    def label(self, tick: int) -> str:
+        """`day 2 17:30`."""
+        moment = self.when(tick)
+        return f"day {(moment.date() - self.start.date()).days + 1} {moment:%H:%M}"
+
+    def parse(self, given: Time) -> int:
+        """The tick that a user means. `day 2` alone is that day's start, and `17:30` alone is on day 1."""
+        if isinstance(given, datetime):
+            tick = self.tick_at(given.replace(tzinfo=None))
+        elif re.fullmatch(r"-?\d{1,15}", text := str(given).strip()):
+            tick = int(text)
+        else:
+            tick = self.tick_at(self._moment(text))
+        if tick < 0:
+            raise BadInput(f'"{given}" is before the start, which is {self.label(0)}')
+        return tick
+
+    def _moment(self, text: str) -> datetime:
+        if match := _DAY_AND_TIME.fullmatch(text):
+            midnight = datetime.combine(self.start.date(), time()) + timedelta(int(match["day"] or 1) - 1)
+            if match["day"] and not match["time"]:
+                return self.start if int(match["day"]) == 1 else midnight
+            if (minutes := time_of_day(match["time"])) is not None:
+                seconds = re.search(r"\d:\d\d:(\d\d)", text)
+                return midnight + timedelta(minutes=minutes, seconds=int(seconds[1]) if seconds else 0)
+        try:
+            return datetime.fromisoformat(text).replace(tzinfo=None)
+        except ValueError:
+            raise BadInput(
+                f'"{text}" is not a time; write "day 2 17:30", "{self.start:%Y-%m-%dT%H:%M}" or a tick'
+            ) from None

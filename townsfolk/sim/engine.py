@@ -1,0 +1,101 @@
+"""The engine: a Mesa model that steps a judge and its players one tick at a time."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from random import Random
+
+import mesa
+
+from townsfolk.sim.asks import Action, Ask
+from townsfolk.sim.clock import Clock
+from townsfolk.sim.events import EVERYONE, Audience, Event
+from townsfolk.sim.loop import BackgroundLoop
+from townsfolk.sim.players import Player, Turn
+from townsfolk.sim.processes import Process, Scheduler, Task
+from townsfolk.sim.records import EventRecord, Store, TickRecord
+from townsfolk.sim.seats import Pending, Seat
+from townsfolk.sim.streams import stream
+
+
+class Simulation(mesa.Model):
+    """Carries events to seats and actions back to the judge. Only the thread that steps it changes the world."""
+
+    def __init__(
+        self, players: Mapping[str, Player], *, clock: Clock, seed: int, store: Store, loop: BackgroundLoop
+    ) -> None:
+        super().__init__(rng=seed)
+        self.clock = clock
+        self.seats = {name: Seat(name, player, seed, loop) for name, player in players.items()}
+        self.processes = Scheduler(self._put)
+        self._run_seed = seed
+        self._store = store
+        self._everyone = tuple(sorted(players))
+        self._main: Task | None = None
+        self._due: defaultdict[int, list[Pending]] = defaultdict(list)
+        self._streams: dict[tuple[str, str], Random] = {}
+        self._record = TickRecord(0)
+
+    @property
+    def now(self) -> int:
+        """The tick that is running, or between steps the one that will run next."""
+        return self.processes.now
+
+    def begin(self, process: Process) -> None:
+        """Start the judge's main process. The world is over when it ends."""
+        self._main = self.processes.start(process)
+
+    def step(self) -> None:
+        """Wait for the answers that are due, run the processes, and record the tick."""
+        due = self._due.pop(self.now, [])
+        for pending in due:
+            self._record.asks += self.seats[pending.turn.seat].settle(pending)
+        self.processes.run_tick()
+        self._note_withdrawn(due)
+        self._store.add(self._record)
+        self.processes.now += 1
+        self._record = TickRecord(self.now)
+        self._streams.clear()
+        self.running = not (self._main and self._main.done)
+
+    def asks_out(self, due: int | None = None) -> list[Turn]:
+        """The asks that have been put and are not settled: those due at a tick, or all."""
+        ticks = self._due if due is None else [due]
+        return [pending.turn for tick in ticks for pending in self._due.get(tick, ())]
+
+    def drain(self) -> TickRecord:
+        """End the run: wait for the asks that are still out, and give what is left to record."""
+        for tick in sorted(self._due):
+            for pending in self._due[tick]:
+                self._record.asks += self.seats[pending.turn.seat].settle(pending)
+            self._note_withdrawn(self._due.pop(tick))
+        for name, seat in self.seats.items():
+            self._record.last_memories += [(name, memory) for memory in seat.last_memories()]
+        self.running = False
+        # Mesa 3.3 numbers agents in a table on the class, which would keep every finished run alive.
+        getattr(mesa.Agent, "_ids", {}).pop(self, None)
+        return self._record
+
+    def tell(self, event: Event, to: Audience) -> None:
+        if to is EVERYONE:
+            audience = self._everyone
+        else:
+            audience = (to,) if isinstance(to, str) else tuple(sorted(set(to)))
+        for name in audience:
+            self.seats[name].tell(self.now, event)
+        actor = event.__dict__.get("actor")
+        record = EventRecord(self.now, event.kind, actor, audience, event.describe(), event.model_dump_json())
+        self._record.events.append(record)
+
+    def stream(self, purpose: str, seat: str = "") -> Random:
+        """This tick's random stream for a purpose and a seat."""
+        if (purpose, seat) not in self._streams:
+            self._streams[purpose, seat] = stream(self._run_seed, purpose, self.now, seat)
+        return self._streams[purpose, seat]
+
+    def _put(self, seat: str, ask: Ask[Action]) -> Pending:
+        pending = self.seats[seat].put(ask, self.now)
+        self._due[pending.turn.due].append(pending)
+        return pending
+
+    def _note_withdrawn(self, asks: list[Pending]) -> None:
+        self._record.withdrawn += [(each.turn.seat, each.turn.number) for each in asks if each.withdrawn]

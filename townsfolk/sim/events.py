@@ -1,0 +1,47 @@
+"""Events, and the audiences that they are told to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+
+from townsfolk.sim.values import Line, Value
+
+
+class Event(Value):
+    """A typed fact.
+
+    Readers rely on two field names: `actor` is the seat that did it, and `words` are the actor's own words.
+    """
+
+    def describe(self) -> str:
+        """The fact as a sentence, which must say no more than the fields do."""
+        raise NotImplementedError(f"{type(self).__name__} must describe itself")
+
+
+class Whispered(Event):
+    """A thought put into a seat's head from outside the world."""
+
+    thought: Line
+
+    def describe(self) -> str:
+        return self.thought
+
+
+class _Everyone(Enum):
+    EVERYONE = "everyone"
+
+
+EVERYONE = _Everyone.EVERYONE
+NOBODY: tuple[str, ...] = ()
+
+Audience = _Everyone | str | Iterable[str]
+"""`EVERYONE`, `NOBODY`, one seat or several."""
+
+
+@dataclass(frozen=True, slots=True)
+class Told:
+    """An event as one seat gets it. `number` counts that seat's events alone, so it gives nothing away."""
+
+    number: int
+    tick: int
+    event: Event

@@ -1,0 +1,147 @@
+"""What a run leaves behind, and the protocols of whatever keeps it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol
+
+from townsfolk.sim.asks import Action, Ask
+
+MemoryKind = Literal["background", "whisper", "observation", "conversation", "plan", "reflection"]
+Outcome = Literal["answered", "cut_off", "refused", "too_long"]
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """One entry of a memory stream, with its provenance. All its numbers count within the seat."""
+
+    number: int
+    tick: int
+    kind: MemoryKind
+    text: str
+    importance: int
+    """From 1 to 10, as first guessed from its kind. A rating replaces it later."""
+    event: int | None = None
+    source: str | None = None
+    """Who said it."""
+    cites: tuple[int, ...] = ()
+
+
+class Score(NamedTuple):
+    """Why a memory was retrieved: the three scaled terms and their weighted sum."""
+
+    memory: int
+    recency: float
+    importance: float
+    relevance: float
+    total: float
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieval:
+    purpose: str
+    query: str
+    scores: tuple[Score, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Fallback:
+    purpose: str
+    reason: str
+
+
+@dataclass(slots=True)
+class Journal:
+    """What went on inside a player during one ask. It is recorded, and told to no seat."""
+
+    memories: list[Memory] = field(default_factory=list)
+    ratings: list[tuple[int, int]] = field(default_factory=list)
+    """Pairs of a memory's number and its importance."""
+    retrievals: list[Retrieval] = field(default_factory=list)
+    fallbacks: list[Fallback] = field(default_factory=list)
+
+
+class EventRecord(NamedTuple):
+    tick: int
+    kind: str
+    actor: str | None
+    audience: tuple[str, ...]
+    text: str
+    data: str
+    """The event's fields, as JSON."""
+
+
+@dataclass(frozen=True, slots=True)
+class AskRecord:
+    seat: str
+    number: int
+    tick: int
+    ask: Ask[Action]
+    action: Action
+    journal: Journal
+
+
+@dataclass(slots=True)
+class TickRecord:
+    """All that one tick added to a run."""
+
+    tick: int
+    events: list[EventRecord] = field(default_factory=list)
+    asks: list[AskRecord] = field(default_factory=list)
+    withdrawn: list[tuple[str, int]] = field(default_factory=list)
+    """Seats and numbers of the asks whose actions were dropped."""
+    last_memories: list[tuple[str, Memory]] = field(default_factory=list)
+    """At the end of a run, what each seat made of the events since its last ask."""
+
+
+class CallKey(NamedTuple):
+    seat: str
+    ask: int
+    call: int
+    attempt: int
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One answer from outside the run, and what it cost."""
+
+    key: CallKey
+    tick: int
+    purpose: str
+    question: str
+    """A hash of the question as it was before any adaptation to the endpoint."""
+    reply: str
+    outcome: Outcome = "answered"
+    model: str = ""
+    """The model that answered, in the endpoint's own words."""
+    request: str = ""
+    """What was really sent, as JSON."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    estimated: bool = False
+    """Whether the tokens are our estimate, because the endpoint gave no count."""
+    cost: float | None = None
+    seconds: float = 0.0
+
+
+class Store(Protocol):
+    """Where the engine puts each finished tick."""
+
+    def add(self, record: TickRecord) -> None: ...
+
+
+class Answers(Protocol):
+    """Where outside answers are kept, so that none is bought twice."""
+
+    def find(self, key: CallKey, question: str) -> Call | None: ...
+
+    async def go_live(self, seat: str, ask: int) -> None:
+        """Return once this ask may get a new answer; raise `Difference` if its action is already recorded."""
+
+    def keep(self, call: Call) -> None: ...
+
+    def find_vector(self, text: str) -> Any | None:
+        """A learned embedder's vector for the text, as an array."""
+
+    def keep_vectors(
+        self, texts: Sequence[str], vectors: Sequence[Any], paid: Call | None = None
+    ) -> None: ...

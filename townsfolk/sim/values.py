@@ -1,0 +1,35 @@
+"""Immutable values: the only things that pass between a judge and a player."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, get_args, get_origin
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from townsfolk.text.words import one_line
+
+Line = Annotated[str, AfterValidator(one_line)]
+"""Free text from a player or a user, made into one line of printable characters."""
+
+
+class Value(BaseModel):
+    """A frozen record. Its `kind` is its class's name in snake case, unless the class sets another."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    kind: ClassVar[str]
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if "kind" not in cls.__dict__:
+            cls.kind = re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
+        for name, field in cls.model_fields.items():
+            # One event is handed to many seats, so a list inside it would be a channel between them.
+            if _is_mutable(field.annotation):
+                raise TypeError(f"{cls.__name__}.{name} can be changed by whoever holds it; use a tuple")
+
+
+def _is_mutable(annotation: Any) -> bool:
+    if (get_origin(annotation) or annotation) in (list, set, dict, Mapping):
+        return True
+    return any(map(_is_mutable, get_args(annotation)))

@@ -1,0 +1,98 @@
+"""Finding people and places by name, in a sentence or in what a user typed."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from townsfolk.errors import BadInput, unknown
+from townsfolk.text.words import fold, terms, word_spans
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    name: str
+    start: int
+    end: int
+
+
+def first_name(name: str) -> str:
+    return name.split()[0]
+
+
+def lookup(what: str, typed: str, names: Iterable[str]) -> str:
+    """The name that a user means, whatever its letter case; a first name will do if only one has it."""
+    names = list(names)
+    exact = [name for name in names if fold(name) == fold(typed)]
+    fitting = exact or [name for name in names if fold(first_name(name)) == fold(typed)]
+    if len(fitting) > 1:
+        raise BadInput(f'"{typed}" could be {" or ".join(fitting)}; give the full name')
+    if not fitting:
+        raise BadInput(unknown(what, typed, names))
+    return fitting[0]
+
+
+class Roster:
+    """People's names, found in text in full, by a first name that only one has, or slightly misspelt."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._full = {_words(name): name for name in names}
+        self._lengths = sorted({len(words) for words in self._full}, reverse=True)
+        self._firsts = Counter(words[0] for words in self._full)
+        self._by_first = {words[0]: words for words in self._full if self._firsts[words[0]] == 1}
+        self._by_last: dict[str, list[tuple[str, ...]]] = {}
+        for words in self._full:
+            self._by_last.setdefault(words[-1], []).append(words)
+        self.mentions = lru_cache(maxsize=20_000)(self._mentions)
+
+    def named_in(self, text: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(mention.name for mention in self.mentions(text)))
+
+    def _mentions(self, text: str, any_case: bool = False) -> tuple[Mention, ...]:
+        """Unless `any_case`, part of a name counts only with its capital: `will` is not Will."""
+        spans, words = word_spans(text), _words(text)
+        found, at = [], 0
+        while at < len(words):
+            name, length = self._whole(words, at)
+            if not name and (any_case or spans[at][0][0].isupper()):
+                surname_follows = at + 1 < len(words) and spans[at + 1][0][0].isupper()
+                surname_follows = surname_follows and spans[at + 1].start() == spans[at].end() + 1
+                name, length = self._partial(words[at : at + 1 + surname_follows])
+            if name:
+                found.append(Mention(name, spans[at].start(), spans[at + length - 1].end()))
+            at += length
+        return tuple(found)
+
+    def _whole(self, words: tuple[str, ...], at: int) -> tuple[str | None, int]:
+        if words[at] in self._firsts:
+            for length in self._lengths:
+                if name := self._full.get(key := words[at : at + length]):
+                    return name, len(key)
+        return None, 1
+
+    def _partial(self, words: tuple[str, ...]) -> tuple[str | None, int]:
+        known = self._by_first.get(words[0])
+        if len(words) == 1 or words[1] == "i" or words[1].startswith("i'"):
+            return (self._full[known] if known else None), 1
+        for candidate in filter(None, [known, *self._by_last.get(words[1], ())]):
+            if difflib.SequenceMatcher(None, " ".join(words), " ".join(candidate)).ratio() >= 0.88:
+                return self._full[candidate], 2
+        return None, 1
+
+
+@lru_cache(maxsize=20_000)
+def places_in(text: str, places: tuple[str, ...]) -> tuple[str, ...]:
+    """The places that a text names in full, in order. Of two names that overlap, the longer is meant."""
+    rest = f" {' '.join(terms(text))} "
+    found = {}
+    for place in sorted(places, key=lambda name: -len(terms(name))):
+        needle = " ".join(terms(place))
+        if needle and (at := rest.find(f" {needle} ")) >= 0:
+            found[place] = at
+            rest = rest.replace(f" {needle} ", f" {'#' * len(needle)} ")
+    return tuple(sorted(found, key=found.__getitem__))
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(fold(span[0]).removesuffix("'s") for span in word_spans(text))

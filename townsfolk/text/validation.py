@@ -1,0 +1,74 @@
+"""Checking data from a file against a model, with errors that name the place and the mend."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from townsfolk.errors import BadInput, unknown
+
+M = TypeVar("M", bound=BaseModel)
+
+_MOST_ERRORS = 5
+_EXPECTED = {"tuple_type": "a list", "dict_type": "a table", "model_type": "a table"}
+
+
+class Settings(BaseModel):
+    """A table of a user's file. An unknown key is an error, since it is usually a typo."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, protected_namespaces=())
+
+
+def validate(model: type[M], data: object, source: object) -> M:
+    try:
+        return model.model_validate(data)
+    except ValidationError as failure:
+        # A misspelt key also makes the right one missing; the typo is the news.
+        errors = sorted(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        lines = [
+            f"{', '.join(filter(None, [str(source), dotted(error['loc'])]))}: {_explain(model, error)}"
+            for error in errors[:_MOST_ERRORS]
+            if error["type"] != "too_short" or len(errors) == 1
+        ]
+        raise BadInput("\n".join(lines)) from None
+
+
+@contextmanager
+def located(source: object, key: str = "") -> Iterator[None]:
+    """Put the file and the key in front of any complaint about input."""
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{source}{', ' if key else ''}{key}: {error}") from None
+
+
+def dotted(location: Sequence[str | int]) -> str:
+    """`residents[3].home`."""
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
+
+
+def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
+    if error["type"] == "extra_forbidden":
+        return unknown("setting", str(error["loc"][-1]), _keys_at(model, error["loc"][:-1]))
+    if error["type"] == "missing":
+        return "is missing; add it"
+    if error["type"] == "value_error":
+        return error["msg"].removeprefix("Value error, ")
+    expected = _EXPECTED.get(error["type"])
+    message = f"should be {expected}" if expected else error["msg"].removeprefix("Input ")
+    return f"{message}, not {error['input']!r:.60}"
+
+
+def _keys_at(model: type[BaseModel], location: Sequence[str | int]) -> list[str]:
+    for part in location:
+        if isinstance(part, str) and (field := model.model_fields.get(part)):
+            model = _model_in(field.annotation) or model
+    return list(model.model_fields)
+
+
+def _model_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_in, get_args(annotation))), None)

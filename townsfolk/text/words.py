@@ -1,0 +1,85 @@
+"""Sentences, words and stems of English text. Chinese and Japanese are read a character at a time."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+import snowballstemmer
+
+_IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_IDEOGRAPH}]|[^\W_{_IDEOGRAPH}]+(?:['’][^\W_{_IDEOGRAPH}]+)?")
+_SENTENCE_END = re.compile(
+    r"(?<!\bMr\.)(?<!\bMrs\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bSt\.)(?<!\b[A-Z]\.)(?<=[.!?])\s+(?![a-z])"
+    r"|(?<=[。！？])|\n\s*\n"
+)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+_FUNCTION_WORDS = """
+a about after again all also am an and any are around as at be because been before being but by can could did
+do does doing for from had has have having he her here hers him his how i if in into is it its just me more my
+of on or our ours out over really said says she should so some than that the their theirs them then there
+these they this those to too up us very was we were what when where which while who whom why will with would
+you your yours
+"""
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+
+
+def one_line(text: str) -> str:
+    """The text with no line break, control character or run of spaces, so that it cannot pass for markup."""
+    return " ".join(_CONTROL.sub(" ", encodable(text)).split())
+
+
+def printable(text: str) -> str:
+    """The text with its lines and spaces, but nothing that a terminal would act on."""
+    return "\n".join(_CONTROL.sub(" ", line) for line in encodable(text).split("\n"))
+
+
+def encodable(text: str) -> str:
+    """The text without the half characters that JSON can carry and UTF-8 cannot."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def quoted(text: str) -> str:
+    """The text in quotation marks that it cannot break out of."""
+    return json.dumps(one_line(text), ensure_ascii=False)
+
+
+def fold(text: str) -> str:
+    """The text without letter case, accents, curly apostrophes or stray spaces, for comparing."""
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text.replace("’", "'"))
+        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(text.casefold().split())
+
+
+def sentences(text: str) -> list[str]:
+    return [line for part in _SENTENCE_END.split(text) if (line := one_line(part))]
+
+
+def word_spans(text: str) -> list[re.Match[str]]:
+    return list(_WORD.finditer(text))
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    """The word's stem, or nothing for a word that carries no meaning of its own."""
+    word = fold(word)
+    if word.endswith("n't"):
+        return "not"
+    word = word.partition("'")[0]
+    # A stemmer keeps state between calls, and players run on two threads.
+    return "" if word in FUNCTION_WORDS else str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+@lru_cache(maxsize=20_000)
+def terms(text: str) -> tuple[str, ...]:
+    """The stems of the words that carry meaning, in order."""
+    return tuple(filter(None, map(stem, _WORD.findall(text))))
+
+
+def listed(items: Sequence[str]) -> str:
+    """`A`, `A and B`, or `A, B and C`."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

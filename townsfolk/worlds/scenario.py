@@ -1,0 +1,47 @@
+"""The settings that every scenario has, whatever its world: who plays, and with which models."""
+
+from abc import abstractmethod
+
+from pydantic import Field
+
+from townsfolk.agents.settings import AgentSettings
+from townsfolk.llm.settings import FallbackSettings, ModelSettings
+from townsfolk.memory.settings import MemorySettings
+from townsfolk.sim.clock import Clock
+from townsfolk.text.validation import Settings
+
+
+class Scenario(Settings):
+    world: str
+    description: str = ""
+    topic: str = ""
+    """A few words of the news that the scenario plants, which the summary offers to trace."""
+    seats: dict[str, str] = Field(default_factory=dict)
+    """The player in each seat; `*` stands for the rest."""
+    llm: ModelSettings = ModelSettings()
+    """The main model, and the defaults of every other."""
+    players: dict[str, ModelSettings] = Field(default_factory=dict)
+    minds: dict[str, str] = Field(default_factory=dict)
+    """Who answers a kind of question, in every seat that is not expressly given to `rules`."""
+    prompts: dict[str, str] = Field(default_factory=dict)
+    """Templates by name: in a scenario's file their paths, and once it is resolved their texts."""
+    agent: AgentSettings = AgentSettings()
+    memory: MemorySettings = MemorySettings()
+    fallbacks: FallbackSettings = FallbackSettings()
+
+    @property
+    @abstractmethod
+    def cast(self) -> tuple[str, ...]:
+        """The seats' names."""
+
+    @property
+    @abstractmethod
+    def clock(self) -> Clock: ...
+
+    @property
+    def horizon(self) -> int | None:
+        """The tick before which the engine stops. With none, the run lasts until the judge is done."""
+        return None
+
+    def check(self, source: str) -> None:
+        """Raise `BadInput` for whatever the types alone let through."""

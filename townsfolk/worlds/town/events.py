@@ -1,0 +1,141 @@
+"""What is told in a town."""
+
+from townsfolk.agents.speech import speech_text
+from townsfolk.sim.events import Event
+from townsfolk.sim.values import Value
+from townsfolk.text.words import listed
+from townsfolk.worlds.town.maps.layout import Tile
+
+
+def _at(place: str | None) -> str:
+    return f"at {place}" if place else "in the street"
+
+
+class Briefed(Event):
+    """Something that a resident knows from the start."""
+
+    statement: str
+
+    def describe(self) -> str:
+        return self.statement
+
+
+class RoomView(Value):
+    name: str
+    things: tuple[str, ...]
+
+
+class Learned(Event):
+    """All that a resident now knows of a place."""
+
+    place: str
+    residence: bool
+    rooms: tuple[RoomView, ...]
+
+    def describe(self) -> str:
+        return f"You know the way to {self.place}."
+
+
+class Walked(Event):
+    """Told to the walker alone. The path is a letter of the compass for each tick."""
+
+    actor: str
+    start: Tile
+    path: str
+    to: str
+
+    def describe(self) -> str:
+        return f"{self.actor} sets off for {self.to}."
+
+
+class Halted(Event):
+    """A walk ends early; or, at the start, where a resident stands."""
+
+    actor: str
+    tile: Tile
+
+    def describe(self) -> str:
+        return f"{self.actor} stands still."
+
+
+class Doing(Event):
+    actor: str
+    activity: str
+    place: str | None
+    room: str | None
+    thing: str | None
+    tile: Tile
+
+    def describe(self) -> str:
+        return f"{self.actor} is {self.activity} {_at(self.place)}."
+
+
+class Began(Doing):
+    """Someone takes up an activity."""
+
+
+class Seen(Doing):
+    """Someone comes into sight."""
+
+
+class Refused(Event):
+    """An attempt came to nothing."""
+
+    actor: str
+    attempt: str
+    reason: str
+
+    def describe(self) -> str:
+        return f"{self.actor} cannot {self.attempt}: {self.reason}."
+
+
+class TurnedAway(Refused):
+    """A refusal at a door, which calls for a reaction."""
+
+
+class Changed(Event):
+    """A thing is in a state in which those who are told have not seen it."""
+
+    place: str
+    room: str
+    thing: str
+    state: str
+
+    def describe(self) -> str:
+        return f"The {self.thing} at {self.place} is {self.state}."
+
+
+class Happened(Event):
+    place: str
+    room: str
+    text: str
+
+    def describe(self) -> str:
+        return self.text
+
+
+class Joined(Event):
+    actor: str
+    others: tuple[str, ...]
+    place: str | None
+
+    def describe(self) -> str:
+        return f"{self.actor} is talking with {listed(self.others)} {_at(self.place)}."
+
+
+class Said(Event):
+    """Whoever is told this and is not among `to` has overheard it."""
+
+    actor: str
+    to: tuple[str, ...]
+    words: str
+
+    def describe(self) -> str:
+        return speech_text(self.actor, self.to, self.words)
+
+
+class Parted(Event):
+    actor: str
+
+    def describe(self) -> str:
+        return f"{self.actor} leaves the conversation."

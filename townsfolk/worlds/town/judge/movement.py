@@ -1,0 +1,141 @@
+"""Carrying out an agenda: walking, being let in or not, and taking a place."""
+
+from collections.abc import Iterable
+
+from townsfolk.judges.base import Judge
+from townsfolk.sim.processes import Process, Sleep, Steps
+from townsfolk.worlds.town.actions import Step
+from townsfolk.worlds.town.events import Halted, Refused, TurnedAway, Walked
+from townsfolk.worlds.town.judge.bodies import Body, Walk
+from townsfolk.worlds.town.judge.premises import Premises, Zone
+from townsfolk.worlds.town.judge.senses import Senses, distance
+from townsfolk.worlds.town.maps.layout import Thing, Tile
+from townsfolk.worlds.town.maps.paths import to_compass
+from townsfolk.worlds.town.metrics import Tally
+from townsfolk.worlds.town.settings import TownScenario
+
+
+class Movement:
+    def __init__(self, judge: Judge[TownScenario], premises: Premises, senses: Senses, tally: Tally) -> None:
+        self._judge = judge
+        self._premises = premises
+        self._senses = senses
+        self._tally = tally
+
+    def take_over(self, body: Body, process: Process | None) -> None:
+        """Stop whatever moves a body, and give it to another process or hold it still."""
+        if body.task:
+            body.task.cancel()
+        if body.walk:
+            self._halt(body, body.position(self._judge.now))
+        body.task = process and self._judge.start(process, detached=True)
+
+    def resume(self, body: Body) -> None:
+        self.take_over(body, self._follow_agenda(body))
+
+    def approach(self, body: Body, other: Body) -> Process:
+        if body.zone.room and distance(body.tile, other.tile) > 1:
+            body.using = None
+            goal = self._free_tile(body, body.zone.room.tiles, other.tile)
+            yield from self._walk(body, goal or body.tile, body.zone, other.name)
+
+    def refuse(self, body: Body, attempt: str, reason: str, kind: type[Refused] = Refused) -> None:
+        self._tally.refusals += 1
+        self._judge.tell(kind(actor=body.name, attempt=attempt, reason=reason), to=body.name)
+
+    def _follow_agenda(self, body: Body) -> Process:
+        while True:
+            slot = body.slot(self._judge.now)
+            if slot is None:
+                yield body.planned
+                continue
+            step = slot.step
+            zone, thing = self._premises.sites[step.where]
+            if body.asleep and not (step.asleep and body.zone is zone):
+                self._wake(body)
+            arrived = yield from self._go(body, zone, thing, step.where)
+            if body.slot(self._judge.now) is not slot and not (arrived and step.leaves_it):
+                continue  # The walk has taken all of this step's time.
+            self._begin(body, step, arrived)
+            yield Sleep(slot.end - self._judge.now)
+            if thing and step.leaves_it and arrived:
+                body.states_seen[zone.address, thing.name] = step.leaves_it
+                self._senses.change(zone, thing.name, step.leaves_it)
+
+    def _wake(self, body: Body) -> None:
+        body.asleep, body.activity = False, "getting up"
+        self._senses.look_around(body)
+        body.woken.fire()
+
+    def _begin(self, body: Body, step: Step, arrived: bool) -> None:
+        still_asleep = body.asleep and step.asleep and self._judge.now > 1
+        body.activity = step.activity if arrived else "waiting at the door"
+        body.asleep = step.asleep and arrived
+        if not still_asleep:
+            self._senses.announce(body)
+
+    def _go(self, body: Body, zone: Zone, thing: Thing | None, address: str) -> Steps[bool]:
+        """Whether the body got into the room. If the thing there is taken, it stands by."""
+        if body.zone is zone and (thing is None or body.using == thing.name):
+            body.using = thing and body.using
+            return True
+        assert zone.room is not None
+        body.using = None
+        tiles = (thing or zone.room).tiles
+        # Which tiles are free cannot be known from outside, so it must not show in the path.
+        if body.zone is not zone:
+            goal = self._judge.rng("goal", body.name).choice(tiles)
+            if not (yield from self._walk(body, goal, zone, address)):
+                return False
+        if thing and sum(other.using == thing.name for other in zone.occupants) >= thing.capacity:
+            self.refuse(body, f"use the {thing.name}", "it is taken")
+        elif thing:
+            body.using = thing.name
+        free = self._free_tile(body, tiles, body.tile) or self._free_tile(body, zone.room.tiles, tiles[0])
+        return (yield from self._walk(body, free or body.tile, zone, address))
+
+    def _free_tile(self, body: Body, tiles: Iterable[Tile], near: Tile) -> Tile | None:
+        taken = {other.tile for other in body.zone.occupants if other is not body and not other.walk}
+        free = (tile for tile in tiles if tile not in taken)
+        return min(
+            free, key=lambda tile: (abs(tile[0] - near[0]) + abs(tile[1] - near[1]), tile), default=None
+        )
+
+    def _walk(self, body: Body, goal: Tile, goal_zone: Zone, to: str) -> Steps[bool]:
+        """One event for the whole way. The process wakes only where the path enters another zone."""
+        if goal == body.tile:
+            return True
+        judge, path = self._judge, self._premises.paths.between(body.tile, goal)
+        walk = body.walk = Walk(judge.now, path)
+        judge.tell(Walked(actor=body.name, start=body.tile, path=to_compass(path), to=to), to=body.name)
+        for ticks, tile in enumerate(path[1:], 1):
+            zone = self._premises.zone_at(tile)
+            if zone is None or zone is body.zone:
+                continue
+            yield Sleep(walk.start + ticks - judge.now)
+            if reason := self._premises.obstacle(body, zone, goal_zone):
+                self._halt(body, path[ticks - 1])
+                self._turn_away(body, goal_zone, reason)
+                return False
+            self._senses.enter(body, zone)
+        yield Sleep(walk.start + len(path) - 1 - judge.now)
+        body.tile, body.walk = goal, None
+        return True
+
+    def _halt(self, body: Body, tile: Tile) -> None:
+        if body.walk and self._premises.zone_at(tile) not in (None, body.zone):
+            # Stopped in the very tick of crossing a threshold, before being let over it.
+            tile = body.position(self._judge.now - 1)
+        body.tile, body.walk = tile, None
+        self._judge.tell(Halted(actor=body.name, tile=tile), to=body.name)
+
+    def _turn_away(self, body: Body, zone: Zone, reason: str) -> None:
+        judge = self._judge
+        last = body.last_noticed.get(zone.address)
+        news = last is None or judge.now - last >= judge.clock.ticks(
+            minutes=judge.settings.talk.familiar_minutes
+        )
+        self.refuse(body, f"go into {zone.address}", reason, TurnedAway if news else Refused)
+        if news:
+            body.last_noticed[zone.address] = judge.now
+            body.alarm()

@@ -1,0 +1,129 @@
+"""Who sees and hears what, and which places each resident comes to know."""
+
+from collections.abc import Iterable
+
+from townsfolk.judges.base import Judge
+from townsfolk.text.names import places_in
+from townsfolk.text.words import listed
+from townsfolk.worlds.town.events import Began, Changed, Doing, Learned, RoomView, Seen
+from townsfolk.worlds.town.judge.bodies import Body
+from townsfolk.worlds.town.judge.premises import Premises, Zone
+from townsfolk.worlds.town.maps.layout import Place, Tile
+from townsfolk.worlds.town.settings import TownScenario
+
+_GLANCE_MINUTES = 10
+"""Someone who was in sight this recently does not come into sight anew."""
+
+
+def distance(one: Tile, other: Tile) -> int:
+    return max(abs(one[0] - other[0]), abs(one[1] - other[1]))
+
+
+class Senses:
+    def __init__(self, judge: Judge[TownScenario], premises: Premises) -> None:
+        self._judge = judge
+        self._premises = premises
+        self._places = {place.name: place for place in judge.settings.map.places}
+        self._place_names = tuple(self._places)
+
+    def near(self, body: Body, within: int | None = None) -> list[Body]:
+        """The nearest others in the same room, as many as one can take in."""
+        if len(body.zone.occupants) == 1:
+            return []
+        now = self._judge.now
+        here = body.position(now)
+        others = sorted(
+            (distance(here, other.position(now)), other.name, other)
+            for other in body.zone.occupants
+            if other is not body
+        )
+        nearest = others[: self._judge.settings.senses.attention]
+        return [other for tiles, _, other in nearest if within is None or tiles <= within]
+
+    def watchers(self, body: Body, within: int | None = None) -> list[Body]:
+        return [other for other in self.near(body, within) if not other.asleep]
+
+    def enter(self, body: Body, zone: Zone) -> None:
+        del body.zone.occupants[body]
+        body.zone = zone
+        zone.occupants[body] = None
+        self.teach(body, [zone] if zone.room else [])
+        self.look_around(body)
+        self._show(body, [other for other in self.watchers(body) if self._is_fresh(other, body)])
+
+    def look_around(self, body: Body) -> None:
+        for other in self.near(body):
+            self._show(other, [body] * self._is_fresh(body, other))
+        for thing in body.zone.states:
+            self._show_state(body.zone, thing, [body])
+
+    def announce(self, body: Body) -> None:
+        """Tell a resident, and those who can see them, what they have begun."""
+        watchers = self.watchers(body)
+        self._show(body, [body, *watchers], Began)
+        for each in [body, *watchers]:
+            each.stirred.fire()
+
+    def change(self, zone: Zone, thing: str, state: str) -> None:
+        zone.states[thing] = state
+        self._show_state(zone, thing, [body for body in zone.occupants if not body.asleep])
+
+    def teach(self, body: Body, zones: Iterable[Zone]) -> None:
+        """Let a resident know rooms. Of another's private room they learn only that it is there."""
+        new = [zone for zone in zones if zone.address not in body.known]
+        body.known |= {zone.address: zone for zone in new}
+        for place in {zone.place.name: zone.place for zone in new if zone.place}.values():
+            known = [zone for zone in self._premises.rooms_of(place) if zone.address in body.known]
+            views = tuple(
+                RoomView(name=zone.room.name, things=tuple(thing.name for thing in zone.room.things))
+                for zone in known
+                if zone.room and self._premises.may_enter(body.name, zone)
+            )
+            things = [f"{place.name}: {view.name}: {thing}" for view in views for thing in view.things]
+            body.addresses = tuple(
+                dict.fromkeys([*body.addresses, place.name, *(z.address for z in known), *things])
+            )
+            residence = self._premises.is_residence(place)
+            self._judge.tell(Learned(place=place.name, residence=residence, rooms=views), to=body.name)
+
+    def direct(self, body: Body, places: Iterable[Place]) -> None:
+        """Tell a resident the way to places, and what any visitor would find there."""
+        rooms = (zone for place in places for zone in self._premises.rooms_of(place))
+        self.teach(body, (zone for zone in rooms if zone.room and not zone.room.private))
+
+    def places_in(self, text: str) -> list[Place]:
+        return [self._places[name] for name in places_in(text, self._place_names)]
+
+    def _is_fresh(self, viewer: Body, other: Body) -> bool:
+        last = viewer.last_seen.get(other.name)
+        return last is None or self._judge.now - last >= self._judge.clock.ticks(minutes=_GLANCE_MINUTES)
+
+    def _show(self, body: Body, viewers: list[Body], kind: type[Doing] = Seen) -> None:
+        if not viewers:
+            return
+        activity = "passing by" if body.walk else body.activity
+        if body.conversation:
+            activity = (
+                f"talking with {listed(sorted(e.name for e in body.conversation.members if e is not body))}"
+            )
+        event = kind(
+            actor=body.name,
+            activity=activity,
+            place=body.zone.place_name,
+            room=body.zone.room.name if body.zone.room else None,
+            thing=body.using,
+            tile=body.position(self._judge.now),
+        )
+        self._judge.tell(event, to=[viewer.name for viewer in viewers])
+        for viewer in viewers:
+            viewer.last_seen[body.name] = self._judge.now
+
+    def _show_state(self, zone: Zone, thing: str, present: list[Body]) -> None:
+        state = zone.states[thing]
+        viewers = [body for body in present if body.states_seen.get((zone.address, thing)) != state]
+        if zone.place and zone.room and (viewers or not present):
+            event = Changed(place=zone.place.name, room=zone.room.name, thing=thing, state=state)
+            self._judge.tell(event, to=[body.name for body in viewers])
+        for body in viewers:
+            body.states_seen[zone.address, thing] = state
+            body.alarm()

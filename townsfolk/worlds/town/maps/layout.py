@@ -1,0 +1,93 @@
+"""A map as plain data: the ground, and a tree of places, rooms and things."""
+
+from typing import Annotated, NamedTuple, TypeVar
+
+from pydantic import AfterValidator, Field
+
+from townsfolk.errors import BadInput, unknown
+from townsfolk.text.validation import Settings
+from townsfolk.text.words import fold, one_line
+
+Tile = tuple[int, int]
+"""x to the right and y downwards, both from 0."""
+
+GRASS, PATH, FLOOR, LAWN, DOOR = " ", ":", ".", ",", "+"
+WALL, WATER, TREE, HEDGE = "#", "~", "^", "="
+WALKABLE = GRASS + PATH + FLOOR + LAWN + DOOR
+GROUND = WALKABLE + WALL + WATER + TREE + HEDGE
+
+
+def _check_name(name: str) -> str:
+    if ":" in name or not one_line(name):
+        raise ValueError("should be a name, with no colon in it")
+    return one_line(name)
+
+
+Name = Annotated[str, Field(max_length=100), AfterValidator(_check_name)]
+
+
+class Thing(Settings):
+    name: Name
+    tiles: tuple[Tile, ...] = Field(min_length=1)
+    capacity: int = Field(ge=1)
+    state: str | None = None
+
+
+class Room(Settings):
+    name: Name
+    tiles: tuple[Tile, ...] = Field(min_length=1)
+    capacity: int = Field(ge=1)
+    private: bool = False
+    things: tuple[Thing, ...] = ()
+
+
+class Place(Settings):
+    name: Name
+    rooms: tuple[Room, ...] = Field(min_length=1)
+    public: bool = False
+    """Open to all even if someone lives here. A place where nobody lives always is."""
+
+    @property
+    def main_room(self) -> Room:
+        return next((room for room in self.rooms if not room.private), self.rooms[0])
+
+
+class Site(NamedTuple):
+    """What an address names: `Bakery`, `Bakery: kitchen` or `Bakery: kitchen: oven`."""
+
+    place: Place
+    room: Room | None = None
+    thing: Thing | None = None
+
+    @property
+    def address(self) -> str:
+        return ": ".join(part.name for part in self if part)
+
+
+class Layout(Settings):
+    ground: tuple[str, ...] = Field(min_length=1)
+    places: tuple[Place, ...] = Field(min_length=1)
+
+    def find(self, address: str) -> Site:
+        """The site that a user means, whatever the letter case and spacing."""
+        names = [name.strip() for name in address.split(":", 2)]
+        place = _named("place", names[0], self.places)
+        room = _named(f"room at {place.name} called", names[1], place.rooms) if names[1:] else None
+        thing = (
+            _named(f"thing in the {room.name} called", names[2], room.things) if room and names[2:] else None
+        )
+        return Site(place, room, thing)
+
+    def walkable(self, tile: Tile) -> bool:
+        x, y = tile
+        return 0 <= y < len(self.ground) and 0 <= x < len(self.ground[y]) and self.ground[y][x] in WALKABLE
+
+
+N = TypeVar("N", Place, Room, Thing)
+
+
+def _named(what: str, name: str, among: tuple[N, ...]) -> N:
+    for each in among:
+        if fold(each.name) == fold(name):
+            return each
+    raise BadInput(unknown(what, name, [each.name for each in among]))

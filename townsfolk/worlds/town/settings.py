@@ -1,0 +1,158 @@
+"""A town scenario: its map, its residents, what is to happen, and the numbers in its rules."""
+
+from datetime import date, datetime, time
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, NaiveDatetime
+
+from townsfolk.errors import BadInput
+from townsfolk.sim.clock import Clock
+from townsfolk.sim.values import Line
+from townsfolk.text.names import lookup
+from townsfolk.text.validation import Settings, located
+from townsfolk.text.words import fold
+from townsfolk.worlds.scenario import Scenario
+from townsfolk.worlds.town.maps.layout import Layout, Name, Room, Site, Tile
+from townsfolk.worlds.town.maps.paths import regions
+
+Text = Annotated[Line, Field(max_length=2000)]
+Statement = Annotated[Line, Field(min_length=1, max_length=2000)]
+When = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int | date | time) else v)]
+Traits = Annotated[Text, BeforeValidator(lambda v: ", ".join(map(str, v)) if isinstance(v, list) else v)]
+
+
+class Resident(Settings):
+    name: Name
+    home: str
+    """A place, or `place: room` for a room of one's own."""
+    age: int | None = Field(default=None, ge=0)
+    traits: Traits = ""
+    about: Text = ""
+    currently: Text = ""
+    routine: Text = ""
+    memories: tuple[Statement, ...] = ()
+    knows: tuple[str, ...] | None = None
+    """The places or rooms known at the start, besides home. Unset: every public place."""
+    keys: tuple[str, ...] = ()
+    """Private rooms that the resident may enter."""
+    starts_at: Tile | None = None
+
+
+class Happening(Settings):
+    at: When
+    where: str
+    state: Statement | None = None
+    """The new state of the thing that `where` names."""
+    text: Statement | None = None
+    """Or else what those in the room see."""
+
+
+class Whisper(Settings):
+    at: When
+    to: str
+    thought: Statement
+
+
+class SenseSettings(Settings):
+    sight: int = Field(default=8, ge=1)
+    """Tiles. Indoors one sees the whole room; out of doors, a square of this side."""
+    earshot: int = Field(default=3, ge=0)
+    """Tiles, within one room."""
+    attention: int = Field(default=8, ge=1)
+    """How many of the nearest people one takes in (Park et al.'s code)."""
+
+
+class TalkSettings(Settings):
+    max_turns: int = Field(default=16, ge=2)
+    """(Park et al.'s code)"""
+    max_people: int = Field(default=4, ge=2)
+    turn_seconds: int = Field(default=60, ge=1)
+    familiar_minutes: int = Field(default=120, ge=1)
+    """How long after being noticed or talked to a person is nothing new to react to."""
+
+
+class PaceSettings(Settings):
+    """How long thinking takes in simulated time. The longer it is, the more model calls overlap."""
+
+    plan_minutes: int = Field(default=30, ge=1)
+    react_seconds: int = Field(default=60, ge=1)
+    react_gap_minutes: int = Field(default=15, ge=1)
+    """The least time between two reactions to people."""
+    think_minutes: int = Field(default=30, ge=1)
+    think_every_minutes: int = Field(default=120, ge=1)
+
+
+class TownScenario(Scenario):
+    map: Layout
+    residents: tuple[Resident, ...] = Field(min_length=1)
+    start: Annotated[NaiveDatetime, Field(gt=datetime(100, 1, 1), lt=datetime(9000, 1, 1))] = datetime(
+        2025, 5, 12
+    )
+    days: float = Field(default=1, gt=0, le=36_500)
+    tick_seconds: Literal[1, 2, 5, 10, 15, 20, 30, 60] = 10
+    """A resident walks one tile a tick."""
+    happenings: tuple[Happening, ...] = ()
+    whispers: tuple[Whisper, ...] = ()
+    senses: SenseSettings = SenseSettings()
+    talk: TalkSettings = TalkSettings()
+    pace: PaceSettings = PaceSettings()
+
+    @property
+    def cast(self) -> tuple[str, ...]:
+        return tuple(resident.name for resident in self.residents)
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(self.start, self.tick_seconds)
+
+    @property
+    def horizon(self) -> int:
+        return self.clock.ticks(minutes=self.days * 24 * 60)
+
+    def bedroom(self, resident: Resident) -> tuple[Site, Room]:
+        """Where a resident lives, and the room: their own, or else the place's first with a bed."""
+        home = self.map.find(resident.home)
+        with_bed = (
+            room for room in home.place.rooms if any("bed" in thing.name.split() for thing in room.things)
+        )
+        return home, home.room or next(with_bed, home.place.main_room)
+
+    def check(self, source: str) -> None:
+        self._check_residents(source)
+        for at, happening in enumerate(self.happenings):
+            with located(source, f"happenings[{at}].at"):
+                self.clock.parse(happening.at)
+            with located(source, f"happenings[{at}].where"):
+                thing = self.map.find(happening.where).thing
+            if bool(happening.state) == bool(happening.text) or (happening.state and not thing):
+                raise BadInput(
+                    f"{source}, happenings[{at}]: give either a state, with a thing "
+                    '(where = "place: room: thing"), or a text'
+                )
+        for at, whisper in enumerate(self.whispers):
+            with located(source, f"whispers[{at}].at"):
+                self.clock.parse(whisper.at)
+            with located(source, f"whispers[{at}].to"):
+                lookup("resident", whisper.to, self.cast)
+
+    def _check_residents(self, source: str) -> None:
+        region = regions(self.map.ground)
+        names: dict[str, int] = {}
+        for at, resident in enumerate(self.residents):
+            if (first := names.setdefault(fold(resident.name), at)) != at:
+                raise BadInput(
+                    f'{source}, residents[{at}].name: "{resident.name}" is the name of residents[{first}] too; '
+                    "rename one"
+                )
+            with located(source, f"residents[{at}].home"):
+                _, room = self.bedroom(resident)
+            for key, addresses in (("knows", resident.knows or ()), ("keys", resident.keys)):
+                for nth, address in enumerate(addresses):
+                    with located(source, f"residents[{at}].{key}[{nth}]"):
+                        self.map.find(address)
+            tile = resident.starts_at
+            if tile and not (self.map.walkable(tile) and region[tile[::-1]] == region[room.tiles[0][::-1]]):
+                raise BadInput(
+                    f"{source}, residents[{at}].starts_at: no way leads from {list(tile)} to "
+                    f"{resident.name}'s home; choose a free tile, or leave it out"
+                )

@@ -1,0 +1,28 @@
+"""The town, as the rest of Townsfolk sees it."""
+
+from pathlib import Path
+
+from townsfolk.agents.rules.mind import DAILY_LIFE, THINKING
+from townsfolk.worlds.town.bots import Townsperson
+from townsfolk.worlds.town.judge import TownJudge
+from townsfolk.worlds.town.maps.drawing import read_map
+from townsfolk.worlds.town.metrics import headline
+from townsfolk.worlds.town.positions import POSITIONS
+from townsfolk.worlds.town.settings import TownScenario
+from townsfolk.worlds.town.smallville import read_simulation
+from townsfolk.worlds.world import World
+
+WORLD = World(
+    name="town",
+    folder=Path(__file__).parent,
+    settings=TownScenario,
+    judge=TownJudge,
+    character=Townsperson.of,
+    rules={**THINKING, **DAILY_LIFE},
+    headline=headline,
+    files={"map": read_map},
+    from_folder=read_simulation,
+    tables={"positions": POSITIONS},
+    changeable=("talk", "pace", "senses.earshot", "senses.attention"),
+    length="days",
+)

@@ -1,0 +1,71 @@
+"""What a world hands to the rest of Townsfolk, and how one is found."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from townsfolk.agents.agent import Surroundings
+from townsfolk.agents.generative import Character
+from townsfolk.agents.rules.mind import Rules
+from townsfolk.analysis.tables import Table
+from townsfolk.errors import BadInput, unknown
+from townsfolk.judges.base import Judge, Metrics
+from townsfolk.worlds.scenario import Scenario
+
+if TYPE_CHECKING:
+    from townsfolk.sim.engine import Simulation
+
+S = TypeVar("S", bound=Scenario)
+Raw = dict[str, Any]
+"""A scenario as it is in a file, before it is checked."""
+
+ENTRY_POINTS = "townsfolk.worlds"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class World(Generic[S]):
+    name: str
+    folder: Path
+    """Holds `prompts/` and `scenarios/`."""
+    settings: type[S]
+    judge: Callable[["Simulation", S], Judge[S]]
+    character: Callable[[S, str, Surroundings], Character]
+    """Makes the generative agent for a seat."""
+    rules: Rules
+    """How the rule mind answers each question that the world's agents ask."""
+    headline: Callable[[Metrics], str]
+    """What happened, in a sentence."""
+    files: Mapping[str, Callable[[Path], object]] = field(default_factory=dict)
+    """The settings that name a file, each with its reader. A run keeps what was read, not the path."""
+    from_folder: Callable[[Path], Raw | None] = lambda _: None
+    """Reads another tool's folder as a scenario, if it is one that this world knows."""
+    tables: Mapping[str, Table] = field(default_factory=dict)
+    changeable: tuple[str, ...] = ()
+    """The world's own settings that a fork may change."""
+    length: str | None = None
+    """The setting that says how long a run is, if the rules never read it and so a run can be extended."""
+
+    def scenarios(self) -> dict[str, Path]:
+        return {
+            path.stem: path for path in sorted(self.folder.glob("scenarios/*.toml"), key=lambda p: p.stem)
+        }
+
+
+def world_names() -> list[str]:
+    own = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.ispkg]
+    return [*own, *sorted(entry_points(group=ENTRY_POINTS).names - set(own))]
+
+
+def find_world(name: str) -> World[Any]:
+    """One of ours, or one that an installed package offers under the entry point."""
+    if name not in (names := world_names()):
+        raise BadInput(unknown("world", name, names))
+    if (Path(__file__).parent / name).is_dir():
+        world: World[Any] = importlib.import_module(f"{__package__}.{name}.world").WORLD
+    else:
+        world = entry_points(group=ENTRY_POINTS)[name].load()
+    return world
