@@ -30,9 +30,7 @@ def __getattr__(name: str) -> object:
     """Imports wait until they are needed, so that the command line starts at once."""
     if name not in __all__:
         raise AttributeError(f"module 'townsfolk' has no attribute {name!r}")
-    return getattr(
-        importlib.import_module("townsfolk.sim.players" if name == "Player" else "townsfolk.runs.api"), name
-    )
+    return getattr(importlib.import_module("townsfolk.sim.players" if name == "Player" else "townsfolk.runs.api"), name)
 
 
 def __dir__() -> list[str]:

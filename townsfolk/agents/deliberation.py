@@ -55,9 +55,7 @@ class Deliberation:
         numbers = stream.within_reach(now, window=self.settings.memory_window, kinds=kinds, among=among)
         if not len(numbers):
             return []
-        *vectors, wanted = await self.agent.surroundings.embedder.embed(
-            [*stream.unembedded(), query], self.turn
-        )
+        *vectors, wanted = await self.agent.surroundings.embedder.embed([*stream.unembedded(), query], self.turn)
         stream.embed(vectors)
         scores = stream.search(wanted, now, k or self.settings.retrieved, numbers)
         stream.touch((score.memory for score in scores), now)
@@ -107,9 +105,7 @@ class Deliberation:
         notes, talks = self.reachable(person.notes), self.reachable(person.talks[-1:])
         seen = self.reachable(person.sightings[-1:])
         kept = dict.fromkeys(memory.text for memory in [*notes[: _MOST_NOTES - 1], *notes[-1:]])
-        return Acquaintance(
-            name, tuple(kept), talks[0].tick if talks else None, seen[0].text if seen else None
-        )
+        return Acquaintance(name, tuple(kept), talks[0].tick if talks else None, seen[0].text if seen else None)
 
     def _places(self, memories: Sequence[Memory]) -> tuple[KnownPlace, ...]:
         known, persona = self.agent.places, self.agent.persona

@@ -57,14 +57,10 @@ class React(Question[Decision]):
     @property
     def spots(self) -> tuple[str, ...]:
         here = [place for place in self.context.places if place.name == self.situation.place]
-        return tuple(
-            spot for place in here for spot in place.spots if spot.startswith(f"{self.situation.room}: ")
-        )
+        return tuple(spot for place in here for spot in place.spots if spot.startswith(f"{self.situation.room}: "))
 
     def form(self) -> Form[Decision]:
-        return Form(
-            Decision, {"talk_to": (None, *self.company), "spot": self.spots + self.context.place_names}
-        )
+        return Form(Decision, {"talk_to": (None, *self.company), "spot": self.spots + self.context.place_names})
 
     def check(self, answer: Decision) -> Decision:
         """Of a talk and a detour together, the one that fits what was noticed is kept."""

@@ -25,9 +25,7 @@ class Character(ABC):
         """By default, every event is remembered as it describes itself."""
         whispered = isinstance(told.event, Whispered)
         text = told.event.describe()
-        self.agent.remember(
-            journal, told.tick, "whisper" if whispered else "observation", text, event=told.number
-        )
+        self.agent.remember(journal, told.tick, "whisper" if whispered else "observation", text, event=told.number)
 
     def recover(self, kind: str, data: str) -> None:  # noqa: B027
         """Take from a recorded event what `perceive` keeps outside the memory stream, for an interview."""

@@ -45,7 +45,5 @@ class KnownPlace:
     def spots(self) -> tuple[str, ...]:
         """`kitchen: stove` for each thing, and `hall` for a room with none."""
         return tuple(
-            spot
-            for room in self.rooms
-            for spot in [f"{room.name}: {each}" for each in room.things] or [room.name]
+            spot for room in self.rooms for spot in [f"{room.name}: {each}" for each in room.things] or [room.name]
         )

@@ -4,16 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from townsfolk.agents.deliberation import Deliberation
-from townsfolk.agents.plans import (
-    DAY_TURNS,
-    PlanDay,
-    PlanHours,
-    PlannedStep,
-    PlanSteps,
-    Schedule,
-    is_sleep,
-    moment,
-)
+from townsfolk.agents.plans import DAY_TURNS, PlanDay, PlanHours, PlannedStep, PlanSteps, Schedule, is_sleep, moment
 from townsfolk.agents.questions import Context
 from townsfolk.agents.speech import words_of
 from townsfolk.sim.players import NoAnswer
@@ -54,9 +45,7 @@ class Planner:
     def __init__(self) -> None:
         self._day: _Day | None = None
 
-    async def next_steps(
-        self, this: Deliberation, start: datetime, here: str
-    ) -> tuple[str, list[PlannedStep]]:
+    async def next_steps(self, this: Deliberation, start: datetime, here: str) -> tuple[str, list[PlannedStep]]:
         """The steps of the stretch that begins at `start`, with the place that their spots are in."""
         if this.settings.planning:
             stretch = await self._next_stretch(this, start)
@@ -64,15 +53,11 @@ class Planner:
             self._day = None
             this.agent.unsettling.clear()
             stretch = Stretch(start, start + _HOUR, None, here)
-        whole = PlannedStep(
-            activity=stretch.activity or "waiting", spot=stretch.place, minutes=stretch.minutes
-        )
+        whole = PlannedStep(activity=stretch.activity or "waiting", spot=stretch.place, minutes=stretch.minutes)
         if stretch.activity and (is_sleep(stretch.activity) or stretch.minutes <= _LONGEST_STEP):
             return stretch.place, [whole]
         query = f"{stretch.activity or this.agent.persona.currently} at {stretch.place}"
-        recalled = await this.recall(
-            "steps", query, kinds=["background", "whisper", "conversation", "reflection"]
-        )
+        recalled = await this.recall("steps", query, kinds=["background", "whisper", "conversation", "reflection"])
         context = this.context(recalled, this.latest(1, kinds=["observation"]))
         answer = await this.ask(PlanSteps(context, start, stretch.minutes, stretch.activity, stretch.place))
         if answer is None and stretch.activity is None:
@@ -106,9 +91,7 @@ class Planner:
         return day
 
 
-async def _plan_hours(
-    this: Deliberation, day: _Day, context: Context, start: datetime, *, revising: bool
-) -> None:
+async def _plan_hours(this: Deliberation, day: _Day, context: Context, start: datetime, *, revising: bool) -> None:
     since = max(start, moment(day.date, day.outline.spans()[0][0]))
     if hours := await this.ask(PlanHours(context, day.date, day.outline, since, revising)):
         _lay_over(day, hours, context.persona.home)
@@ -124,11 +107,7 @@ def _lay_over(day: _Day, schedule: Schedule, home: str) -> None:
         for start, end, part in schedule.spans()
     ]
     cut = new[0].start
-    kept = [
-        Stretch(old.start, min(old.end, cut), old.activity, old.place)
-        for old in day.stretches
-        if old.start < cut
-    ]
+    kept = [Stretch(old.start, min(old.end, cut), old.activity, old.place) for old in day.stretches if old.start < cut]
     day.stretches = [*kept, *new, Stretch(new[-1].end, day.end, "sleeping", home)]
 
 

@@ -31,9 +31,7 @@ def _activity(text: str) -> str:
 
 
 TimeOfDay = Annotated[
-    str,
-    BeforeValidator(_time),
-    WithJsonSchema({"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"}),
+    str, BeforeValidator(_time), WithJsonSchema({"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"})
 ]
 Activity = Annotated[Line, Field(max_length=300), AfterValidator(_activity)]
 

@@ -43,9 +43,7 @@ class PythonPlayer(Player):
     async def act(self, turn: Turn) -> Action:
         answers, ask = self._gateway.answers, turn.ask
         key = CallKey(turn.seat, turn.number, next(turn.calls), 0)
-        question = hashlib.sha256(
-            json.dumps([self._name, ask.action.kind, dict(ask.options)]).encode()
-        ).hexdigest()
+        question = hashlib.sha256(json.dumps([self._name, ask.action.kind, dict(ask.options)]).encode()).hexdigest()
         if (call := answers.find(key, question)) is None:
             await answers.go_live(turn.seat, turn.number)
             action = await self._ask_user_code(turn)

@@ -48,9 +48,7 @@ class Templates:
             raise BadInput(f'the template "{name}" cannot be filled in: {error}') from None
 
     def hashes(self) -> dict[str, str]:
-        return {
-            name: hashlib.sha256(text.encode()).hexdigest() for name, text in sorted(self._sources.items())
-        }
+        return {name: hashlib.sha256(text.encode()).hexdigest() for name, text in sorted(self._sources.items())}
 
 
 def _stamp(moment: datetime) -> str:

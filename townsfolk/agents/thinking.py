@@ -25,9 +25,7 @@ async def rate(this: Deliberation) -> None:
     agent.unrated = [number for number in agent.unrated if stream[number].tick > this.turn.tick]
     distinct = list({memory.text: memory for memory in new}.values())
     if len(distinct) > size * _RATING_CALLS:
-        distinct = sorted(distinct, key=lambda memory: (memory.importance, memory.number))[
-            -size * _RATING_CALLS :
-        ]
+        distinct = sorted(distinct, key=lambda memory: (memory.importance, memory.number))[-size * _RATING_CALLS :]
     ratings: dict[str, int] = {}
     for at in range(0, len(distinct), size):
         batch = distinct[at : at + size]

@@ -8,9 +8,7 @@ from townsfolk.text.times import without_times
 from townsfolk.text.words import fold, stem, terms, word_spans
 
 # People swap these freely when they pass something on: one "is throwing" what another "plans to hold".
-_LIGHT = frozenset(
-    terms("planning hosting holding throwing organising organizing going putting happening intends")
-)
+_LIGHT = frozenset(terms("planning hosting holding throwing organising organizing going putting happening intends"))
 _FIRST_PERSON = frozenset({"i", "we", "my", "our"})
 _SECOND_PERSON = frozenset({"you", "your"})
 _THIRD_PERSON = frozenset({"he", "she", "they", "his", "her", "their"})
@@ -61,9 +59,7 @@ class Claim:
         if not self._people <= {speaker, *(word.person for word in words)}:
             return False
         lead = next((each for each in found if each not in _DENIAL), None)
-        return lead is None or any(
-            self._asserts(words, at) for at, word in enumerate(words) if word.stem == lead
-        )
+        return lead is None or any(self._asserts(words, at) for at, word in enumerate(words) if word.stem == lead)
 
     def _asserts(self, words: list[_Word], at: int) -> bool:
         """Whether what leads up to the claim's first word neither asks, denies, nor names someone else."""
@@ -79,9 +75,7 @@ class Claim:
                 return False
         return True
 
-    def _words(
-        self, text: str, speaker: str | None, listener: str | None, any_case: bool = False
-    ) -> list[_Word]:
+    def _words(self, text: str, speaker: str | None, listener: str | None, any_case: bool = False) -> list[_Word]:
         mentions = {mention.start: mention for mention in self._roster.mentions(text, any_case)}
         words: list[_Word] = []
         latest, skip_to = speaker if speaker == listener else None, 0

@@ -77,15 +77,7 @@ def _cell(value: object) -> object:
 def _events(replay: Replay, view: View) -> Rows:
     for event in replay.events(until=view.until, seat=view.seat):
         when = replay.clock.when(event.tick)
-        yield (
-            event.tick,
-            when,
-            event.kind,
-            event.actor,
-            list(event.audience),
-            event.text,
-            json.loads(event.data),
-        )
+        yield (event.tick, when, event.kind, event.actor, list(event.audience), event.text, json.loads(event.data))
 
 
 def _memories(replay: Replay, view: View) -> Rows:
@@ -112,13 +104,7 @@ def _calls(replay: Replay, view: View) -> Rows:
     for call in replay.pages(schema.calls, schema.calls.c.origin != "spare"):
         if view.shows(call.seat, call.tick):
             values = (getattr(call, name) for name in _CALL_COLUMNS)
-            yield (
-                call.seat,
-                call.tick,
-                replay.clock.when(call.tick),
-                *values,
-                json.loads(call.request or "null"),
-            )
+            yield (call.seat, call.tick, replay.clock.when(call.tick), *values, json.loads(call.request or "null"))
 
 
 def _fallbacks(replay: Replay, view: View) -> Rows:
@@ -136,19 +122,7 @@ def _interviews(replay: Replay, view: View) -> Rows:
 TABLES = {
     "events": Table(("tick", "time", "kind", "actor", "audience", "text", "data"), _events, ("audience",)),
     "memories": Table(
-        (
-            "name",
-            "number",
-            "tick",
-            "time",
-            "kind",
-            "text",
-            "importance",
-            "accessed",
-            "event",
-            "source",
-            "cites",
-        ),
+        ("name", "number", "tick", "time", "kind", "text", "importance", "accessed", "event", "source", "cites"),
         _memories,
         ("event",),
     ),

@@ -50,9 +50,7 @@ class Trace:
         hours = [(moment - self.start).total_seconds() / 3600 for moment in moments]
         ax.step(hours, [*range(len(self.knowers) + 1), len(self.knowers)], where="post")
         ax.set_title(f'Who has heard "{self.text}"\nplayed by {self.minds}', parse_math=False)
-        ax.set(
-            xlabel="hours since the start", ylabel=f"people, of {self.population}", ylim=(0, self.population)
-        )
+        ax.set(xlabel="hours since the start", ylabel=f"people, of {self.population}", ylim=(0, self.population))
         ax.yaxis.set_major_locator(MaxNLocator(integer=True))
         return ax
 
@@ -71,9 +69,7 @@ def trace(replay: Replay, text: str, until: int) -> Trace:
             for name in event.audience:
                 knowers.setdefault(name, Knower(name, event.tick, when, source))
     clock = replay.clock
-    return Trace(
-        text, tuple(knowers.values()), len(seats), clock.start, clock.when(until), replay.header.minds
-    )
+    return Trace(text, tuple(knowers.values()), len(seats), clock.start, clock.when(until), replay.header.minds)
 
 
 def _carries(event: EventRow, claim: Claim) -> bool:

@@ -10,22 +10,17 @@ from townsfolk.cli import reading, running, scenarios
 from townsfolk.cli.output import handled
 from townsfolk.version import __version__
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-for _name, _command in {
-    "run": running.run,
-    "resume": running.resume,
-    "fork": running.fork,
-    "verify": running.verify,
-    "trace": reading.trace,
-    "ask": reading.ask,
-    "export": reading.export,
-    "list": scenarios.list_scenarios,
-    "new": scenarios.new,
-}.items():
-    app.command(_name)(handled(_command))
+app.command("run")(handled(running.run))
+app.command("resume")(handled(running.resume))
+app.command("fork")(handled(running.fork))
+app.command("verify")(handled(running.verify))
+app.command("trace")(handled(reading.trace))
+app.command("ask")(handled(reading.ask))
+app.command("export")(handled(reading.export))
+app.command("list")(handled(scenarios.list_scenarios))
+app.command("new")(handled(scenarios.new))
 
 
 @app.callback(invoke_without_command=True)

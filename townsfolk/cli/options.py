@@ -12,17 +12,13 @@ if TYPE_CHECKING:
     from townsfolk.runs.api import RunOptions
 
 RunFile = Annotated[Path, typer.Argument(metavar="RUN", help="A run file.")]
-At = Annotated[
-    str | None, typer.Option(metavar="TIME", help='"day 2 17:30", an ISO date and time, or a tick.')
-]
+At = Annotated[str | None, typer.Option(metavar="TIME", help='"day 2 17:30", an ISO date and time, or a tick.')]
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="The file to write.")]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite an existing file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Set = Annotated[
     list[str] | None,
-    typer.Option(
-        "--set", metavar="KEY=VALUE", help="A setting: a dotted key, and a TOML value or a bare word."
-    ),
+    typer.Option("--set", metavar="KEY=VALUE", help="A setting: a dotted key, and a TOML value or a bare word."),
 ]
 Seat = Annotated[
     list[str] | None,
@@ -35,9 +31,7 @@ Model = Annotated[str | None, typer.Option(metavar="NAME", help="The language mo
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Its OpenAI-compatible endpoint.")]
 Allow = Annotated[
     list[str] | None,
-    typer.Option(
-        metavar="NAME", help="Use an endpoint, a key's variable or a python: player that the file names."
-    ),
+    typer.Option(metavar="NAME", help="Use an endpoint, a key's variable or a python: player that the file names."),
 ]
 Concurrency = Annotated[int, typer.Option(metavar="N", help="Model calls in flight at once.")]
 MaxCalls = Annotated[int | None, typer.Option(metavar="N", help="Stop, resumably, at this many new calls.")]

@@ -49,9 +49,7 @@ def handled(command: Callable[P, None]) -> Callable[P, None]:
             sys.stdout.flush()
         except (BadInput, Difference, Stopped) as error:
             warn(f"townsfolk: {error}")
-            raise typer.Exit(
-                {BadInput: BAD_INPUT, Difference: CHECK_FAILED, Stopped: STOPPED}[type(error)]
-            ) from None
+            raise typer.Exit({BadInput: BAD_INPUT, Difference: CHECK_FAILED, Stopped: STOPPED}[type(error)]) from None
         except KeyboardInterrupt:
             raise typer.Exit(INTERRUPTED) from None
         except BrokenPipeError:

@@ -29,20 +29,11 @@ def trace(
     tick = replay.tick(at)
     found = follow(replay, text, tick)
     if json:
-        say_json(
-            {
-                "knowers": [
-                    {"name": k.name, "time": k.time.isoformat(), "from": k.source} for k in found.knowers
-                ]
-            }
-        )
+        say_json({"knowers": [{"name": k.name, "time": k.time.isoformat(), "from": k.source} for k in found.knowers]})
         return
     say(f'{len(found.knowers)} of {found.population} have heard "{text}" by {replay.clock.label(tick)}.')
     say_table(
-        [
-            (replay.clock.label(k.tick), k.name, f"from {k.source}" if k.source else "a source")
-            for k in found.knowers
-        ]
+        [(replay.clock.label(k.tick), k.name, f"from {k.source}" if k.source else "a source") for k in found.knowers]
     )
     say(f"Played by: {found.minds}.")
 
@@ -80,12 +71,8 @@ def ask(
 
 def export(
     run: o.RunFile,
-    table: Annotated[
-        str, typer.Argument(help="events, memories, calls, fallbacks, interviews or positions.")
-    ],
-    seat: Annotated[
-        str | None, typer.Option("--as", metavar="NAME", help="Only what this seat knew.")
-    ] = None,
+    table: Annotated[str, typer.Argument(help="events, memories, calls, fallbacks, interviews or positions.")],
+    seat: Annotated[str | None, typer.Option("--as", metavar="NAME", help="Only what this seat knew.")] = None,
     at: o.At = None,
     format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.JSONL,
 ) -> None:

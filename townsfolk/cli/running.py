@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 
 def run(
     context: typer.Context,
-    scenario: Annotated[
-        str, typer.Argument(help="A built-in name, a TOML file, or a Generative Agents folder.")
-    ],
+    scenario: Annotated[str, typer.Argument(help="A built-in name, a TOML file, or a Generative Agents folder.")],
     seed: Annotated[int, typer.Option(metavar="N", help="One seed gives one run.")] = 0,
     out: o.Out = None,
     settings: o.Set = None,
@@ -27,9 +25,7 @@ def run(
     max_calls: o.MaxCalls = None,
     max_tokens: o.MaxTokens = None,
     max_cost: o.MaxCost = None,
-    estimate: Annotated[
-        bool, typer.Option("--estimate", help="Predict calls, tokens and cost; call nothing.")
-    ] = False,
+    estimate: Annotated[bool, typer.Option("--estimate", help="Predict calls, tokens and cost; call nothing.")] = False,
     force: o.Force = False,
     json: o.Json = False,
 ) -> None:
@@ -99,9 +95,7 @@ def verify(run: o.RunFile, json: o.Json = False) -> None:
     if json:
         say_json(verified.summary())
     else:
-        say(
-            f"{run} is what its scenario, seed, changes and stored answers lead to.\nDigest: {verified.digest}"
-        )
+        say(f"{run} is what its scenario, seed, changes and stored answers lead to.\nDigest: {verified.digest}")
 
 
 def _conclude(context: typer.Context, execute: Callable[["Invocation"], "Outcome"]) -> None:

@@ -18,10 +18,7 @@ def list_scenarios(json: o.Json = False) -> None:
     from townsfolk.runs.scenarios import built_in
 
     files = {name: read_toml(path) for name, path in built_in().items()}
-    found = {
-        name: {"world": raw["world"], "description": raw.get("description", "")}
-        for name, raw in files.items()
-    }
+    found = {name: {"world": raw["world"], "description": raw.get("description", "")} for name, raw in files.items()}
     if json:
         say_json(found)
     else:

@@ -38,17 +38,13 @@ def say_summary(run: Run, *, as_json: bool) -> None:
 def say_estimate(usage: Sequence[Usage], *, as_json: bool) -> None:
     total = Usage.total("", usage)
     if as_json:
-        purposes = {
-            each.purpose: {"calls": each.calls, "tokens": each.tokens, "cost": each.cost} for each in usage
-        }
+        purposes = {each.purpose: {"calls": each.calls, "tokens": each.tokens, "cost": each.cost} for each in usage}
         say_json({"calls": total.calls, "tokens": total.tokens, "cost": total.cost, "purposes": purposes})
     elif not usage:
         say("No model plays, so this run makes 0 calls and costs nothing. Name one with --model.")
     else:
         _say_usage(usage)
-        say(
-            "This is the run as rules play it. A model that talks more, or reasons, takes more; set a budget."
-        )
+        say("This is the run as rules play it. A model that talks more, or reasons, takes more; set a budget.")
 
 
 def _say_usage(usage: Sequence[Usage]) -> None:
@@ -69,9 +65,7 @@ def _say_usage(usage: Sequence[Usage]) -> None:
     if total.estimated:
         say("  ~ marks an estimate.")
     if total.cost is None:
-        say(
-            "  The price is unknown. Give dollars a million tokens with --set 'llm.price={input=0.15, output=0.6}'."
-        )
+        say("  The price is unknown. Give dollars a million tokens with --set 'llm.price={input=0.15, output=0.6}'.")
     if total.inherited:
         say(f"  {total.inherited:,} of these calls are the parent run's, and were not bought again.")
 

@@ -48,6 +48,4 @@ class Access:
 
     def require(self, name: str, option: str = "--allow") -> None:
         if name not in self.named:
-            raise Stopped(
-                f"the run file asks for {name}, which you have not named; to use it, add {option} {name}"
-            )
+            raise Stopped(f"the run file asks for {name}, which you have not named; to use it, add {option} {name}")

@@ -25,10 +25,7 @@ class Spend:
 
     def __add__(self, other: "Spend") -> "Spend":
         return Spend(
-            self.calls + other.calls,
-            self.tokens + other.tokens,
-            self.cost + other.cost,
-            self.unpriced + other.unpriced,
+            self.calls + other.calls, self.tokens + other.tokens, self.cost + other.cost, self.unpriced + other.unpriced
         )
 
 

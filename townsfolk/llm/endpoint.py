@@ -92,9 +92,7 @@ class Endpoint:
             self._stop_if_hopeless(result, settings)
             if not result.in_transit:
                 return result
-            retries = (
-                settings.retries if self._reached else min(settings.retries, _RETRIES_BEFORE_FIRST_CONTACT)
-            )
+            retries = settings.retries if self._reached else min(settings.retries, _RETRIES_BEFORE_FIRST_CONTACT)
             if attempt >= retries or (result.retry_after or 0) > LONGEST_RETRY_AFTER:
                 raise self._stop("is not answering", result, "check that it is up")
             backoff = min(FIRST_WAIT * 2**attempt, LONGEST_WAIT) * random.uniform(0.75, 1.25)
@@ -111,9 +109,7 @@ class Endpoint:
                 reply = await self._client.post(path, body=body, cast_to=object)
         except openai.APIStatusError as error:
             self._reached = True
-            return Failure.of_response(
-                error.status_code, error.body, error.response.headers.get("retry-after")
-            )
+            return Failure.of_response(error.status_code, error.body, error.response.headers.get("retry-after"))
         except TimeoutError:
             return Failure(None, f"no reply in {timeout:g} seconds")
         except openai.APIError as error:
@@ -124,9 +120,7 @@ class Endpoint:
         finally:
             self.in_flight -= 1
         self._reached = True
-        return (
-            reply if isinstance(reply, dict) and not reply.get("error") else Failure.of_response(200, reply)
-        )
+        return reply if isinstance(reply, dict) and not reply.get("error") else Failure.of_response(200, reply)
 
     def _stop_if_hopeless(self, failure: Failure, settings: ModelSettings) -> None:
         if failure.no_credit:

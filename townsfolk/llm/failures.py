@@ -12,12 +12,8 @@ _TOO_LONG = re.compile(
     r"|maximum (?:model|prompt|input) length|input token count|reduce the length",
     re.IGNORECASE,
 )
-_FILTERED = re.compile(
-    r"content[ _](?:filter|policy|management)|invalid_prompt|moderation|safety", re.IGNORECASE
-)
-_NO_CREDIT = re.compile(
-    r"insufficient[ _](?:quota|credit|balance|funds)|credit balance|billing_", re.IGNORECASE
-)
+_FILTERED = re.compile(r"content[ _](?:filter|policy|management)|invalid_prompt|moderation|safety", re.IGNORECASE)
+_NO_CREDIT = re.compile(r"insufficient[ _](?:quota|credit|balance|funds)|credit balance|billing_", re.IGNORECASE)
 _NO_MODEL = re.compile(
     r"model_not_found|(?:unknown|invalid|no such) model|not a valid model"
     r"|\bmodel\b.{0,80}(?:not found|not exist)",

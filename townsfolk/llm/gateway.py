@@ -23,12 +23,7 @@ _PROMPT_MARGIN = 1.5
 
 class Gateway:
     def __init__(
-        self,
-        answers: Answers,
-        main: ModelSettings,
-        access: Access,
-        limits: Limits,
-        fallbacks: FallbackSettings,
+        self, answers: Answers, main: ModelSettings, access: Access, limits: Limits, fallbacks: FallbackSettings
     ) -> None:
         self.answers = answers
         self.access = access
@@ -42,9 +37,7 @@ class Gateway:
         self.fallbacks = fallbacks
         self._recent: deque[str | None] = deque()
 
-    async def chat(
-        self, key: CallKey, tick: int, question: str, request: Request, settings: ModelSettings
-    ) -> Call:
+    async def chat(self, key: CallKey, tick: int, question: str, request: Request, settings: ModelSettings) -> Call:
         """Buy an answer, and keep it."""
         tokens = prompt_tokens(request)
         call, _ = await self._buy(

@@ -84,13 +84,7 @@ class LanguageModel:
         return Request(prompt.purpose, messages, prompt.form.schema(), room * growth)
 
     def _hash(self, request: Request) -> str:
-        question = [
-            self.settings.model,
-            self.settings.sampling,
-            request.messages,
-            request.schema,
-            request.room,
-        ]
+        question = [self.settings.model, self.settings.sampling, request.messages, request.schema, request.room]
         return hashlib.sha256(json.dumps(question, sort_keys=True).encode()).hexdigest()[:32]
 
 

@@ -28,6 +28,4 @@ def _list_price(model: str) -> Price | None:
         quote = calc_price(Usage(input_tokens=_SAMPLE, output_tokens=_SAMPLE), model)
     except LookupError:
         return None
-    return Price(
-        input=float(quote.input_price) * 1e6 / _SAMPLE, output=float(quote.output_price) * 1e6 / _SAMPLE
-    )
+    return Price(input=float(quote.input_price) * 1e6 / _SAMPLE, output=float(quote.output_price) * 1e6 / _SAMPLE)

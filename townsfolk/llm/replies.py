@@ -22,11 +22,9 @@ LONGEST_REPLY = 50_000
 """Characters, after any reasoning block."""
 
 _MOST_CANDIDATES = 20
-_NUMBER = re.compile(
-    r"(?:[a-z ]+(?::| is)\s*)?\$?(-?\d+(?:\.\d+)?)\s*(?:/\s*10|out of 10|min|mins|minutes?)?\.?"
-)
+_NUMBER = re.compile(r"(?:[a-z ]+(?::| is)\s*)?\$?(-?\d+(?:\.\d+)?)\s*(?:/\s*10|out of 10|min|mins|minutes?)?\.?")
 _ENUMERATOR = re.compile(r"^\(?(?:[a-z]|\d{1,2})[).]\s+|\s*\([^()]*\)\W*$")
-_NOTHING = frozenset({"", "none", "null", "nobody", "no one", "nothing", "n a"})
+_NOTHING = frozenset({"none", "null", "nobody", "no one", "nothing", "n a"})
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|except|but|sorry)\b|n't")
 
 
@@ -63,11 +61,9 @@ def match_option(given: object, options: tuple[Option, ...]) -> object:
     for wanted in (_plain(str(given)), _plain(_ENUMERATOR.sub("", text.lower()))):
         if exact := [option for option in words if words[option] == wanted]:
             return exact[0] if len(exact) == 1 else given
-    if wanted in _NOTHING:
+    if wanted in _NOTHING or not str(given).strip():
         return None if None in options else given
-    fitting = [
-        option for option in words if f" {wanted} " in f" {words[option]} " or _names(text, str(option))
-    ]
+    fitting = [option for option in words if f" {wanted} " in f" {words[option]} " or _names(text, str(option))]
     return fitting[0] if len(fitting) == 1 else given
 
 
@@ -172,9 +168,7 @@ def _mend(value: object, kind: Any, name: str, form: Form[V]) -> object:
         return [_mend(item, get_args(kind)[0], name, form) for item in items]
     kind = _innermost(kind)
     if isinstance(value, dict):
-        return (
-            _mend_object(value, kind, form) if isinstance(kind, type) and issubclass(kind, Value) else value
-        )
+        return _mend_object(value, kind, form) if isinstance(kind, type) and issubclass(kind, Value) else value
     if kind in (int, float):
         if isinstance(value, bool):
             return str(value)

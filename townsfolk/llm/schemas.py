@@ -31,9 +31,7 @@ class Form(Generic[V]):
         if "properties" in node:
             return {**node, "properties": {k: self._patched(v, k) for k, v in node["properties"].items()}}
         if "items" in node:
-            exact = (
-                dict.fromkeys(["minItems", "maxItems"], self.lengths[name]) if name in self.lengths else {}
-            )
+            exact = dict.fromkeys(["minItems", "maxItems"], self.lengths[name]) if name in self.lengths else {}
             return {**node, **exact, "items": self._patched(node["items"], name)}
         if "anyOf" in node and name not in self.options:
             return {"anyOf": [self._patched(branch, name) for branch in node["anyOf"]]}

@@ -57,9 +57,7 @@ class ModelSettings(Settings):
 
     @property
     def sampling(self) -> dict[str, float | str]:
-        return self.model_dump(
-            include={"temperature", "top_p", "seed", "reasoning_effort"}, exclude_none=True
-        )
+        return self.model_dump(include={"temperature", "top_p", "seed", "reasoning_effort"}, exclude_none=True)
 
 
 class FallbackSettings(Settings):

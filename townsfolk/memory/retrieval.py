@@ -13,12 +13,7 @@ DECIMALS = 5
 
 
 def best(
-    numbers: NDArray[np.intp],
-    hours: Floats,
-    importance: Floats,
-    cosine: Floats,
-    k: int,
-    settings: MemorySettings,
+    numbers: NDArray[np.intp], hours: Floats, importance: Floats, cosine: Floats, k: int, settings: MemorySettings
 ) -> tuple[Score, ...]:
     """The `k` best of the memories with these ascending `numbers`. In a tie the newer one wins."""
     if not (k and len(numbers)):
@@ -28,9 +23,7 @@ def best(
     importance, relevance = _scaled(importance), _scaled(cosine)
     total = settings.recency_weight * recency + settings.importance_weight * importance
     total = (total + settings.relevance_weight * relevance).round(DECIMALS)
-    contenders = (
-        np.flatnonzero(total >= np.partition(total, -k)[-k]) if k < len(total) else np.arange(len(total))
-    )
+    contenders = np.flatnonzero(total >= np.partition(total, -k)[-k]) if k < len(total) else np.arange(len(total))
     top = contenders[np.argsort(total[contenders], kind="stable")[::-1][:k]]
     columns = (term[top].round(DECIMALS).tolist() for term in (recency, importance, relevance, total))
     return tuple(map(Score, numbers[top].tolist(), *columns))

@@ -40,14 +40,8 @@ class MemoryStream:
         if memory.number != at:
             raise ValueError(f"memory {memory.number} cannot follow memory {at - 1}")
         if at == len(self._created):
-            self._created, self._accessed = (
-                np.resize(self._created, 2 * at),
-                np.resize(self._accessed, 2 * at),
-            )
-            self._importance, self._kinds = (
-                np.resize(self._importance, 2 * at),
-                np.resize(self._kinds, 2 * at),
-            )
+            self._created, self._accessed = (np.resize(self._created, 2 * at), np.resize(self._accessed, 2 * at))
+            self._importance, self._kinds = (np.resize(self._importance, 2 * at), np.resize(self._kinds, 2 * at))
         self._memories.append(memory)
         self._created[at] = self._accessed[at] = memory.tick
         self._importance[at] = memory.importance
@@ -106,5 +100,5 @@ class MemoryStream:
         # Picking out rows copies them, which pays only when they are few.
         few = len(numbers) * 4 < self._embedded
         cosine = self._vectors[numbers] @ query if few else (self._vectors[: self._embedded] @ query)[numbers]
-        hours = (now - self._accessed[numbers]) * self._hours_per_tick
+        hours = np.multiply(now - self._accessed[numbers], self._hours_per_tick, dtype=np.float64)
         return best(numbers, hours, self._importance[numbers], cosine.astype(np.float64), k, self._settings)

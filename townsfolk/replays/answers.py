@@ -62,14 +62,10 @@ class AnswerBook:
     def save_free(self, connection: Connection) -> None:
         """Store what cost nothing, and so could wait: local vectors, and which inherited answers were used."""
         if texts := _take(self._unsaved_texts):
-            rows = [
-                {"text": t, "vector": self._vectors[t].astype(schema.VECTOR_DTYPE).tobytes()} for t in texts
-            ]
+            rows = [{"text": t, "vector": self._vectors[t].astype(schema.VECTOR_DTYPE).tobytes()} for t in texts]
             connection.execute(insert(schema.vectors), rows)
         if used := _take(self._spares_used):
-            query = (
-                update(schema.calls).where(schema.calls.c.id == bindparam("used")).values(origin="inherited")
-            )
+            query = update(schema.calls).where(schema.calls.c.id == bindparam("used")).values(origin="inherited")
             connection.execute(query, [{"used": each} for each in used])
 
 

@@ -44,9 +44,7 @@ class Past:
         """Before the engine waits for these asks: one that is not in the file would never be answered."""
         for turn in turns:
             if (turn.seat, turn.number) not in self.actions:
-                raise self.difference(
-                    turn.tick, "no such ask", f"a {turn.ask.action.kind} ask to {turn.seat}"
-                )
+                raise self.difference(turn.tick, "no such ask", f"a {turn.ask.action.kind} ask to {turn.seat}")
 
     def confirm(self) -> None:
         """Note that the execution has reached the present, and may buy new answers."""

@@ -6,22 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
-from sqlalchemy import ColumnElement, Executable, Row, Table, column, func, select, table
+from sqlalchemy import ColumnElement, Executable, Table, column, func, select, table
 from sqlalchemy.exc import DBAPIError
 
 from townsfolk.errors import BadInput
 from townsfolk.replays import schema
 from townsfolk.replays.database import reading_engine
-from townsfolk.replays.rows import (
-    Change,
-    EventRow,
-    Header,
-    InterviewRow,
-    MemoryRow,
-    Progress,
-    RetrievalRow,
-    Usage,
-)
+from townsfolk.replays.rows import Change, EventRow, Header, InterviewRow, MemoryRow, Progress, RetrievalRow, Usage
 from townsfolk.sim.clock import Time
 from townsfolk.text.names import lookup
 
@@ -36,13 +27,9 @@ class Replay:
         if not path.is_file():
             raise BadInput(f"{path}: no such run file")
         self._engine = reading_engine(path.absolute())
-        formats = [
-            row[0] for row in self._rows(select(column("version_num")).select_from(table("alembic_version")))
-        ]
+        formats = [row[0] for row in self._rows(select(column("version_num")).select_from(table("alembic_version")))]
         if formats and formats != [schema.FORMAT]:
-            raise BadInput(
-                f"{path}: was written by a newer Townsfolk (format {formats[0]}); upgrade to open it"
-            )
+            raise BadInput(f"{path}: was written by a newer Townsfolk (format {formats[0]}); upgrade to open it")
         try:
             (run,) = self._rows(select(schema.run))
             self.header = Header.model_validate_json(run.header)
@@ -77,9 +64,7 @@ class Replay:
         last = self.progress.ticks - 1 if until is None else min(until, self.progress.ticks - 1)
         groups = self.groups()
         audiences: dict[int, tuple[str, ...]] = {}
-        for row in self.pages(
-            schema.events, columns.tick <= last, *([columns.kind.in_(kinds)] if kinds else [])
-        ):
+        for row in self.pages(schema.events, columns.tick <= last, *([columns.kind.in_(kinds)] if kinds else [])):
             number, tick, kind, actor, group, text, data = row
             if group not in audiences:
                 audiences[group] = tuple(json.loads(groups[group]))
@@ -99,9 +84,7 @@ class Replay:
 
     def memories(self, seat: str) -> list[MemoryRow]:
         query = select(schema.memories).where(schema.memories.c.seat == seat).order_by("number")
-        return [
-            MemoryRow._make((*row[:-1], tuple(json.loads(row.cites or "[]")))) for row in self._rows(query)
-        ]
+        return [MemoryRow._make((*row[:-1], tuple(json.loads(row.cites or "[]")))) for row in self._rows(query)]
 
     def retrievals(self, seat: str) -> Iterator[RetrievalRow]:
         for row in self.pages(schema.retrievals, schema.retrievals.c.seat == seat):
@@ -123,9 +106,7 @@ class Replay:
             func.count(calls.cost),
         )
         usage = {
-            purpose: Usage(
-                purpose, count, inherited, tokens, cost if priced == count else None, bool(estimated)
-            )
+            purpose: Usage(purpose, count, inherited, tokens, cost if priced == count else None, bool(estimated))
             for purpose, count, inherited, tokens, cost, estimated, priced in self._rows(
                 totals.where(calls.origin != "spare").group_by(calls.purpose)
             )
@@ -134,7 +115,7 @@ class Replay:
             usage[purpose] = usage.get(purpose, Usage(purpose))._replace(fallbacks=count)
         return sorted(usage.values())
 
-    def pages(self, source: Table, *conditions: ColumnElement[bool]) -> Iterator[Row[Any]]:
+    def pages(self, source: Table, *conditions: ColumnElement[bool]) -> Iterator[Any]:
         """A table's rows by `id`, a page at a time, so that neither memory nor the file is held."""
         after = -1
         query = select(source).where(*conditions).order_by(source.c.id).limit(_PAGE)
@@ -142,7 +123,7 @@ class Replay:
             yield from page
             after = page[-1].id
 
-    def _rows(self, query: Executable) -> Sequence[Row[Any]]:
+    def _rows(self, query: Executable) -> Sequence[Any]:
         try:
             with self._engine.connect() as connection:
                 return connection.execute(query).all()

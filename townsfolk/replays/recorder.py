@@ -37,9 +37,7 @@ class Recorder:
         self._in_file = past if past and writer and past.replay.path == writer.path else None
         self._hash = hashlib.sha256()
         self._audiences: dict[tuple[str, ...], str] = {}
-        self._groups = (
-            {text: number for number, text in past.replay.groups().items()} if past and self._in_file else {}
-        )
+        self._groups = {text: number for number, text in past.replay.groups().items()} if past and self._in_file else {}
         self._event_ids: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
         self._rows: defaultdict[Table, Rows] = defaultdict(list)
         self._ratings: Rows = []
@@ -105,9 +103,7 @@ class Recorder:
                 "tick": record.tick,
                 "due": record.tick + ask.ticks,
                 "kind": ask.action.kind,
-                "options": self._group(
-                    json.dumps({k: self._group(json.dumps(v)) for k, v in ask.options.items()})
-                ),
+                "options": self._group(json.dumps({k: self._group(json.dumps(v)) for k, v in ask.options.items()})),
                 "about": ask.about and ask.about.model_dump_json(),
                 "action": record.action.model_dump_json(),
                 "withdrawn": False,

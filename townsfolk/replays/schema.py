@@ -35,12 +35,7 @@ changes = Table(
 )
 
 # Audiences and options repeat, so each is stored once and referred to by number.
-groups = Table(
-    "groups",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("members", Text, nullable=False),
-)
+groups = Table("groups", metadata, Column("id", Integer, primary_key=True), Column("members", Text, nullable=False))
 
 events = Table(
     "events",

@@ -85,28 +85,19 @@ class Run:
         """Who has heard this, since when and from whom."""
         return trace(self._replay, text, self._replay.tick(at))
 
-    def ask(
-        self, name: str, question: str, *, at: Time | None = None, **options: Unpack[RunOptions]
-    ) -> str | None:
+    def ask(self, name: str, question: str, *, at: Time | None = None, **options: Unpack[RunOptions]) -> str | None:
         """Interview an agent. The answer is stored, never enters its memory, and is None if the model failed."""
         from townsfolk.runs import interviews
 
         return interviews.ask(self.path, name, question, at, invocation(options))
 
     def fork(
-        self,
-        *,
-        at: Time,
-        tell: Mapping[str, str] | None = None,
-        out: File | None = None,
-        **options: Unpack[RunOptions],
+        self, *, at: Time, tell: Mapping[str, str] | None = None, out: File | None = None, **options: Unpack[RunOptions]
     ) -> "Run":
         """Branch at a time, with whispered thoughts, other players or changed settings."""
         from townsfolk.runs import commands
 
-        return _loaded(
-            commands.fork(self.path, at, Path(out) if out else None, tell or {}, invocation(options))
-        )
+        return _loaded(commands.fork(self.path, at, Path(out) if out else None, tell or {}, invocation(options)))
 
     def summary(self) -> dict[str, object]:
         """What `--json` prints."""
@@ -183,16 +174,20 @@ def invocation(options: RunOptions) -> "Invocation":
 
     for name in options.keys() - RunOptions.__annotations__.keys():
         raise BadInput(unknown("option", name, RunOptions.__annotations__))
-    get = options.get
-    allow = get("allow", ())
+    allow = options.get("allow", ())
     return Invocation(
-        Options(get("settings") or {}, get("seats") or {}, get("model"), get("base_url")),
+        Options(
+            options.get("settings") or {}, options.get("seats") or {}, options.get("model"), options.get("base_url")
+        ),
         Limits(
-            get("concurrency", Limits().concurrency), get("max_calls"), get("max_tokens"), get("max_cost")
+            options.get("concurrency", Limits().concurrency),
+            options.get("max_calls"),
+            options.get("max_tokens"),
+            options.get("max_cost"),
         ),
         frozenset([allow] if isinstance(allow, str) else allow),
-        get("force", False),
-        get("progress", False),
+        options.get("force", False),
+        options.get("progress", False),
     )
 
 

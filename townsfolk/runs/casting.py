@@ -34,9 +34,7 @@ class Casting:
 
     def player(self, lineup: Lineup, seat: str) -> Player:
         if lineup.has_mind(seat):
-            return GenerativePlayer(
-                self.character(lineup, seat), self.mind(lineup, seat), lineup.scenario.agent
-            )
+            return GenerativePlayer(self.character(lineup, seat), self.mind(lineup, seat), lineup.scenario.agent)
         if lineup.player(seat) == RANDOM or self._stand_in:
             return RandomPlayer()
         return PythonPlayer(lineup.player(seat), self._gateway)

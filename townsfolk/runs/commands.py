@@ -44,9 +44,7 @@ class Invocation:
     def access(self, recorded: Lineup | None, wanted: Lineup) -> Access:
         """The user has named what they allow, what they typed, and whatever the run file did not already hold."""
         typed = [
-            value
-            for value in (*self.options.seats.values(), *self.options.settings.values())
-            if isinstance(value, str)
+            value for value in (*self.options.seats.values(), *self.options.settings.values()) if isinstance(value, str)
         ]
         named = wanted.outside_names() - (recorded.outside_names() if recorded else frozenset())
         named |= {name.rstrip("/") for name in (*self.allow, *typed)}
@@ -88,10 +86,7 @@ def resume(path: Path, how: Invocation) -> Outcome:
         recorded, now = Script.of(replay), replay.progress.ticks
         # Where the model is to be found is this invocation's business, and no change to the run.
         script = recorded.changed(now, replace(how.options, base_url=None), {})
-        if replay.progress.status == "finished" and script.scenario.horizon in (
-            None,
-            recorded.scenario.horizon,
-        ):
+        if replay.progress.status == "finished" and script.scenario.horizon in (None, recorded.scenario.horizon):
             if script != recorded:
                 raise BadInput(f"{path} is finished, so nothing is left to change; extend it, or fork it")
             return path, None
@@ -100,9 +95,7 @@ def resume(path: Path, how: Invocation) -> Outcome:
         def amend() -> None:
             with writer.transaction() as connection:
                 scenario = json.dumps(script.scenario.model_dump(mode="json"))
-                connection.execute(
-                    update(schema.run).values(scenario=scenario, header=header.model_dump_json())
-                )
+                connection.execute(update(schema.run).values(scenario=scenario, header=header.model_dump_json()))
                 add_changes(connection, list(script.changes[len(recorded.changes) :]))
 
         past = Past(replay)
@@ -116,18 +109,13 @@ def fork(path: Path, at: Time, out: Path | None, tell: Mapping[str, str], how: I
     recorded = replace(recorded, changes=tuple(change for change in recorded.changes if change.tick <= tick))
     script = recorded.changed(tick, how.options, tell)
     if script.changes != recorded.changes and tick == script.scenario.horizon:
-        raise BadInput(
-            f"the run ends at that very time; fork earlier, or extend it with --set {script.world.length}=N"
-        )
+        raise BadInput(f"the run ends at that very time; fork earlier, or extend it with --set {script.world.length}=N")
     access = how.access(recorded.lineup_at(tick), script.lineup_at(tick))
     out = out or _free_name(f"{path.stem}-fork")
     if out.exists() and out.samefile(path):
         raise BadInput(f"{out}: a fork cannot take its parent's place; choose another name")
     with closing(Writer(out)) as writer:
-        header, scenario = (
-            script.header(parent.progress.digest, tick),
-            script.scenario.model_dump(mode="json"),
-        )
+        header, scenario = (script.header(parent.progress.digest, tick), script.scenario.model_dump(mode="json"))
         with writer.creating(header, scenario, force=how.force) as connection:
             add_changes(connection, list(script.changes))
             inherit_answers(connection, parent, tick)
@@ -154,9 +142,7 @@ def verify(path: Path, *, progress: bool) -> None:
             past.check_recorded(execution.simulation.asks_out())
             execution.run_to_end()
             if dict(execution.judge.metrics()) != replay.progress.metrics:
-                raise past.difference(
-                    past.ticks, str(replay.progress.metrics), str(execution.judge.metrics())
-                )
+                raise past.difference(past.ticks, str(replay.progress.metrics), str(execution.judge.metrics()))
     if past.ticks and recorder.digest != replay.progress.digest:
         raise past.difference(past.ticks, f"the digest {replay.progress.digest}", recorder.digest)
 

@@ -32,10 +32,7 @@ class _Meter:
     async def answer(self, question: Question[V], turn: Turn) -> V:
         answer = await self.rules.answer(question, turn)
         model = self.mind.model
-        tokens = (
-            prompt_tokens(model.request(self.mind.prompt(question))),
-            estimate_tokens(answer.model_dump_json()),
-        )
+        tokens = (prompt_tokens(model.request(self.mind.prompt(question))), estimate_tokens(answer.model_dump_json()))
         call = Usage(question.purpose, 1, 0, sum(tokens), cost_of(model.settings, *tokens), estimated=True)
         self.usage[question.purpose] = Usage.total(
             question.purpose, [call, self.usage.get(question.purpose, Usage(""))]

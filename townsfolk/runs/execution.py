@@ -42,9 +42,7 @@ class Execution:
         self._casting = Casting(self._lineup, self.gateway, stand_in)
         self._loop = BackgroundLoop()
         players = {seat: self._casting.player(self._lineup, seat) for seat in scenario.cast}
-        self.simulation = Simulation(
-            players, clock=scenario.clock, seed=script.seed, store=recorder, loop=self._loop
-        )
+        self.simulation = Simulation(players, clock=scenario.clock, seed=script.seed, store=recorder, loop=self._loop)
         self.judge = script.world.judge(self.simulation, scenario)
         self.simulation.begin(self.judge.run())
 

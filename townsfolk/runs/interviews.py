@@ -37,12 +37,8 @@ def ask(path: Path, name: str, question: str, at: Time | None, how: Invocation) 
         raise BadInput(f"the question must have from 1 to {_LONGEST_QUESTION:,} characters")
     recorded = script.lineup_at(tick)
     if not recorded.has_mind(seat):
-        raise BadInput(
-            f"{seat} was played by {recorded.player(seat)}, which keeps no memories to answer from"
-        )
-    options = (
-        replace(how.options, seats={seat: f"model:{how.options.model}"}) if how.options.model else how.options
-    )
+        raise BadInput(f"{seat} was played by {recorded.player(seat)}, which keeps no memories to answer from")
+    options = replace(how.options, seats={seat: f"model:{how.options.model}"}) if how.options.model else how.options
     script = replace(script, changes=tuple(change for change in script.changes if change.tick <= tick))
     lineup = script.changed(tick, replace(options, base_url=None), {}).lineup_at(tick)
     mind = lineup.minds(seat).get("interview", lineup.player(seat))
@@ -61,17 +57,9 @@ def ask(path: Path, name: str, question: str, at: Time | None, how: Invocation) 
         finally:
             result_of(loop.submit(gateway.close(0)))
         with writer.transaction() as connection:
-            connection.execute(
-                update(schema.interviews).where(schema.interviews.c.id == number).values(answer=answer)
-            )
+            connection.execute(update(schema.interviews).where(schema.interviews.c.id == number).values(answer=answer))
             for each in turn.journal.fallbacks:
-                row = {
-                    "seat": seat,
-                    "ask": -number,
-                    "tick": tick,
-                    "purpose": each.purpose,
-                    "reason": each.reason,
-                }
+                row = {"seat": seat, "ask": -number, "tick": tick, "purpose": each.purpose, "reason": each.reason}
                 connection.execute(insert(schema.fallbacks), row)
     return answer
 
@@ -95,9 +83,7 @@ def _as_it_was(character: Character, replay: Replay, seat: str, tick: int) -> Ch
     while rows and rows[-1].tick > tick:
         rows.pop()
     for row in rows:
-        memory = Memory(
-            row.number, row.tick, row.kind, row.text, row.importance(tick), None, row.source, row.cites
-        )
+        memory = Memory(row.number, row.tick, row.kind, row.text, row.importance(tick), None, row.source, row.cites)
         character.agent.restore(memory)
     for retrieval in replay.retrievals(seat):
         if retrieval.tick <= tick:

@@ -54,20 +54,14 @@ class Lineup:
 
     def models(self) -> list[ModelSettings]:
         """Every model that the run may call, a remote embedder included."""
-        names = [
-            name for seat in self.scenario.cast for name in (self.player(seat), *self.minds(seat).values())
-        ]
-        return list(
-            filter(None, map(self.model, dict.fromkeys([*names, self.scenario.memory.embedder or ""])))
-        )
+        names = [name for seat in self.scenario.cast for name in (self.player(seat), *self.minds(seat).values())]
+        return list(filter(None, map(self.model, dict.fromkeys([*names, self.scenario.memory.embedder or ""]))))
 
     def outside_names(self) -> frozenset[str]:
         """The endpoints, keys' variables and code that the scenario would reach out to."""
         tables = [self.scenario.llm, *self.scenario.players.values()]
         names = [name for table in tables for name in (table.base_url, table.api_key_env) if name]
-        return frozenset(
-            names + [name for name in self.scenario.seats.values() if name.startswith("python:")]
-        )
+        return frozenset(names + [name for name in self.scenario.seats.values() if name.startswith("python:")])
 
     def templates(self) -> Templates:
         return Templates(self.world.folder / "prompts", self.scenario.prompts)
@@ -99,6 +93,4 @@ class Lineup:
         if model is None and name not in plain:
             raise BadInput(unknown(what, name, [*plain, "model:NAME", *self.scenario.players]))
         if model is not None and model.model is None:
-            raise BadInput(
-                f'"{name}" names no model; give one, as in model:gpt-4o-mini or model = "gpt-4o-mini"'
-            )
+            raise BadInput(f'"{name}" names no model; give one, as in model:gpt-4o-mini or model = "gpt-4o-mini"')

@@ -30,9 +30,7 @@ def progress_bar(execution: Execution, *, shown: bool) -> Iterator[None]:
     if not shown:
         yield
         return
-    with Live(
-        get_renderable=line, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=5
-    ) as live:
+    with Live(get_renderable=line, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=5) as live:
         yield
     if not live.console.is_terminal and not live.console.is_jupyter:
         live.console.line()

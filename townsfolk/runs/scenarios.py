@@ -34,10 +34,7 @@ class Options:
     def seated(self, scenario: Scenario) -> dict[str, str]:
         """The scenario's seats with these on top. A `*` here empties all the seats first."""
         with located("--seat"):
-            given = {
-                name if name == "*" else lookup("seat", name, scenario.cast): p
-                for name, p in self.seats.items()
-            }
+            given = {name if name == "*" else lookup("seat", name, scenario.cast): p for name, p in self.seats.items()}
         return given if "*" in given else {**scenario.seats, **given}
 
 
@@ -72,10 +69,7 @@ def checked(world: World[Any], raw: Raw, source: str) -> Scenario:
     scenario: Scenario = validate(world.settings, raw, source)
     scenario.check(source)
     with located(source, "seats"):
-        seats = {
-            n if n == "*" else lookup("seat", n, scenario.cast): player
-            for n, player in scenario.seats.items()
-        }
+        seats = {n if n == "*" else lookup("seat", n, scenario.cast): player for n, player in scenario.seats.items()}
     scenario = scenario.model_copy(update={"seats": seats})
     Lineup(scenario, world).check(source)
     return scenario

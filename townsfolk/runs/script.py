@@ -56,9 +56,7 @@ class Script:
             raw = self.scenario.model_dump(mode="json") | {self.world.length: settings.pop(self.world.length)}
             script = replace(self, scenario=checked(self.world, raw, "--set"))
         if (script.scenario.horizon or tick) < tick:
-            raise BadInput(
-                f"the run has already reached {self.scenario.clock.label(tick)}; it cannot be made shorter"
-            )
+            raise BadInput(f"the run has already reached {self.scenario.clock.label(tick)}; it cannot be made shorter")
         allowed = (*_CHANGEABLE, *self.world.changeable)
         for key in settings:
             if not any(f"{key}.".startswith(f"{prefix}.") for prefix in allowed):
@@ -67,9 +65,7 @@ class Script:
         before = script.lineup_at(tick).scenario
         settings |= {"seats": options.seated(before)} if options.seats else {}
         raw = before.model_dump(mode="json")
-        new = [
-            Change(tick, "setting", key, v) for key, v in settings.items() if with_setting(raw, key, v) != raw
-        ]
+        new = [Change(tick, "setting", key, v) for key, v in settings.items() if with_setting(raw, key, v) != raw]
         for name, thought in tell.items():
             if not 0 < len(one_line(thought)) <= _LONGEST_WHISPER:
                 raise BadInput(f"the thought for {name} must have from 1 to {_LONGEST_WHISPER:,} characters")

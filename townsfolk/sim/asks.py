@@ -53,9 +53,7 @@ class Ask(Generic[A]):
     ) -> None:
         legal = {name: tuple(values) for name, values in options.items()}
         if ticks < 1 or not all(legal.values()):
-            raise ValueError(
-                f"an ask for {action.__name__} needs a tick or more, and an option in each field"
-            )
+            raise ValueError(f"an ask for {action.__name__} needs a tick or more, and an option in each field")
         values = (action, ticks, about, fallback, MappingProxyType(legal))
         for name, value in zip(self.__dataclass_fields__, values, strict=True):
             object.__setattr__(self, name, value)
@@ -92,9 +90,7 @@ def _draw_value(model: type[V], options: Options, rng: Random) -> V:
     )
 
 
-def _draw(
-    kind: Any, field: FieldInfo, legal: tuple[Option, ...] | None, options: Options, rng: Random
-) -> Any:
+def _draw(kind: Any, field: FieldInfo, legal: tuple[Option, ...] | None, options: Options, rng: Random) -> Any:
     if get_origin(kind) is tuple:
         least = next((rule.min_length for rule in field.metadata if isinstance(rule, MinLen)), 0)
         return tuple(_draw(get_args(kind)[0], field, legal, options, rng) for _ in range(least))

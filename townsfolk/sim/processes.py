@@ -160,9 +160,7 @@ class Scheduler:
                 self._wake(waiting, self.now + max(ticks, 0), partial(wrap, None))
             case Signal():
                 waiting.signals.append(wait)
-                wait.listeners[waiting.task] = lambda value: self._wake(
-                    waiting, self.now, partial(wrap, value)
-                )
+                wait.listeners[waiting.task] = lambda value: self._wake(waiting, self.now, partial(wrap, value))
             case Round(asks, ticks):
                 put = {seat: self._put(seat, ask) for seat, ask in asks.items()}
                 waiting.asks += put.values()
@@ -177,9 +175,7 @@ class Scheduler:
             case Mapping():
                 self._arrange(waiting, Round(wait), wrap)
             case _:
-                raise TypeError(
-                    f"a process cannot wait for {wait!r}; yield {{seat: Ask(...)}} or Sleep(ticks)"
-                )
+                raise TypeError(f"a process cannot wait for {wait!r}; yield {{seat: Ask(...)}} or Sleep(ticks)")
 
     def _wake(self, waiting: _Waiting, tick: int, outcome: Callable[[], Any]) -> None:
         heapq.heappush(self._ready, (tick, waiting.task.order, next(self._serial), waiting, outcome))

@@ -142,6 +142,4 @@ class Answers(Protocol):
     def find_vector(self, text: str) -> Any | None:
         """A learned embedder's vector for the text, as an array."""
 
-    def keep_vectors(
-        self, texts: Sequence[str], vectors: Sequence[Any], paid: Call | None = None
-    ) -> None: ...
+    def keep_vectors(self, texts: Sequence[str], vectors: Sequence[Any], paid: Call | None = None) -> None: ...

@@ -65,9 +65,7 @@ class Seat:
         while self._unrecorded and self._unrecorded[0].turn.number <= pending.turn.number:
             earlier = self._unrecorded.popleft()
             turn = earlier.turn
-            records.append(
-                AskRecord(self.name, turn.number, turn.tick, turn.ask, earlier.action(), turn.journal)
-            )
+            records.append(AskRecord(self.name, turn.number, turn.tick, turn.ask, earlier.action(), turn.journal))
         return records
 
     def last_memories(self) -> list[Memory]:
@@ -81,9 +79,7 @@ class Seat:
         return events
 
 
-async def _play(
-    player: Player, events: Sequence[Told], turn: Turn, after: Future[Action] | None = None
-) -> Action:
+async def _play(player: Player, events: Sequence[Told], turn: Turn, after: Future[Action] | None = None) -> Action:
     if after is not None:
         # This raises if the earlier ask was stopped: a player that is left mid-thought must not go on.
         await asyncio.wrap_future(after)

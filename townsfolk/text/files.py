@@ -52,7 +52,10 @@ def read_rows(path: Path) -> list[tuple[int, list[str]]]:
 
 
 def read_table(path: Path, columns: Sequence[str]) -> list[tuple[int, list[str]]]:
-    """The named columns of a CSV file, with line numbers. A title above the header is passed over."""
+    """The named columns of a CSV file, with line numbers. A title above the header is passed over.
+
+    Cells beyond the header's last column are put back into it: they are text whose commas were not quoted.
+    """
     text = read_text(path)
     wanted = [fold(column) for column in columns]
     for delimiter in _DELIMITERS:
@@ -60,20 +63,15 @@ def read_table(path: Path, columns: Sequence[str]) -> list[tuple[int, list[str]]
         for at, (_, cells) in enumerate(rows):
             header = [fold(cell) for cell in cells]
             if set(wanted) <= set(header):
-                return [_pick(path, row, header, wanted) for row in rows[at + 1 :] if row[1] != cells]
+                body = [(line, row) for line, row in rows[at + 1 :] if row != cells]
+                return [(line, _pick(row, header, wanted, delimiter)) for line, row in body]
     raise BadInput(f"{path}: no header row with the columns {', '.join(columns)}")
 
 
-def _pick(
-    path: Path, row: tuple[int, list[str]], header: list[str], wanted: list[str]
-) -> tuple[int, list[str]]:
-    line, cells = row
-    if len(cells) > len(header):
-        raise BadInput(
-            f"{path}, line {line}: more cells than the header has; put the text in quotation marks"
-        )
-    padded = cells + [""] * len(header)
-    return line, [padded[header.index(column)] for column in wanted]
+def _pick(cells: list[str], header: list[str], wanted: list[str], delimiter: str) -> list[str]:
+    padded, last = cells + [""] * len(header), len(header) - 1
+    padded[last] = f"{delimiter} ".join(cells[last:])
+    return [padded[header.index(column)] for column in wanted]
 
 
 def _rows(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]:

@@ -76,7 +76,7 @@ class Roster:
         if len(words) == 1 or words[1] == "i" or words[1].startswith("i'"):
             return (self._full[known] if known else None), 1
         for candidate in filter(None, [known, *self._by_last.get(words[1], ())]):
-            if difflib.SequenceMatcher(None, " ".join(words), " ".join(candidate)).ratio() >= 0.88:
+            if difflib.SequenceMatcher(None, " ".join(words), " ".join(candidate)).ratio() >= 0.85:
                 return self._full[candidate], 2
         return None, 1
 

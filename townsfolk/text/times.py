@@ -26,8 +26,7 @@ _CLOCK = re.compile(
 )
 # What may follow a bare number for it to be an hour: "at seven tonight", but not "at seven shops".
 _AFTER_BARE_HOUR = re.compile(
-    r"\s*(?:$|[,.!?;)\"–-]|(?:to|until|till|and|on|in|at|to(?:day|night|morrow)|this|sharp|every)\b)",
-    re.IGNORECASE,
+    r"\s*(?:$|[,.!?;)\"–-]|(?:to|until|till|and|on|in|at|to(?:day|night|morrow)|this|sharp|every)\b)", re.IGNORECASE
 )
 _RANGE_JOIN = re.compile(r"\s*(?:[–-]|to|until|till|and)\s*", re.IGNORECASE)
 _DATE = re.compile(

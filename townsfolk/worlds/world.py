@@ -50,9 +50,7 @@ class World(Generic[S]):
     """The setting that says how long a run is, if the rules never read it and so a run can be extended."""
 
     def scenarios(self) -> dict[str, Path]:
-        return {
-            path.stem: path for path in sorted(self.folder.glob("scenarios/*.toml"), key=lambda p: p.stem)
-        }
+        return {path.stem: path for path in sorted(self.folder.glob("scenarios/*.toml"), key=lambda p: p.stem)}
 
 
 def world_names() -> list[str]:

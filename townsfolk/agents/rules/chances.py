@@ -27,7 +27,7 @@ def talking(sociability: float, tie: Tie, *, inviting: bool, talked_lately: bool
 
 def passing_on(sociability: float, tie: Tie) -> float:
     """Telling someone else's news in one conversation. One's own is always told, but not to an enemy."""
-    return (0.15 + 0.5 * sociability) * _TALKING[tie]
+    return (0.06 + 0.25 * sociability) * _TALKING[tie]
 
 
 def attending(sociability: float, tie: Tie, busy: bool) -> float:

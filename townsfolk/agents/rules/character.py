@@ -15,15 +15,12 @@ from townsfolk.text.times import times_in
 Tie = Literal["family", "close", "known", "stranger", "hostile"]
 
 _PURSUIT = re.compile(
-    r"\b(?:is|are|been) (?:also |still |now |busy )?(\w+ing\b(?:(?!,? and (?:is|are|he|she)\b)[^.;])*)"
+    r"\b(?:is|are|been) (?:also |still |now |busy )?"
+    r"(\w+ing\b(?:(?!,? and (?:is|are|has|he|she|lives|works|spends|likes|loves)\b)[^.;])*)"
 )
-_NOT_A_PURSUIT = re.compile(
-    r"(?:living|planning|telling|asking|hoping|wondering|going|thinking|looking|trying to)\b"
-)
+_NOT_A_PURSUIT = re.compile(r"(?:living|planning|telling|asking|hoping|wondering|going|thinking|looking|trying to)\b")
 _TRADE = re.compile(r"\b(?:is|are) ((?:an?|the) (?:(?! who\b| that\b)[^.,;])+)")
-_FONDNESS = re.compile(
-    r"\b(?:loves?|likes?|enjoys?) ((?:to \w+|\w+ing)\b(?:(?! and (?:is|has|\w+s)\b)[^.,;])*)"
-)
+_FONDNESS = re.compile(r"\b(?:loves?|likes?|enjoys?) ((?:to \w+|\w+ing)\b(?:(?! and (?:is|has|\w+s)\b)[^.,;])*)")
 _CURIOSITY = re.compile(
     r"\b(?:curious about|wonders?|wondering|wants? to know) ((?:who|what|whether|why|when)\b(?:(?! and )[^.,;])*)"
 )

@@ -19,12 +19,9 @@ _HOUR = 60
 _LUNCH = 12 * _HOUR
 _WALK = 15
 _AT_HOME = "relaxing"
-_PASTIMES = {
-    "eatery": "having a coffee",
-    "pub": "having a drink",
-    "park": "taking a walk",
-    "shop": "shopping",
-}
+_WITH_OTHERS = ("managing", "running", "teaching", "attending", "mentoring", "taking classes", "shop")
+_PASTIMES = {"eatery": "having a coffee", "pub": "having a drink", "park": "taking a walk", "shop": "shopping"}
+_BUSY_HOURS = ((11, 15, "eatery"), (18, 20, "pub"))
 _PASTIMES |= {"library": "reading"}
 
 
@@ -33,9 +30,7 @@ class _Day:
 
     def __init__(self, home: str, start: int, end: int) -> None:
         self.home = home
-        self.slots = dict.fromkeys(
-            range(start - start % _SLOT, max(end, start + _SLOT), _SLOT), (_AT_HOME, home)
-        )
+        self.slots = dict.fromkeys(range(start - start % _SLOT, max(end, start + _SLOT), _SLOT), (_AT_HOME, home))
 
     def put(self, start: int, minutes: int, activity: str, place: str) -> None:
         for slot in self.slots:
@@ -53,10 +48,7 @@ class _Day:
         return [
             start
             for start in range(-(-earliest // 30) * 30, latest + 1, 30)
-            if all(
-                self.slots.get(slot, ("", ""))[1] == self.home
-                for slot in range(start, start + minutes, _SLOT)
-            )
+            if all(self.slots.get(slot, ("", ""))[1] == self.home for slot in range(start, start + minutes, _SLOT))
         ]
 
     def schedule(self, longest: int = DAY_MINUTES) -> Schedule:
@@ -71,7 +63,7 @@ class _Day:
 
 def plan_day(question: PlanDay) -> Schedule:
     day = _usual_day(question.context, question.day)
-    _add_gatherings(day, question.context, question.day, since=0)
+    _add_gatherings(day, question.context, question.day, with_rounds=True)
     return day.schedule()
 
 
@@ -80,13 +72,11 @@ def plan_hours(question: PlanHours) -> Schedule:
     since = _minute(question.since, question.day)
     day = _Day(context.persona.home, since, question.outline.end)
     for start, end, part in spans:
-        dropped = part.activity.startswith(("attending", "hosting")) and is_called_off(
-            _title_in(part), context
-        )
+        dropped = part.activity.startswith(("attending", "hosting")) and is_called_off(_title_in(part), context)
         day.put(start, end - start, *((_AT_HOME, day.home) if dropped else (part.activity, part.place)))
     if not question.revising:
         _add_meals(day, habits_of(context.persona, context.places))
-    _add_gatherings(day, context, question.day, since)
+    _add_gatherings(day, context, question.day)
     return day.schedule(longest=_HOUR)
 
 
@@ -95,7 +85,7 @@ def doing_at(context: Context, when: datetime) -> tuple[str, str]:
     today = (when - timedelta(minutes=DAY_TURNS)).date()
     day = _usual_day(context, today)
     _add_meals(day, habits_of(context.persona, context.places))
-    _add_gatherings(day, context, today, since=DAY_MINUTES)
+    _add_gatherings(day, context, today)
     minute = _minute(when, today) + _HOUR // 2
     return day.slots.get(minute - minute % _SLOT, ("sleeping", day.home))
 
@@ -108,13 +98,8 @@ def obstacle(gathering: Gathering, context: Context) -> str | None:
     minute = _minute(gathering.start, gathering.start.date())
     if not habits.wake <= minute <= habits.bed - _HOUR:
         return "asleep"
-    busy = any(
-        v.covers(minute + _SLOT) and v.minutes > 2 * _HOUR and v.place != gathering.place
-        for v in habits.visits
-    )
-    chance = chances.attending(
-        character_of(context.persona).sociability, tie_to(gathering.host, context), busy
-    )
+    busy = any(v.covers(minute + _SLOT) and v.is_duty and v.place != gathering.place for v in habits.visits)
+    chance = chances.attending(character_of(context.persona).sociability, tie_to(gathering.host, context), busy)
     if context.rng(f"attend {gathering.place} {gathering.start}", 0).random() < chance:
         return None
     return "busy" if busy else "unwilling"
@@ -124,7 +109,8 @@ def _usual_day(context: Context, today: date) -> _Day:
     persona, rng = context.persona, context.rng(f"day {today}", 0)
     habits, character = habits_of(persona, context.places), character_of(persona)
     day = _Day(persona.home, habits.wake, habits.bed)
-    pursuits = rng.sample(character.pursuits, len(character.pursuits)) or ["doing the housework"]
+    alone = [each for each in character.pursuits if not each.startswith(_WITH_OTHERS)]
+    pursuits = rng.sample(alone, len(alone)) or ["doing the housework"]
     day.put(habits.wake, _LUNCH + _HOUR - habits.wake, pursuits[0], day.home)
     day.put(_LUNCH + _HOUR, habits.dinner - _LUNCH - _HOUR, pursuits[-1], day.home)
     day.put(habits.wake, _HOUR, "waking up and having breakfast", day.home)
@@ -133,15 +119,10 @@ def _usual_day(context: Context, today: date) -> _Day:
         if visit.start is not None:
             activity = visit.activity or _pastime(places[visit.place])
             day.put(
-                visit.start,
-                visit.minutes,
-                pursuits[0] if activity == "working" and character.pursuits else activity,
-                visit.place,
+                visit.start, visit.minutes, pursuits[0] if activity == "working" and alone else activity, visit.place
             )
     background = [memory.text for memory in context.memories if memory.kind == "background"]
-    haunts = haunts_in(
-        [*open_statements(f"{persona.about} {persona.currently}"), *background], context.places
-    )
+    haunts = haunts_in([*open_statements(f"{persona.about} {persona.currently}"), *background], context.places)
     for visit in [*(visit for visit in habits.visits if visit.start is None), *haunts]:
         if rng.random() < chances.HAUNT:
             _fit(day, visit, places[visit.place], habits, rng)
@@ -157,18 +138,11 @@ def _fit(day: _Day, visit: Visit, place: KnownPlace, habits: Habits, rng: Random
     if any(there == place.name for _, there in day.slots.values()):
         return
     evening = kinds_of(place)[:1] == ("pub",) or (visit.start or 0) >= 18 * _HOUR
-    earliest, latest = (
-        (max(habits.dinner + _HOUR, 18 * _HOUR), 21 * _HOUR) if evening else (9 * _HOUR, 16 * _HOUR)
-    )
+    earliest, latest = (max(habits.dinner + _HOUR, 18 * _HOUR), 21 * _HOUR) if evening else (9 * _HOUR, 16 * _HOUR)
     if starts := day.free(visit.minutes, max(earliest, habits.wake + _HOUR), latest):
         start = rng.choice(starts)
         at_lunch = "eatery" in kinds_of(place) and abs(start - _LUNCH) <= _HOUR and not visit.activity
-        day.put(
-            start,
-            visit.minutes,
-            "having lunch" if at_lunch else visit.activity or _pastime(place),
-            place.name,
-        )
+        day.put(start, visit.minutes, "having lunch" if at_lunch else visit.activity or _pastime(place), place.name)
 
 
 def _pastime(place: KnownPlace) -> str:
@@ -176,10 +150,7 @@ def _pastime(place: KnownPlace) -> str:
 
 
 def _add_meals(day: _Day, habits: Habits) -> None:
-    for meal, usual in (
-        ("having lunch", max(_LUNCH, habits.wake + 3 * _HOUR)),
-        ("having dinner", habits.dinner),
-    ):
+    for meal, usual in (("having lunch", max(_LUNCH, habits.wake + 3 * _HOUR)), ("having dinner", habits.dinner)):
         if all(activity != meal for activity, _ in day.slots.values()):
             starts = day.free(_HOUR, usual, usual + 2 * _HOUR)
             if starts and not day.slots[starts[0]][0].startswith(("attending", "hosting")):
@@ -188,12 +159,12 @@ def _add_meals(day: _Day, habits: Habits) -> None:
         day.put(max(day.slots) - _SLOT, 2 * _SLOT, "getting ready for bed", day.home)
 
 
-def _add_gatherings(day: _Day, context: Context, today: date, since: int) -> None:
+def _add_gatherings(day: _Day, context: Context, today: date, *, with_rounds: bool = False) -> None:
     for gathering in (news.gathering for news in all_news(context) if news.gathering):
         start, end = _minute(gathering.start, today), _minute(gathering.until, today)
         where = f" in the {gathering.room}" if gathering.room else ""
-        if gathering.host == context.persona.name:
-            _make_the_rounds(day, context, today, since, start - _HOUR)
+        if gathering.host == context.persona.name and with_rounds:
+            _make_the_rounds(day, context, today, start - _HOUR)
         if gathering.start.date() != today or obstacle(gathering, context):
             continue
         if gathering.host == context.persona.name:
@@ -201,18 +172,17 @@ def _add_gatherings(day: _Day, context: Context, today: date, since: int) -> Non
             day.put(start - 2 * _SLOT, 2 * _SLOT, "getting things ready", gathering.place)
             day.put(start, end - start, f"hosting the {gathering.title}{where}", gathering.place)
         else:
-            day.put(start - _WALK, _WALK, "arriving early", gathering.place)
+            day.put(start - _WALK, _WALK, "waiting for things to start", gathering.place)
             day.put(start, end - start, f"attending the {gathering.title}{where}", gathering.place)
 
 
-def _make_the_rounds(day: _Day, context: Context, today: date, since: int, before: int) -> None:
-    """A host goes where people are, unless the day already has much of that."""
-    lively = [place for place in context.places if {"eatery", "pub", "shop"}.intersection(kinds_of(place))]
+def _make_the_rounds(day: _Day, context: Context, today: date, before: int) -> None:
+    """A host goes where people are, whenever there is time for it."""
     rng = context.rng(f"rounds {today}", 0)
-    for earliest, latest, kinds in ((11, 12, {"eatery"}), (14, 16, {"shop", "eatery"}), (19, 20, {"pub"})):
-        there = [place for place in lively if kinds.intersection(kinds_of(place))]
-        starts = day.free(2 * _HOUR, max(earliest * _HOUR, since), min(latest * _HOUR, before - 2 * _HOUR))
-        if there and starts and not since:
+    for earliest, latest, kind in _BUSY_HOURS:
+        there = [place for place in context.places if kind in kinds_of(place)]
+        starts = day.free(2 * _HOUR, earliest * _HOUR, min(latest * _HOUR, before - 2 * _HOUR))
+        if there and starts:
             day.put(rng.choice(starts), 2 * _HOUR, "making the rounds", rng.choice(there).name)
 
 

@@ -4,16 +4,12 @@ import re
 
 from townsfolk.text.names import first_name
 
-_COMMON_VERBS = (
-    "know|think|want|like|love|hope|need|plan|intend|live|work|feel|see|run|own|keep|find|mean|owe"
-)
+_COMMON_VERBS = "know|think|want|like|love|hope|need|plan|intend|live|work|feel|see|run|own|keep|find|mean|owe"
 _ADVERB = r"(?:(?:also|really|often|just|still|always|never|sometimes|secretly|now) )?"
 _TO_FIRST = {"are": "am", "is": "am", "were": "was", "has": "have", "does": "do", "doesn't": "don't"}
 _TO_THIRD = {"am": "is", "have": "has", "do": "does", "don't": "doesn't", "haven't": "hasn't"}
 _SHORT = {"'m": " is", "'ve": " has", "'ll": " will", "'d": " would"}
-_OBJECT = (
-    r"\b(to|with|for|at|about|of|from|than|[a-z]+(?:ed|s)|told|tell|see|saw|help|give|gave|let|taught) you\b"
-)
+_OBJECT = r"\b(to|with|for|at|about|of|from|than|[a-z]+(?:ed|s)|told|tell|see|saw|help|give|gave|let|taught) you\b"
 
 
 def in_first_person(text: str, name: str) -> str:
@@ -29,17 +25,9 @@ def in_first_person(text: str, name: str) -> str:
     text = re.sub(r"\b[Yy]ou two\b", "we", text)
     text = re.sub(r"^You and ((?:[A-Z]\S* )+)", r"\1and I, ", text)
     text = re.sub(_OBJECT + r"(?!'| are| were| have)", r"\1 me", text)
-    for old, new in (
-        ("you're", "I'm"),
-        ("yourself", "myself"),
-        ("yours", "mine"),
-        ("your", "my"),
-        ("you", "I"),
-    ):
+    for old, new in (("you're", "I'm"), ("yourself", "myself"), ("yours", "mine"), ("your", "my"), ("you", "I")):
         text = re.sub(rf"\b{old}\b", new, text, flags=re.IGNORECASE)
-    text = re.sub(
-        rf"\bI ({_ADVERB})({'|'.join(_TO_FIRST)})\b(?!')", lambda m: f"I {m[1]}{_TO_FIRST[m[2]]}", text
-    )
+    text = re.sub(rf"\bI ({_ADVERB})({'|'.join(_TO_FIRST)})\b(?!')", lambda m: f"I {m[1]}{_TO_FIRST[m[2]]}", text)
     return capitalised(text.replace("and I, ", "and I ").replace("I am ", "I'm "))
 
 
@@ -47,9 +35,7 @@ def in_third_person(text: str, name: str) -> str:
     """What someone said of themselves, as another would pass it on."""
     text = re.sub(r"\bI('m|'ve|'ll|'d)\b", lambda m: f"I{_SHORT[m[1]]}", text.replace("’", "'"))
     text = re.sub(rf"\b(I|and) ({_ADVERB})(am)\b", r"\1 \2is", text)
-    text = re.sub(
-        rf"\bI ({_ADVERB})({'|'.join(_TO_THIRD)})\b(?!')", lambda m: f"I {m[1]}{_TO_THIRD[m[2]]}", text
-    )
+    text = re.sub(rf"\bI ({_ADVERB})({'|'.join(_TO_THIRD)})\b(?!')", lambda m: f"I {m[1]}{_TO_THIRD[m[2]]}", text)
     text = re.sub(rf"\bI ({_ADVERB})({_COMMON_VERBS})\b", r"I \1\2s", text)
     text, named = re.subn(r"\bI\b", lambda _: name, text, count=1)
     text = re.sub(r"\b(?:I|me)\b", lambda _: first_name(name), text)
@@ -59,6 +45,8 @@ def in_third_person(text: str, name: str) -> str:
 
 def own_words(phrase: str) -> str:
     """`writing her thesis` as the writer would say it."""
+    phrase = re.sub(r"\bs?he (is|has|does|\w+(?=s\b))s?", lambda m: f"I {_TO_FIRST.get(m[1], m[1])}", phrase)
+    phrase = re.sub(r"\bs?he\b", "I", phrase)
     phrase = re.sub(r"\b(?:himself|herself|yourself)\b", "myself", phrase)
     phrase = re.sub(r"\bher(?=\W*$| (?:to|and|at|in|for|with|a|the)\b)", "me", phrase)
     return re.sub(r"\b(?:his|her|your)\b|(?<=putting )their", "my", phrase)
@@ -66,7 +54,7 @@ def own_words(phrase: str) -> str:
 
 def to_listener(phrase: str) -> str:
     """`writing my thesis` as it is said back to the writer."""
-    return re.sub(r"\bme\b", "you", re.sub(r"\bmy(self)?\b", r"your\1", phrase))
+    return re.sub(r"\b(?:me|I)\b", "you", re.sub(r"\bmy(self)?\b", r"your\1", phrase.replace("I am", "I are")))
 
 
 def capitalised(text: str) -> str:

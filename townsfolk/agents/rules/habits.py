@@ -21,11 +21,7 @@ _USUAL = {"wake": 7 * _HOUR, "bed": 23 * _HOUR, "dinner": 18 * _HOUR + 30}
 # What is done at a place, by the first pattern that fits: the activity, and its usual length in hours.
 _DOINGS = (
     (re.compile(r"\bteach|professor|lectur"), "teaching", 5),
-    (
-        re.compile(r"\bopens?\b|counter|\bserves?\b|bartend|keeper|cashier|barista"),
-        "working at the counter",
-        8,
-    ),
+    (re.compile(r"\bopens?\b|counter|\bserves?\b|bartend|keeper|cashier|barista"), "working at the counter", 8),
     (re.compile(r"class|lesson|student|pupil"), "taking classes", 4),
     (re.compile(r"\bwork|\bowner|\bruns (?:the|an?)\b|manag|employed|\bshift"), "working", 8),
     (re.compile(r"\bstud(?:y|ies)"), "studying", 2),
@@ -35,7 +31,7 @@ _DOINGS = (
     (re.compile(r"\bread"), "reading", 1),
 )
 _HAUNTING = re.compile(
-    r"frequent|visit|spend\w* time|\boften\b|regular\b|most (?:days|\w+ings|nights)|likes? to"
+    r"frequent|visit|spend\w* (?:\w+ ){0,2}time|\boften\b|regular\b|most (?:days|\w+ings|nights)|likes? to"
 )
 _JOB = re.compile(r"\b(?:is|are) (?:an?|the) [^.]*\b(?:at|of)\b|\bworks? (?:at|in)\b|\b(?:owns|runs)\b")
 
@@ -48,6 +44,11 @@ class Visit:
     activity: str | None
     start: int | None
     minutes: int
+
+    @property
+    def is_duty(self) -> bool:
+        """Work or school, which is not lightly missed."""
+        return self.minutes >= 3 * _HOUR
 
     def covers(self, minute: int) -> bool:
         return self.start is not None and self.start <= minute < self.start + self.minutes
@@ -73,15 +74,15 @@ def habits_of(persona: Persona, places: tuple[KnownPlace, ...]) -> Habits:
         elif place and not (passages and passages[-1][0] == place and not lead):
             passages.append((place, f"{lead} {clause}"))
             lead = ""
-        elif re.match(r"(?:In|On|At|From|After|Around|Most|Every)\b", clause) and len(clause.split()) <= 6:
+        elif re.match(r"(?:In|On|At|at which|From|After|Around|Most|Every)\b", clause) and len(clause.split()) <= 6:
             lead = clause
         elif passages:
             passages[-1] = passages[-1][0], f"{passages[-1][1]}, {clause}"
     visits: list[Visit] = []
     for place, passage in passages:
         visits.append(_visit(place, passage, visits[-1] if visits else None))
-    if not any(visit.minutes >= 3 * _HOUR for visit in visits):
-        visits += _job(persona, places)
+    if not any(visit.is_duty for visit in visits):
+        visits += _job(persona, places, moments["wake"])
     wake = max(moments["wake"] % DAY_MINUTES, DAY_TURNS)
     bed = moments["bed"] + DAY_MINUTES * (moments["bed"] <= wake)
     return Habits(wake, min(bed, DAY_TURNS + DAY_MINUTES), moments["dinner"], tuple(visits))
@@ -99,9 +100,7 @@ def haunts_in(statements: Iterable[str], places: tuple[KnownPlace, ...]) -> list
 
 
 def _clauses(text: str) -> list[str]:
-    pattern = (
-        r"[,;] (?:and )?(?:then )?| and then | and (?=(?:is |goes|eats|has|turns|wakes|gets|sleeps|opens)\b)"
-    )
+    pattern = r"[,;] (?:and )?(?:then )?| and then | and (?=(?:is |goes|eats|has|turns|wakes|gets|sleeps|opens)\b)"
     return [clause for sentence in sentences(text) for clause in re.split(pattern, sentence)]
 
 
@@ -127,12 +126,7 @@ def _visit(place: KnownPlace, passage: str, previous: Visit | None) -> Visit:
     starts = [t.minutes for t in times_in(passage) if not re.match("until|till", passage[t.start :])]
     ends = [t.minutes for t in times_in(passage)][bool(starts) :]
     start = starts[0] if starts else part_of_day(passage)
-    if (
-        start is None
-        and previous
-        and previous.start is not None
-        and re.search(r"after|then|which point", text)
-    ):
+    if start is None and previous and previous.start is not None and re.search(r"after|then|which point", text):
         start = previous.start + previous.minutes
     if re.search(r"(?:his|her|their|your|the) days?\b|all day", text):
         hours, ends = 8, [*ends, 17 * _HOUR]
@@ -143,13 +137,11 @@ def _visit(place: KnownPlace, passage: str, previous: Visit | None) -> Visit:
     return Visit(place.name, activity, start, hours * _HOUR)
 
 
-def _job(persona: Persona, places: tuple[KnownPlace, ...]) -> list[Visit]:
+def _job(persona: Persona, places: tuple[KnownPlace, ...], wake: int) -> list[Visit]:
     """Usual hours at the place that the persona gives as a workplace or school."""
     for statement in sentences(persona.about):
         place = place_in(statement, places) if _JOB.search(statement) else None
         if place and not place.residence:
-            visit = _visit(place, f"{statement} work", None)
-            return [
-                replace(visit, start=(18 if "pub" in kinds_of(place)[:1] else 10) * _HOUR, minutes=5 * _HOUR)
-            ]
+            start = max((18 if "pub" in kinds_of(place)[:1] else 10) * _HOUR, wake + _HOUR)
+            return [replace(_visit(place, f"{statement} work", None), start=start, minutes=5 * _HOUR)]
     return []

@@ -19,7 +19,7 @@ _ABOUT_ONESELF = re.compile(
 )
 _ABOUT_ROUTINE = re.compile(r"routine|typical|usual|schedule")
 _ABOUT_NOW = re.compile(r"what are you doing|where are you")
-_ABOUT_PLANS = re.compile(r"\bplan|will you|are you going|doing\b")
+_ABOUT_PLANS = re.compile(r"\bplan(?:s|ning)?\b|will you|are you going|doing\b")
 _ABOUT_NEWS = re.compile(r"\bnews\b|heard any|going on|happening|invit|coming up")
 _ABOUT_THOUGHTS = re.compile(r"on your mind|thinking about|reflect|learn")
 _ASKING = frozenset(terms("know heard hear think tell remember anything something anyone please feel going"))
@@ -51,7 +51,7 @@ def _tell(news: News, context: Context) -> str:
     credit = f" {news.source} told me." if news.source else ""
     if (gathering := news.gathering) is None:
         return news.words + credit
-    what = describe(gathering, context.now.toordinal())
+    what = describe(gathering, context.now.date())
     if gathering.host == context.persona.name:
         return f"I'm having {what}."
     going = " I don't expect to go." if obstacle(gathering, context) else " I mean to go."
@@ -62,15 +62,10 @@ def _on_oneself(asked: str, context: Context) -> list[str]:
     persona, character = context.persona, character_of(context.persona)
     if _ABOUT_ONESELF.search(asked):
         trade = f", {own_words(character.trade)}" if character.trade else ""
-        return [
-            f"I'm {persona.name}{trade}.",
-            *(f"I'm {own_words(each)}." for each in character.pursuits[:2]),
-        ]
+        return [f"I'm {persona.name}{trade}.", *(f"I'm {own_words(each)}." for each in character.pursuits[:2])]
     if _ABOUT_ROUTINE.search(asked) and persona.routine:
         return [f"My routine, as others would put it: {persona.routine}"]
-    own = [
-        m for m in context.memories if m.kind == "observation" and m.text.startswith(f"{persona.name} is ")
-    ]
+    own = [m for m in context.memories if m.kind == "observation" and m.text.startswith(f"{persona.name} is ")]
     if _ABOUT_NOW.search(asked) and own and not (times_in(asked) or day_in(asked, context.now.date())):
         return [in_first_person(max(own, key=lambda memory: memory.number).text, persona.name)]
     if _ABOUT_THOUGHTS.search(asked):
@@ -89,16 +84,10 @@ def _on_plans(asked: str, context: Context) -> list[str]:
     minute = next((found.minutes for found in times_in(asked)), part_of_day(asked))
     moment = minute_of_day(f"{context.now:%H:%M}" if minute is None else hhmm(minute))
     if minute is None:
-        ahead = dict.fromkeys(
-            what for start, what in parts if minute_of_day(start) >= moment and what != "bed"
-        )
+        ahead = dict.fromkeys(what for start, what in parts if minute_of_day(start) >= moment and what != "bed")
         return [f"I'll be {own_words(', then '.join(list(ahead)[:4]))}."] if ahead else ["Only going to bed."]
     doing = next((what for start, what in reversed(parts) if minute_of_day(start) <= moment), None)
-    return (
-        [f"At {hhmm(minute)} I plan to be {'in bed' if doing == 'bed' else own_words(doing)}."]
-        if doing
-        else []
-    )
+    return [f"At {hhmm(minute)} I plan to be {'in bed' if doing == 'bed' else own_words(doing)}."] if doing else []
 
 
 def _on_people(wanted: set[str], context: Context) -> list[str]:
@@ -111,9 +100,7 @@ def _on_people(wanted: set[str], context: Context) -> list[str]:
             answer.append(f"I last talked with {person.name} on {context.clock.label(person.last_talk)}.")
         elif not person.notes:
             answer.append(
-                f"I've only seen {person.name} around."
-                if person.last_seen
-                else f"I don't know {person.name}."
+                f"I've only seen {person.name} around." if person.last_seen else f"I don't know {person.name}."
             )
     return answer
 
@@ -131,8 +118,4 @@ def _restate(memory: Memory, context: Context) -> str:
     if memory.kind == "conversation":
         return f"{'I' if memory.source == me else memory.source} said, {quoted(words_of(memory))}"
     text = " ".join(as_sentence(in_first_person(each, me)) for each in sentences(memory.text))
-    return (
-        re.sub(r"\b is\b", " was", text, count=1).replace("I'm", "I was")
-        if memory.kind == "observation"
-        else text
-    )
+    return re.sub(r"\b is\b", " was", text, count=1).replace("I'm", "I was") if memory.kind == "observation" else text

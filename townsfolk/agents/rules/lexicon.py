@@ -56,9 +56,7 @@ def count_in(section: str, group: str, text: str) -> int:
 
 def kinds_of(place: KnownPlace) -> tuple[str, ...]:
     """What a place is good for, by its name and its rooms' names. Someone's home is good for none of them."""
-    return (
-        () if place.residence else groups_in("places", " ".join([place.name, *(r.name for r in place.rooms)]))
-    )
+    return () if place.residence else groups_in("places", " ".join([place.name, *(r.name for r in place.rooms)]))
 
 
 @lru_cache(maxsize=20_000)

@@ -35,18 +35,21 @@ _ANNOUNCEMENT = re.compile(
 )
 _LEAD_IN = re.compile(
     r"^(?:\w+, )?(?:have you heard|did you (?:hear|know)|guess what|I(?: have|'ve got) (?:some )?news|listen to this"
-    r"|you'll never guess|you should know|here's (?:some )?news|(?:[\w'-]+ ){1,3}(?:told me|tells me)|word is|I hear)"
+    r"|you'll never guess|you should know|here's (?:some )?news"
+    r"|(?:[\w'-]+ ){1,3}(?:told me|tells me)|word is|I hear)"
     r"(?: (?:the news|the latest|something|this))?(?:[?!.:,]| that\b)\s*",
     re.IGNORECASE,
 )
 _FRAME = re.compile(
-    r"^.{0,60}?\b(?:(?:knows?|learn(?:ed|t)|heard|found out|discovered|announced|telling \w+) that|You know) ",
+    r"^.{0,60}?\b(?:(?:knows?|learn(?:ed|t)|heard|found out|discovered|announced|telling \w+) that|You know) "
 )
 _ASIDE = re.compile(
     r",? (?:and|but) (?:(?:he|she|they|you|I) )?(?:\w+ ){0,4}?(?:tell|telling|want|wants|eager|hopes?)\b.*"
     r"|, (?:your|my|his|her) \w+,|\balso |\*"
 )
-_HOSTING = r"having|hosting|hosts?|holding|holds?|throwing|organi[sz]ing|putting on|giving|arranging|running|planning|leading"
+_HOSTING = (
+    r"having|hosting|hosts?|holding|holds?|throwing|organi[sz]ing|putting on|giving|arranging|running|planning|leading"
+)
 _NOUN = (
     r"((?:[\w'’&-]+ ){0,6}?[\w'’&-]+)"
     r"(?= +(?:at|in|on|from|to|with|for|is|will|starts|begins|this|next)\b| *[,.!?]|  | *$)"
@@ -54,14 +57,12 @@ _NOUN = (
 _DETERMINER = r"(?:an?|the|my|our|his|her|their|your|[A-Z]\w+'s)"
 _TITLES = (
     re.compile(rf"\b(?:{_HOSTING}|[Tt]here(?:'s| is| will be)) {_DETERMINER} {_NOUN}"),
-    re.compile(
-        rf"\b(?:[Cc]ome|coming|invit\w+(?: \w+){{0,2}}|[Jj]oin(?: \w+)?) (?:to |for )?{_DETERMINER} {_NOUN}"
-    ),
+    re.compile(rf"\b(?:[Cc]ome|coming|invit\w+(?: \w+){{0,2}}|[Jj]oin(?: \w+)?) (?:to |for )?{_DETERMINER} {_NOUN}"),
     re.compile(rf"\b(?:{_HOSTING}) (?!on\b|to\b){_NOUN}"),
     re.compile(rf"\b(?i:{_DETERMINER}) {_NOUN}"),
 )
 _CALLED_OFF = re.compile(
-    r"\b(?:is|are|been|was|'s) (?:called )?off\b|cancel|postpone|call\w* off|not happening"
+    r"\b(?:is|are|been|was|'s) (?:called )?off\b(?! (?:the|to|a|on|for)\b)|cancel|postpone|call\w* off|not happening"
 )
 _INSTRUCTION = re.compile(r"^(?:You (?:should|must|want|need|feel|ought)|Go|Visit|Head|Stay|Remember)\b")
 
@@ -134,9 +135,7 @@ def news_in(memory: Memory, context: Context) -> tuple[News, ...]:
 def all_news(context: Context) -> list[News]:
     """What the persona and the memories at hand hold that is still news, each thing once."""
     persona, first_day = context.persona, context.clock.start.date()
-    found = [
-        *_read("background", persona.currently, None, first_day, persona, context.places, context.roster)
-    ]
+    found = [*_read("background", persona.currently, None, first_day, persona, context.places, context.roster)]
     for memory in sorted(context.memories, key=lambda memory: memory.number):
         found += news_in(memory, context) if memory.source != persona.name else ()
     distinct: list[News] = []
@@ -145,9 +144,7 @@ def all_news(context: Context) -> list[News]:
         if at is None:
             distinct.append(news)
         elif (known := distinct[at].gathering) and news.gathering:
-            fuller = replace(
-                known, end=known.end or news.gathering.end, host=known.host or news.gathering.host
-            )
+            fuller = replace(known, end=known.end or news.gathering.end, host=known.host or news.gathering.host)
             distinct[at] = replace(distinct[at], gathering=fuller)
     return [
         news
@@ -165,26 +162,16 @@ def is_called_off(title: str, context: Context) -> bool:
 
 @lru_cache(maxsize=20_000)
 def _read(
-    kind: str,
-    text: str,
-    source: str | None,
-    day: date,
-    me: Persona,
-    places: tuple[KnownPlace, ...],
-    roster: Roster,
+    kind: str, text: str, source: str | None, day: date, me: Persona, places: tuple[KnownPlace, ...], roster: Roster
 ) -> tuple[News, ...]:
-    if kind in ("plan", "reflection") or (
-        kind == "observation" and any(m.start == 0 for m in roster.mentions(text))
-    ):
+    if kind in ("plan", "reflection") or (kind == "observation" and any(m.start == 0 for m in roster.mentions(text))):
         return ()
     if kind == "whisper" and is_private(text):
         return ()
     statements, found = open_statements(text.replace("*", "")), []
     gatherings = list(_gatherings(statements, source or me.name, day, me, places, roster))
     for before, statement in zip(["", *statements], statements, strict=False):
-        if any(
-            set(terms(each.title)[-1:]) & set(terms(statement)) or times_in(statement) for each in gatherings
-        ):
+        if any(set(terms(each.title)[-1:]) & set(terms(statement)) or times_in(statement) for each in gatherings):
             continue
         if words := _news_words(kind, statement, before, source, me.name):
             found.append(News(words, source))
@@ -199,12 +186,7 @@ def _news_words(kind: str, statement: str, before: str, source: str | None, me: 
     introduced = bare != statement or bool(_LEAD_IN.fullmatch(before))
     if kind == "conversation":
         told = introduced or is_announcement(statement) or bool(_CALLED_OFF.search(statement))
-        if (
-            not told
-            or len(terms(bare)) < 2
-            or _LEAD_IN.match(bare)
-            or (bare.endswith("?") and bare == statement)
-        ):
+        if not told or len(terms(bare)) < 2 or _LEAD_IN.match(bare) or (bare.endswith("?") and bare == statement):
             return None
         words = as_sentence(bare.rstrip("?"))
         return words if source in (None, me) else in_third_person(words, str(source))
@@ -217,12 +199,7 @@ def _news_words(kind: str, statement: str, before: str, source: str | None, me: 
 
 
 def _gatherings(
-    statements: list[str],
-    speaker: str,
-    day: date,
-    me: Persona,
-    places: tuple[KnownPlace, ...],
-    roster: Roster,
+    statements: list[str], speaker: str, day: date, me: Persona, places: tuple[KnownPlace, ...], roster: Roster
 ) -> Iterator[Gathering]:
     """A known place with a coming time, in one sentence or spread over neighbouring ones."""
     used: set[int] = set()
@@ -231,12 +208,8 @@ def _gatherings(
             text = " ".join(statements[at : at + size])
             if not used.isdisjoint(range(at, at + size)) or not (occasion := occasion_in(text, day)):
                 continue
-            at_home = speaker == me.name and re.search(
-                r"\bat (?:home|(?:my|his|her|your|our) (?:house|place))", text
-            )
-            place = (
-                next((p for p in places if p.name == me.home), None) if at_home else place_in(text, places)
-            )
+            at_home = speaker == me.name and re.search(r"\bat (?:home|(?:my|his|her|your|our) (?:house|place))", text)
+            place = next((p for p in places if p.name == me.home), None) if at_home else place_in(text, places)
             hosting = re.search(rf"\b(?:{_HOSTING}|invit\w+)\b", text)
             if place is None or _CALLED_OFF.search(text) or not (times_in(text) or hosting):
                 continue
@@ -258,9 +231,7 @@ def _host(lead_up: str, speaker: str, roster: Roster) -> str | None:
 
 def _title(text: str, place: KnownPlace) -> str | None:
     text = re.sub(r"\b(?:tomorrow|today|tonight)\b", " ", text) if times_in(text) else without_times(text)
-    not_a_title = set(
-        terms(" ".join([place.name, *(room.name for room in place.rooms), "news morning evening"]))
-    )
+    not_a_title = set(terms(" ".join([place.name, *(room.name for room in place.rooms), "news morning evening"])))
     for pattern in _TITLES:
         for match in pattern.finditer(text):
             if not set(terms(match[1])) <= not_a_title:

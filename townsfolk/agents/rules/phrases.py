@@ -1,4 +1,4 @@
-"""The rule mind's stock of lines, read from `phrases.toml`: saying a move, and recognising one."""
+"""The rule mind's stock of lines, from `phrases.toml` and `exchanges.toml`: saying one, and knowing one."""
 
 import re
 import tomllib
@@ -6,11 +6,18 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-_MOVES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
+_MOVES, _EXCHANGES = (
+    tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+    for name in ("phrases.toml", "exchanges.toml")
+)
 
 
-def has_move(move: str) -> bool:
-    return move in _MOVES
+def openers(where: str, daytime: str) -> list[str]:
+    return [exchange[0] for key in (where, f"{where}_{daytime}") for exchange in _EXCHANGES.get(key, ())]
+
+
+def replies_to(words: str) -> list[str]:
+    return next((each[1:] for exchanges in _EXCHANGES.values() for each in exchanges if each[0] in words), [])
 
 
 def say(move: str, voice: str, rng: Random, **blanks: str) -> str:

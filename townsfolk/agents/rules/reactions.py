@@ -23,9 +23,7 @@ def react(question: React) -> Decision:
         return Decision()
     sociability = character_of(context.persona).sociability
     has_news = any(news.source is None for news in all_news(context))
-    hosting = any(
-        news.gathering and news.gathering.host == context.persona.name for news in all_news(context)
-    )
+    hosting = any(news.gathering and news.gathering.host == context.persona.name for news in all_news(context))
     for person in rng.sample(context.people, len(context.people))[: 8 if hosting else 2]:
         lately = person.last_talk is not None and context.now - context.clock.when(person.last_talk) < _LATELY
         inviting = hosting or (has_news and rng.random() < sociability)
@@ -47,16 +45,9 @@ def _detour_for(memory: Memory, question: React) -> Detour | None:
     for spot in question.spots:
         thing = spot.partition(": ")[2]
         if text.startswith(f"The {thing} ") and "fire" in kinds:
-            return Detour(
-                activity="putting out the fire", spot=spot, minutes=10, leaves_it="scorched but safe"
-            )
+            return Detour(activity="putting out the fire", spot=spot, minutes=10, leaves_it="scorched but safe")
         if text.startswith(f"The {thing} ") and "trouble" in kinds:
-            return Detour(
-                activity=f"seeing to the {thing}", spot=spot, minutes=15, leaves_it="in order again"
-            )
-    if (
-        text.startswith(f"{context.persona.name} cannot go")
-        and question.situation.place != context.persona.home
-    ):
+            return Detour(activity=f"seeing to the {thing}", spot=spot, minutes=15, leaves_it="in order again")
+    if text.startswith(f"{context.persona.name} cannot go") and question.situation.place != context.persona.home:
         return Detour(activity="heading home instead", spot=context.persona.home, minutes=30)
     return None

@@ -13,9 +13,7 @@ _SHORTEST, _LONGEST = 5, 15
 
 def plan_steps(question: PlanSteps) -> Breakdown:
     context, rng = question.context, question.context.rng("steps", None)
-    activity, place = (
-        (question.activity, question.place) if question.activity else doing_at(context, question.start)
-    )
+    activity, place = (question.activity, question.place) if question.activity else doing_at(context, question.start)
     if is_sleep(activity):
         return Breakdown(steps=(PlannedStep(activity=activity, spot=place, minutes=question.minutes),))
     known = next(each for each in context.places if each.name == place)
@@ -32,9 +30,7 @@ def plan_steps(question: PlanSteps) -> Breakdown:
     for at, minutes in enumerate(lengths):
         turn = at * len(routine.steps) // len(lengths)
         words, things = routine.steps[turn] if routine.in_order or not at else rng.choice(routine.steps)
-        spot = (
-            _spot_for(things, spots, context.persona.bedroom if at_home else "", "wash" in words) or anywhere
-        )
+        spot = _spot_for(things, spots, context.persona.bedroom if at_home else "", "wash" in words) or anywhere
         steps.append(PlannedStep(activity=words.replace("{}", activity), spot=spot, minutes=minutes))
     return Breakdown(steps=tuple(steps))
 

@@ -18,9 +18,7 @@ Evidence = list[int]
 
 
 def rate(question: Rate) -> Ratings:
-    return Ratings(
-        ratings=tuple(_importance(memory, question.context) for memory in question.context.memories)
-    )
+    return Ratings(ratings=tuple(_importance(memory, question.context) for memory in question.context.memories))
 
 
 def focus(question: Focus) -> Topics:
@@ -29,9 +27,7 @@ def focus(question: Focus) -> Topics:
     people: Counter[str] = Counter()
     for memory in context.memories:
         people.update(dict.fromkeys(_others(memory, context), 3 if memory.kind == "conversation" else 1))
-    places = Counter(
-        place for memory in context.memories for place in places_in(memory.text, context.place_names)
-    )
+    places = Counter(place for memory in context.memories for place in places_in(memory.text, context.place_names))
     topics = [f"What do I make of {name}?" for name, _ in people.most_common(max(question.count - 1, 1))]
     topics += [f"How do I spend my time at {place}?" for place, _ in places.most_common(2)]
     return question.check(Topics(questions=(*topics[:9], "What news have I heard?")))
@@ -79,10 +75,7 @@ def _on_people(context: Context) -> Iterator[tuple[str, Evidence]]:
                     sightings[name, place].append(at)
     for name, evidence in talks.items():
         if thoughts[name]:
-            yield (
-                f"{name} keeps coming up in {me}'s thoughts, and feels like a friend.",
-                thoughts[name] + evidence,
-            )
+            yield (f"{name} keeps coming up in {me}'s thoughts, and feels like a friend.", thoughts[name] + evidence)
         elif len(evidence) >= 2:
             yield f"{me} finds {name} easy to talk to.", evidence
     for (name, place), evidence in sightings.items():
@@ -105,6 +98,6 @@ def _on_oneself(context: Context) -> Iterator[tuple[str, Evidence]]:
     for at, memory in enumerate(context.memories, 1):
         if memory.kind == "observation" and (doing := re.match(rf"{re.escape(me)} is (.+)\.", memory.text)):
             doings[doing[1]].append(at)
-    for doing, evidence in doings.items():
+    for activity, evidence in doings.items():
         if len(evidence) >= 2:
-            yield f"Much of {me}'s time goes on {doing}.", evidence
+            yield f"{me} spends a good deal of time {activity}.", evidence

@@ -42,9 +42,7 @@ class Townsperson(Character):
 
     def perceive(self, told: Told, journal: Journal) -> None:
         def remember(kind: MemoryKind, source: str | None = None) -> Memory:
-            return self.agent.remember(
-                journal, told.tick, kind, event.describe(), event=told.number, source=source
-            )
+            return self.agent.remember(journal, told.tick, kind, event.describe(), event=told.number, source=source)
 
         event, me = told.event, self.agent.persona.name
         match event:
@@ -59,7 +57,12 @@ class Townsperson(Character):
                 self._learn(event)
             case Whispered():
                 self._happened.append(remember("whisper"))
-            case events.Changed() | events.Happened() | events.TurnedAway():
+            case events.Changed() if event.actor == me:
+                remember("observation")
+            case events.Changed() | events.Happened():
+                self._situation = replace(self._situation, place=event.place, room=event.room)
+                self._happened.append(remember("observation"))
+            case events.TurnedAway():
                 self._happened.append(remember("observation"))
             case events.Joined() if me not in (event.actor, *event.others):
                 remember("observation")
@@ -80,12 +83,8 @@ class Townsperson(Character):
 
     async def _plan(self, this: Deliberation, upcoming: Upcoming) -> Agenda:
         start = self.agent.surroundings.clock.when(upcoming.start)
-        place, steps = await self._planner.next_steps(
-            this, start, self._situation.place or self.agent.persona.home
-        )
-        return Agenda(
-            steps=tuple(self._step(each.activity, place, each.spot, each.minutes) for each in steps)
-        )
+        place, steps = await self._planner.next_steps(this, start, self._situation.place or self.agent.persona.home)
+        return Agenda(steps=tuple(self._step(each.activity, place, each.spot, each.minutes) for each in steps))
 
     async def _react(self, this: Deliberation, noticed: Noticed) -> Reaction:
         happened, self._happened = self._happened[-_MOST_HAPPENINGS:], []
@@ -112,9 +111,7 @@ class Townsperson(Character):
         where, persona = spot if spot in self.agent.places else f"{place}: {spot}", self.agent.persona
         if is_sleep(activity) and where == persona.home:
             spots = self.agent.places[persona.home].spots
-            beds = (
-                each for each in spots if each.startswith(f"{persona.bedroom}: ") and "bed" in each.split()
-            )
+            beds = (each for each in spots if each.startswith(f"{persona.bedroom}: ") and "bed" in each.split())
             where = f"{persona.home}: {next(beds, persona.bedroom)}"
         return Step(where=where, activity=_as_seen(activity), minutes=minutes, asleep=is_sleep(activity))
 
@@ -126,9 +123,7 @@ class Townsperson(Character):
         """Each of one's own activities is; of another's, one now and then."""
         own = event.actor == self.agent.persona.name
         if own:
-            self._situation = replace(
-                self._situation, place=event.place, room=event.room, activity=event.activity
-            )
+            self._situation = replace(self._situation, place=event.place, room=event.room, activity=event.activity)
         when, last = self._noted.get(event.actor, (0, None))
         if last and last.place == event.place:
             lately = tick - when < self.agent.surroundings.clock.ticks(minutes=_RETENTION_MINUTES)

@@ -96,6 +96,7 @@ class TurnedAway(Refused):
 class Changed(Event):
     """A thing is in a state in which those who are told have not seen it."""
 
+    actor: str | None
     place: str
     room: str
     thing: str

@@ -17,12 +17,7 @@ def _positions(replay: Replay, view: View) -> Iterator[tuple[object, ...]]:
     """In a seat's view, others are where that seat last saw them."""
     now = replay.tick(view.until)
     layout = Layout.model_validate(replay.scenario["map"])
-    rooms = {
-        tile: Site(place, room).address
-        for place in layout.places
-        for room in place.rooms
-        for tile in room.tiles
-    }
+    rooms = {tile: Site(place, room).address for place in layout.places for room in place.rooms for tile in room.tiles}
     tiles: dict[str, Tile] = {}
     activities: dict[str, str] = {}
     for event in replay.events(until=now, seat=view.seat, kinds=_KINDS):

@@ -56,7 +56,7 @@ class Whisper(Settings):
 class SenseSettings(Settings):
     sight: int = Field(default=8, ge=1)
     """Tiles. Indoors one sees the whole room; out of doors, a square of this side."""
-    earshot: int = Field(default=3, ge=0)
+    earshot: int = Field(default=2, ge=0)
     """Tiles, within one room."""
     attention: int = Field(default=8, ge=1)
     """How many of the nearest people one takes in (Park et al.'s code)."""
@@ -85,9 +85,7 @@ class PaceSettings(Settings):
 class TownScenario(Scenario):
     map: Layout
     residents: tuple[Resident, ...] = Field(min_length=1)
-    start: Annotated[NaiveDatetime, Field(gt=datetime(100, 1, 1), lt=datetime(9000, 1, 1))] = datetime(
-        2025, 5, 12
-    )
+    start: Annotated[NaiveDatetime, Field(gt=datetime(100, 1, 1), lt=datetime(9000, 1, 1))] = datetime(2025, 5, 12)
     days: float = Field(default=1, gt=0, le=36_500)
     tick_seconds: Literal[1, 2, 5, 10, 15, 20, 30, 60] = 10
     """A resident walks one tile a tick."""
@@ -112,9 +110,7 @@ class TownScenario(Scenario):
     def bedroom(self, resident: Resident) -> tuple[Site, Room]:
         """Where a resident lives, and the room: their own, or else the place's first with a bed."""
         home = self.map.find(resident.home)
-        with_bed = (
-            room for room in home.place.rooms if any("bed" in thing.name.split() for thing in room.things)
-        )
+        with_bed = (room for room in home.place.rooms if any("bed" in thing.name.split() for thing in room.things))
         return home, home.room or next(with_bed, home.place.main_room)
 
     def check(self, source: str) -> None:

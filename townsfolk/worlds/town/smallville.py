@@ -55,22 +55,16 @@ def read_simulation(folder: Path) -> dict[str, Any] | None:
     meta = validate(_Meta, read_json(meta_file), meta_file)
     assets = folder.resolve().parent.parent / "static_dirs" / "assets" / meta.maze_name
     if not assets.is_dir():
-        raise BadInput(
-            f"{folder}: its map should be in {assets}; keep the folder in its clone, under storage/"
-        )
+        raise BadInput(f"{folder}: its map should be in {assets}; keep the folder in its clone, under storage/")
     names = [name.strip() for name in meta.persona_names]
     start_file = folder / "environment" / f"{meta.step}.json"
     starts = validate(RootModel[dict[str, _Position]], read_json(start_file), start_file).root
     tiles = {fold(name): (position.x, position.y) for name, position in starts.items()}
     layout = _with_private_rooms(read_matrix(assets / "matrix", list(tiles.values())))
     history = _read_history(assets, names)
-    residents = [
-        _read_resident(folder / "personas" / name / "bootstrap_memory", name, layout) for name in names
-    ]
+    residents = [_read_resident(folder / "personas" / name / "bootstrap_memory", name, layout) for name in names]
     for resident in residents:
-        resident["memories"] = list(
-            dict.fromkeys([*history.get(resident["name"], []), *resident["memories"]])
-        )
+        resident["memories"] = list(dict.fromkeys([*history.get(resident["name"], []), *resident["memories"]]))
         resident["starts_at"] = tiles.get(fold(resident["name"]))
     return {
         "world": "town",
@@ -106,9 +100,7 @@ def _read_resident(folder: Path, name: str, layout: Layout) -> dict[str, Any]:
     with located(scratch_file, "living_area"):
         home = layout.find(scratch.living_area.partition(":")[2])
     own = [
-        room
-        for room in home.place.rooms
-        if room.private and first_name(name) in room.name.replace("'", " ").split()
+        room for room in home.place.rooms if room.private and first_name(name) in room.name.replace("'", " ").split()
     ]
     routine = [text.strip() for text in (scratch.lifestyle, scratch.daily_plan_req) if text and text.strip()]
     return {
@@ -144,9 +136,7 @@ def _read_nodes(file: Path) -> list[str]:
 def _read_history(assets: Path, names: list[str]) -> dict[str, list[str]]:
     """From the history file for a cast of this size, or else the one whose names fit the cast best."""
     files = sorted(assets.glob("agent_history_init*.csv"))
-    tables = {
-        file: read_table(file, ["Name", "Whisper"]) for file in files if file.stem.endswith(f"_n{len(names)}")
-    }
+    tables = {file: read_table(file, ["Name", "Whisper"]) for file in files if file.stem.endswith(f"_n{len(names)}")}
     own_file = bool(tables)
     tables = tables or {file: read_table(file, ["Name", "Whisper"]) for file in files}
     if not tables:

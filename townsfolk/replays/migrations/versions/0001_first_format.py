@@ -27,11 +27,7 @@ def upgrade() -> None:
         Column("target", Text, nullable=False),
         Column("value", Text, nullable=False),
     )
-    op.create_table(
-        "groups",
-        Column("id", Integer, primary_key=True),
-        Column("members", Text, nullable=False),
-    )
+    op.create_table("groups", Column("id", Integer, primary_key=True), Column("members", Text, nullable=False))
     op.create_table(
         "events",
         Column("id", Integer, primary_key=True),

@@ -28,7 +28,7 @@ class Movement:
             body.task.cancel()
         if body.walk:
             self._halt(body, body.position(self._judge.now))
-        body.task = process and self._judge.start(process, detached=True)
+        body.task = self._judge.start(process, detached=True) if process else None
 
     def resume(self, body: Body) -> None:
         self.take_over(body, self._follow_agenda(body))
@@ -59,8 +59,7 @@ class Movement:
             self._begin(body, step, arrived)
             yield Sleep(slot.end - self._judge.now)
             if thing and step.leaves_it and arrived:
-                body.states_seen[zone.address, thing.name] = step.leaves_it
-                self._senses.change(zone, thing.name, step.leaves_it)
+                self._senses.change(zone, thing.name, step.leaves_it, by=body)
 
     def _wake(self, body: Body) -> None:
         body.asleep, body.activity = False, "getting up"
@@ -77,7 +76,7 @@ class Movement:
     def _go(self, body: Body, zone: Zone, thing: Thing | None, address: str) -> Steps[bool]:
         """Whether the body got into the room. If the thing there is taken, it stands by."""
         if body.zone is zone and (thing is None or body.using == thing.name):
-            body.using = thing and body.using
+            body.using = thing.name if thing else None
             return True
         assert zone.room is not None
         body.using = None
@@ -95,11 +94,10 @@ class Movement:
         return (yield from self._walk(body, free or body.tile, zone, address))
 
     def _free_tile(self, body: Body, tiles: Iterable[Tile], near: Tile) -> Tile | None:
-        taken = {other.tile for other in body.zone.occupants if other is not body and not other.walk}
+        others = (other for other in body.zone.occupants if other is not body)
+        taken = {other.walk.path[-1] if other.walk else other.tile for other in others}
         free = (tile for tile in tiles if tile not in taken)
-        return min(
-            free, key=lambda tile: (abs(tile[0] - near[0]) + abs(tile[1] - near[1]), tile), default=None
-        )
+        return min(free, key=lambda tile: (abs(tile[0] - near[0]) + abs(tile[1] - near[1]), tile), default=None)
 
     def _walk(self, body: Body, goal: Tile, goal_zone: Zone, to: str) -> Steps[bool]:
         """One event for the whole way. The process wakes only where the path enters another zone."""
@@ -132,9 +130,7 @@ class Movement:
     def _turn_away(self, body: Body, zone: Zone, reason: str) -> None:
         judge = self._judge
         last = body.last_noticed.get(zone.address)
-        news = last is None or judge.now - last >= judge.clock.ticks(
-            minutes=judge.settings.talk.familiar_minutes
-        )
+        news = last is None or judge.now - last >= judge.clock.ticks(minutes=judge.settings.talk.familiar_minutes)
         self.refuse(body, f"go into {zone.address}", reason, TurnedAway if news else Refused)
         if news:
             body.last_noticed[zone.address] = judge.now

@@ -50,9 +50,7 @@ class Premises:
 
         rooms = [(place, room) for place in scenario.map.places for room in place.rooms]
         homes = [tile for place, room in rooms if self.is_residence(place) for tile in room.tiles]
-        self.paths = Paths(
-            self._ground, homes + [tile for _, room in rooms if room.private for tile in room.tiles]
-        )
+        self.paths = Paths(self._ground, homes + [tile for _, room in rooms if room.private for tile in room.tiles])
 
     def zone_at(self, tile: Tile) -> Zone | None:
         """None in a doorway, which counts as wherever one comes from."""
@@ -74,7 +72,7 @@ class Premises:
         """A private room is for those who sleep there or have its key; with none of those, for the household."""
         if not (zone.place and zone.room and zone.room.private):
             return True
-        return name in (self._keyholders.get(zone.address) or self.households.get(zone.place.name, ()))
+        return name in (self._keyholders.get(zone.address) or self.households.get(zone.place.name, []))
 
     def obstacle(self, body: Body, zone: Zone, goal: Zone) -> str | None:
         """Why someone on the way to `goal` cannot step into a zone."""

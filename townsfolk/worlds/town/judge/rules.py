@@ -57,9 +57,7 @@ class TownJudge(Judge[TownScenario]):
     def _plan(self, body: Body) -> Process:
         """Each agenda is thought out during the end of the last. With no answer, the resident waits at home."""
         end = 0
-        home = self.settings.map.find(
-            next(r.home for r in self.settings.residents if r.name == body.name)
-        ).address
+        home = self.settings.map.find(next(r.home for r in self.settings.residents if r.name == body.name)).address
         while True:
             yield Sleep(end - self.clock.ticks(minutes=self.settings.pace.plan_minutes) - self.now)
             ask = Ask(
@@ -106,9 +104,7 @@ class TownJudge(Judge[TownScenario]):
             elif reaction.talk_to:
                 self.talk.attempt(body, self.bodies[reaction.talk_to])
             if not body.alarmed:
-                yield First(
-                    Sleep(self.clock.ticks(minutes=self.settings.pace.react_gap_minutes)), body.startled
-                )
+                yield First(Sleep(self.clock.ticks(minutes=self.settings.pace.react_gap_minutes)), body.startled)
 
     def _new_company(self, body: Body) -> tuple[str, ...]:
         if body.asleep or body.walk or body.conversation:
@@ -151,9 +147,7 @@ class TownJudge(Judge[TownScenario]):
         self.tell(Halted(actor=body.name, tile=body.tile), to=body.name)
         self.senses.teach(body, self.premises.rooms_of(layout.find(resident.home).place))
         if resident.knows is None:
-            self.senses.direct(
-                body, [place for place in layout.places if not self.premises.is_residence(place)]
-            )
+            self.senses.direct(body, [place for place in layout.places if not self.premises.is_residence(place)])
         for site in map(layout.find, (*(resident.knows or ()), *resident.keys)):
             rooms = self.premises.rooms_of(site.place)
             self.senses.teach(body, [zone for zone in rooms if site.room is None or zone.room is site.room])

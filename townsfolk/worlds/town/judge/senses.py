@@ -64,9 +64,9 @@ class Senses:
         for each in [body, *watchers]:
             each.stirred.fire()
 
-    def change(self, zone: Zone, thing: str, state: str) -> None:
+    def change(self, zone: Zone, thing: str, state: str, by: Body | None = None) -> None:
         zone.states[thing] = state
-        self._show_state(zone, thing, [body for body in zone.occupants if not body.asleep])
+        self._show_state(zone, thing, [body for body in zone.occupants if not body.asleep], by)
 
     def teach(self, body: Body, zones: Iterable[Zone]) -> None:
         """Let a resident know rooms. Of another's private room they learn only that it is there."""
@@ -80,9 +80,7 @@ class Senses:
                 if zone.room and self._premises.may_enter(body.name, zone)
             )
             things = [f"{place.name}: {view.name}: {thing}" for view in views for thing in view.things]
-            body.addresses = tuple(
-                dict.fromkeys([*body.addresses, place.name, *(z.address for z in known), *things])
-            )
+            body.addresses = tuple(dict.fromkeys([*body.addresses, place.name, *(z.address for z in known), *things]))
             residence = self._premises.is_residence(place)
             self._judge.tell(Learned(place=place.name, residence=residence, rooms=views), to=body.name)
 
@@ -103,9 +101,7 @@ class Senses:
             return
         activity = "passing by" if body.walk else body.activity
         if body.conversation:
-            activity = (
-                f"talking with {listed(sorted(e.name for e in body.conversation.members if e is not body))}"
-            )
+            activity = f"talking with {listed(sorted(e.name for e in body.conversation.members if e is not body))}"
         event = kind(
             actor=body.name,
             activity=activity,
@@ -118,12 +114,14 @@ class Senses:
         for viewer in viewers:
             viewer.last_seen[body.name] = self._judge.now
 
-    def _show_state(self, zone: Zone, thing: str, present: list[Body]) -> None:
+    def _show_state(self, zone: Zone, thing: str, present: list[Body], by: Body | None = None) -> None:
         state = zone.states[thing]
         viewers = [body for body in present if body.states_seen.get((zone.address, thing)) != state]
         if zone.place and zone.room and (viewers or not present):
-            event = Changed(place=zone.place.name, room=zone.room.name, thing=thing, state=state)
+            actor = by.name if by else None
+            event = Changed(actor=actor, place=zone.place.name, room=zone.room.name, thing=thing, state=state)
             self._judge.tell(event, to=[body.name for body in viewers])
         for body in viewers:
             body.states_seen[zone.address, thing] = state
-            body.alarm()
+            if body is not by:
+                body.alarm()

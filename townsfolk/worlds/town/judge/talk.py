@@ -74,9 +74,7 @@ class Talk:
                 turns_left=judge.settings.talk.max_turns - conversation.turns,
             )
             ticks = judge.clock.ticks(minutes=judge.settings.talk.turn_seconds / 60)
-            speech = yield from judge.ask(
-                speaker.name, Ask(Speech, ticks=ticks, about=floor, fallback=Speech())
-            )
+            speech = yield from judge.ask(speaker.name, Ask(Speech, ticks=ticks, about=floor, fallback=Speech()))
             conversation.turns += 1
             if speaker.conversation is not conversation:
                 continue

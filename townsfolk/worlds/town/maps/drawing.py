@@ -80,9 +80,7 @@ class _Picture:
         for y, line in enumerate(lines):
             for x, mark in enumerate(line):
                 if not (mark in GROUND or mark in self._legend or mark in "0123456789"):
-                    raise BadInput(
-                        f"{path}, {self.where((x, y))}: {mark!r} means nothing; add it under [things]"
-                    )
+                    raise BadInput(f"{path}, {self.where((x, y))}: {mark!r} means nothing; add it under [things]")
             for number in re.finditer(r"[0-9]{1,9}", line):
                 if self._numbers.setdefault(int(number[0]), (number.start(), y)) != (number.start(), y):
                     raise BadInput(
@@ -99,14 +97,8 @@ class _Picture:
         if room.number not in self._numbers:
             raise BadInput(f"the picture has no number {room.number}; write it on the room's floor")
         if (other := self._claimed.get(self._numbers[room.number])) is not None:
-            mend = (
-                "give each room its own number"
-                if other == room.number
-                else "put a wall or a door between them"
-            )
-            raise BadInput(
-                f"room {room.number} ({self.where_is(room.number)}) is part of room {other}; {mend}"
-            )
+            mend = "give each room its own number" if other == room.number else "put a wall or a door between them"
+            raise BadInput(f"room {room.number} ({self.where_is(room.number)}) is part of room {other}; {mend}")
         tiles = sorted(self._patch(self._numbers[room.number], room.number))
         floor = LAWN if any(self._rows[y][x] == LAWN for x, y in tiles) else FLOOR
         spots: defaultdict[str, list[Tile]] = defaultdict(list)
@@ -117,29 +109,18 @@ class _Picture:
                 legends[legend.name] = legend
             self._rows[y][x] = floor
         things = tuple(
-            Thing(
-                name=name,
-                tiles=tuple(spots[name]),
-                capacity=each.capacity or len(spots[name]),
-                state=each.state,
-            )
+            Thing(name=name, tiles=tuple(spots[name]), capacity=each.capacity or len(spots[name]), state=each.state)
             for name, each in sorted(legends.items())
         )
         capacity = room.capacity or len(tiles)
-        return Room(
-            name=room.name, tiles=tuple(tiles), capacity=capacity, private=room.private, things=things
-        )
+        return Room(name=room.name, tiles=tuple(tiles), capacity=capacity, private=room.private, things=things)
 
     def ground(self) -> tuple[str, ...]:
         for y, row in enumerate(self._rows):
             for x, mark in enumerate(row):
                 if mark not in GROUND:
-                    mend = (
-                        "list that room under [[places]]" if mark.isdigit() else "move it, or number its room"
-                    )
-                    raise BadInput(
-                        f"{self.path}, {self.where((x, y))}: {mark!r} is in no room of any place; {mend}"
-                    )
+                    mend = "list that room under [[places]]" if mark.isdigit() else "move it, or number its room"
+                    raise BadInput(f"{self.path}, {self.where((x, y))}: {mark!r} is in no room of any place; {mend}")
         return tuple("".join(row) for row in self._rows)
 
     def _patch(self, start: Tile, number: int) -> list[Tile]:

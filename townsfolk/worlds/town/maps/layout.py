@@ -73,9 +73,7 @@ class Layout(Settings):
         names = [name.strip() for name in address.split(":", 2)]
         place = _named("place", names[0], self.places)
         room = _named(f"room at {place.name} called", names[1], place.rooms) if names[1:] else None
-        thing = (
-            _named(f"thing in the {room.name} called", names[2], room.things) if room and names[2:] else None
-        )
+        thing = _named(f"thing in the {room.name} called", names[2], room.things) if room and names[2:] else None
         return Site(place, room, thing)
 
     def walkable(self, tile: Tile) -> bool:

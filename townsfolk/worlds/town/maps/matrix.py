@@ -31,13 +31,9 @@ def read_matrix(folder: Path, starts: list[Tile]) -> Layout:
         _read_names(folder / "special_blocks" / f"{name}_blocks.csv", layer)
         for name, layer in (("sector", sectors), ("arena", arenas), ("game_object", objects))
     )
-    ground = tuple(
-        "".join(row) for row in np.where(collision, WALL, np.where(sectors | arenas, FLOOR, GRASS))
-    )
+    ground = tuple("".join(row) for row in np.where(collision, WALL, np.where(sectors | arenas, FLOOR, GRASS)))
     region = regions(ground)
-    inside = Counter(
-        int(region[y, x]) for x, y in starts if 0 <= x < size.maze_width and 0 <= y < size.maze_height
-    )
+    inside = Counter(int(region[y, x]) for x, y in starts if 0 <= x < size.maze_width and 0 <= y < size.maze_height)
     reachable = (region == max(inside, key=inside.__getitem__, default=0)) & (collision == 0)
     places: dict[str, list[dict[str, object]]] = {names[-1]: [] for names in sector_names.values()}
     for number, names in arena_names.items():
@@ -59,9 +55,7 @@ def read_matrix(folder: Path, starts: list[Tile]) -> Layout:
         if tiles := _tiles(room):
             rooms = places.setdefault(names[-2], [])
             rooms.append({"name": names[-1], "tiles": tiles, "capacity": len(tiles), "things": things})
-    return validate(
-        Layout, {"ground": ground, "places": [_place(*each) for each in places.items() if each[1]]}, folder
-    )
+    return validate(Layout, {"ground": ground, "places": [_place(*each) for each in places.items() if each[1]]}, folder)
 
 
 def _place(name: str, rooms: list[dict[str, object]]) -> dict[str, object]:

@@ -31,10 +31,7 @@ class Paths:
         one = np.concatenate([index[:, :-1].ravel(), index[:-1].ravel()])
         other = np.concatenate([index[:, 1:].ravel(), index[1:].ravel()])
         one, other = (side[(one >= 0) & (other >= 0)] for side in (one, other))
-        tails, heads = (
-            np.concatenate([one, other]).astype(np.int32),
-            np.concatenate([other, one]).astype(np.int32),
-        )
+        tails, heads = (np.concatenate([one, other]).astype(np.int32), np.concatenate([other, one]).astype(np.int32))
         self._graph = sparse.csr_array((cost.ravel()[heads], (tails, heads)), shape=(marks.size, marks.size))
         self._towards = lru_cache(maxsize=max(16, 8_000_000 // marks.size))(self._search)
 
@@ -50,7 +47,8 @@ class Paths:
 
     def _search(self, goal: int) -> NDArray[np.int32]:
         """For each tile, the next one on the way to the goal."""
-        return dijkstra(self._graph, indices=goal, return_predecessors=True)[1]
+        following: NDArray[np.int32] = dijkstra(self._graph, indices=[goal], return_predecessors=True)[1][0]
+        return following
 
 
 def regions(ground: Sequence[str]) -> NDArray[np.intp]:

@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+import townsfolk as tf
+from tests.support.runs import model_run
+from tests.support.server import Server, purpose_of
+
+PRICE = {"llm.price": {"input": 2, "output": 10}}
+
+
+def bought(server):
+    usage = [response["usage"] for _, response in server.answered]
+    cost = sum(2 * each["prompt_tokens"] + 10 * each["completion_tokens"] for each in usage) / 1e6
+    return {"max_calls": len(usage), "max_tokens": sum(sum(each.values()) for each in usage), "max_cost": cost}
+
+
+@pytest.mark.parametrize(("limit", "amount"), [("max_calls", 10), ("max_tokens", 15_000), ("max_cost", 0.06)])
+def test_a_budget_holds_with_calls_in_flight_and_the_run_resumes_to_the_same_end(limit, amount):
+    with Server() as unbroken, Server(latency=0.01) as server:
+        whole = model_run(unbroken, settings=PRICE)
+        run = model_run(server, settings=PRICE, concurrency=64, **{limit: amount})
+        assert (run.status, "budget" in run.reason) == ("stopped", True)
+        assert 0.7 * amount <= bought(server)[limit] <= amount
+        assert len(run.calls) == len(server.answered)
+        resumed = tf.resume(run.path, base_url=server.url)
+    assert (resumed.digest, bought(server)) == (whole.digest, bought(unbroken))
+    assert resumed.calls.cost.sum() == pytest.approx(bought(server)["max_cost"])
+
+
+def test_a_budget_counts_only_this_invocation(server):
+    run = model_run(server, max_calls=10)
+    with pytest.warns(UserWarning, match="budget of 10 calls"):
+        tf.resume(run.path, base_url=server.url, max_calls=10)
+    assert len(server.answered) == 20
+
+
+def test_an_unknown_price_is_said_to_be_unknown_and_a_listed_one_is_found(server, cli):
+    options = ["run", "town-small", "--base-url", server.url, "--set", "memory.embedder=lexical", "--set", "days=0.01"]
+    assert 'price of "actor" is unknown' in cli(*options, "--model", "actor", "--max-cost", 1, status=2).stderr
+    assert "The price is unknown" in cli(*options, "--model", "actor").stdout
+    cli(*options, "--model", "gpt-4o-mini", "--out", "listed.db")
+    calls = tf.load("listed.db").calls
+    assert list(calls.cost) == pytest.approx(list((0.15 * calls.input_tokens + 0.6 * calls.output_tokens) / 1e6))
+
+
+def test_an_estimate_makes_no_call_or_file_and_is_near_the_mark(server, cli, tmp_path):
+    options = "--model", "actor", "--base-url", server.url, "--set", "llm.price={input=2, output=10}"
+    predicted = json.loads(cli("run", "town-small", *options, "--estimate", "--json").stdout)
+    assert (server.requests, list(tmp_path.iterdir())) == ([], [])
+    model_run(server)
+    for name in ("calls", "tokens", "cost"):
+        assert 0.5 < predicted[name] / bought(server)[f"max_{name}"] < 2
+
+
+def test_an_interview_is_budgeted_recorded_and_free_the_second_time(server):
+    run = model_run(server)
+    before = len(server.answered)
+    with pytest.raises(tf.Stopped, match="budget"):
+        run.ask("Priya", "What is new?", base_url=server.url, max_calls=0)
+    assert run.ask("Priya", "What is new?", base_url=server.url) == run.ask("Priya", "What is new?", max_calls=0)
+    assert len(server.answered) == before + 1
+    assert list(tf.load(run.path).calls.purpose).count("interview") == 1
+
+
+def test_each_kind_of_question_and_each_seat_can_have_its_own_model_and_endpoint(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "the-main-key")
+    with Server() as main, Server() as other:
+        settings = {
+            "players.cheap": {"model": "small", "base_url": other.url, "temperature": 0},
+            "minds": {"importance": "cheap", "steps": "rules", "day": "model:strong"},
+        }
+        run = model_run(main, settings=settings, seats={"priya": "rules"})
+    assert {(purpose_of(body), body["model"], body["temperature"]) for body in other.requests} == {
+        ("importance", "small", 0)
+    }
+    assert {body["model"] for body in main.requests if purpose_of(body) == "day"} == {"strong"}
+    assert {"importance", "steps"}.isdisjoint(map(purpose_of, main.requests))
+    assert set(run.calls.name) == {"Odile Ferrant", "Jonah Reed"}
+    assert (main.keys, other.keys) == ({"Bearer the-main-key"}, {"Bearer none"})
+    assert run.methods["players"]["Jonah Reed"] == ("model:actor", "model:small", "rules", "model:strong")

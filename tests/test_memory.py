@@ -1,0 +1,109 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import townsfolk as tf
+from tests.support.runs import model_run
+from townsfolk.memory.embedders import lexical_vector
+from townsfolk.memory.settings import MemorySettings
+from townsfolk.memory.stream import MemoryStream
+from townsfolk.sim.records import Memory
+
+HOUR = 360
+NOW = 200 * HOUR
+
+vectors = st.lists(st.integers(-3, 3), min_size=4, max_size=4).filter(any)
+entries = st.lists(st.tuples(st.integers(0, 200), st.integers(1, 10), vectors), min_size=1, max_size=90)
+weights = st.sampled_from([0, 0.5, 1, 3])
+
+
+def unit(vector):
+    return np.array(vector, np.float32) / np.float32(math.hypot(*vector))
+
+
+def stream_of(memories, settings=None):
+    stream = MemoryStream(settings or MemorySettings(), tick_seconds=10)
+    for number, (hours_ago, importance, vector) in enumerate(memories):
+        stream.add(Memory(number, NOW - hours_ago * HOUR, "observation", str(number), importance))
+        stream.embed([unit(vector)])
+    return stream
+
+
+def by_the_paper(memories, query, weights):
+    """Section 4.1 of Park et al. 2023, one memory at a time."""
+
+    def scaled(values):
+        low, high = min(values), max(values)
+        return [(value - low) / (high - low) if high - low > 1e-9 else 0.5 for value in values]
+
+    def cosine(a, b):
+        return sum(x * y for x, y in zip(a, b, strict=True)) / math.hypot(*a) / math.hypot(*b)
+
+    recency = scaled([0.995**hours for hours, _, _ in memories])
+    importance = scaled([rating for _, rating, _ in memories])
+    relevance = scaled([cosine(vector, query) for _, _, vector in memories])
+    return [
+        weights[0] * r + weights[1] * i + weights[2] * c for r, i, c in zip(recency, importance, relevance, strict=True)
+    ]
+
+
+@given(entries, vectors, st.integers(1, 12), st.tuples(weights, weights, weights))
+def test_retrieval_matches_a_plain_statement_of_the_papers_formula(memories, query, k, weights):
+    settings = MemorySettings(recency_weight=weights[0], importance_weight=weights[1], relevance_weight=weights[2])
+    stream = stream_of(memories, settings)
+    found = stream.search(unit(query), NOW, k, stream.within_reach(NOW))
+    expected = by_the_paper(memories, query, weights)
+    assert len({score.memory for score in found}) == min(k, len(memories))
+    assert [score.total for score in found] == pytest.approx([expected[score.memory] for score in found], abs=1e-4)
+    assert [score.total for score in found] == pytest.approx(sorted(expected, reverse=True)[:k], abs=1e-4)
+
+
+def test_recency_counts_from_the_last_retrieval_and_a_tie_goes_to_the_newer_memory():
+    stream = stream_of([(50, 5, [1, 0]), (10, 5, [1, 0]), (10, 5, [1, 0])])
+
+    def order():
+        return [score.memory for score in stream.search(unit([1, 0]), NOW, 3, stream.within_reach(NOW))]
+
+    assert order() == [2, 1, 0]
+    stream.touch([0], NOW)
+    assert order() == [0, 2, 1]
+
+
+def test_only_the_window_of_memories_that_are_not_dated_later_is_within_reach():
+    stream = stream_of([(3, 1, [1]), (2, 1, [1]), (-1, 1, [1]), (1, 1, [1])])
+    assert [stream.within_reach(NOW, window=window).tolist() for window in (None, 2, 0)] == [[0, 1, 3], [1, 3], []]
+
+
+def test_an_empty_memory_gives_nothing():
+    stream = stream_of([])
+    assert stream.search(unit([1]), NOW, 5, stream.within_reach(NOW)) == ()
+
+
+def test_the_lexical_embedder_goes_by_stems():
+    query = lexical_vector("painting boats")
+    assert lexical_vector("She PAINTED the boat.") @ query == pytest.approx(1)
+    assert abs(lexical_vector("Bread is in the oven.") @ query) < 0.3
+
+
+def test_a_remote_embedder_is_sent_each_text_once_and_is_not_needed_to_verify(server):
+    run = model_run(server, settings={"memory.embedder": "model:vectors"})
+    sent = [text for body in server.requests for text in body.get("input", ())]
+    assert len(sent) == len(set(sent)) > 50
+    assert set(run.calls[run.calls.purpose == "embedding"].model) == {"vectors"}
+    requests = len(server.requests)
+    assert tf.verify(run.path).digest == run.digest
+    assert len(server.requests) == requests
+
+
+def test_a_memory_names_the_event_and_the_speaker_that_it_came_from(small):
+    events, memories = small.events, small.memories
+    perceived = memories[memories.event.notna()]
+    assert set(memories.kind) >= {"background", "whisper", "observation", "conversation", "plan"}
+    assert set(memories.kind[memories.event.isna()]) <= {"plan", "reflection"}
+    for memory in perceived.itertuples():
+        event = events.iloc[int(memory.event)]
+        assert (event.text, event.tick, memory.name in event.audience) == (memory.text, memory.tick, True)
+        assert memory.kind != "conversation" or memory.source == event.actor

@@ -1,0 +1,133 @@
+from contextlib import suppress
+from typing import Literal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import Field
+
+from townsfolk.agents.encounters import Utterance
+from townsfolk.agents.plans import Breakdown, PlanDay, PlanSteps, Schedule
+from townsfolk.agents.questions import Ratings
+from townsfolk.llm.budget import Pace
+from townsfolk.llm.replies import Unusable, read_reply
+from townsfolk.llm.schemas import Form
+from townsfolk.sim.values import Value
+
+
+class Number(Value):
+    rating: int = Field(ge=1, le=10)
+
+
+class Choice(Value):
+    target: str | None
+
+
+class YesOrNo(Value):
+    answer: Literal["Yes", "No"]
+
+
+class Flag(Value):
+    agree: bool
+
+
+PEOPLE = Form(Choice, {"target": ("Marcus", "Ann Lee", "Ann Roe")})
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '{"rating": 7}',
+        '```json\n{"rating": 7}\n```',
+        'Sure! Here it is: {"rating": 7} I hope that [1] helps.',
+        '<think>Perhaps {"rating": 2}?</think>\n{"Rating": 7.0}',
+        "{'rating': 7,}",
+        "7",
+        '"7"',
+        '{"output": 7}',
+        '{"result": {"rating": "7"}}',
+        '[{"rating": 7}]',
+        "7/10",
+        "Rating: 7 out of 10.",
+    ],
+)
+def test_a_number_is_read_however_it_is_wrapped(reply):
+    assert read_reply(reply, Form(Number)).rating == 7
+
+
+@pytest.mark.parametrize(
+    "reply", ["11", "7.5", "true", "6 or 7", "3/5", '{"rating": 3} or {"rating": 7}', '{"error": 7}']
+)
+def test_a_doubtful_number_is_not_guessed_at(reply):
+    with pytest.raises(Unusable):
+        read_reply(reply, Form(Number))
+
+
+@pytest.mark.parametrize("said", ["marcus.", "Marcus (seat 3)", "a) Marcus", "**MARCUS**", "I vote for Marcus."])
+def test_an_option_is_matched_where_only_one_fits(said):
+    assert read_reply(said, PEOPLE).target == read_reply(f'{{"target": "{said}"}}', PEOPLE).target == "Marcus"
+
+
+@pytest.mark.parametrize("said", ["Ann", "Zed", "Marcus Smith", "not Marcus", "Marcus or Ann Lee", "nobody"])
+def test_anything_else_is_answered_with_the_legal_options(said):
+    with pytest.raises(Unusable, match="choose from 'Marcus', 'Ann Lee', 'Ann Roe'"):
+        read_reply(f'{{"target": "{said}"}}', PEOPLE)
+
+
+def test_lettered_choices_quoted_booleans_and_a_worded_null_are_read():
+    assert read_reply("b) Yes", Form(YesOrNo)).answer == "Yes"
+    assert read_reply('{"agree": "false"}', Form(Flag)).agree is False
+    assert read_reply('{"target": "Nobody"}', Form(Choice, {"target": ("Marcus", None)})).target is None
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["[{[}]", "", "null", "{}", "[]", '{"words": "Half a sent', "<think>so", "I'm sorry, I can't help with that."],
+)
+@pytest.mark.parametrize("form", [Form(Utterance), Form(Choice, {"target": ("Marcus", None)}), Form(Ratings)])
+def test_rubbish_is_never_an_empty_action(reply, form):
+    with pytest.raises(Unusable):
+        read_reply(reply, form)
+
+
+def test_a_batch_of_ratings_must_have_one_for_each_memory():
+    assert read_reply("7", Form(Ratings, lengths={"ratings": 1})).ratings == (7,)
+    with pytest.raises(Unusable, match="exactly 3 items, not 2"):
+        read_reply("[1, 2]", Form(Ratings, lengths={"ratings": 3}))
+
+
+@given(st.lists(st.sampled_from([*'{}[]",:\\7 ', "null", "words", "parts", "target", "Marcus", "\ud800", "1e999"])))
+def test_any_reply_gives_an_answer_of_its_form_or_a_reason(pieces):
+    for form in (PEOPLE, Form(Number), Form(Utterance), Form(Schedule)):
+        with suppress(Unusable):
+            assert isinstance(read_reply("".join(pieces), form), form.answer)
+
+
+def test_a_plan_with_disorder_overlaps_gaps_and_loose_times_is_mended():
+    reply = """{"parts": [
+        {"start": "5pm", "end": "24:00", "activity": "resting.", "place": "home"},
+        {"start": "7:00", "end": "10:00", "activity": "eating", "place": "Home"},
+        {"start": "9 am", "end": "11:00", "activity": "working", "place": "the mill"}], "bedtime": "24:00"}"""
+    plan = PlanDay(None, None).check(read_reply(reply, Form(Schedule, {"place": ("Home", "Mill")})))
+    assert [(start / 60, end / 60, part.activity, part.place) for start, end, part in plan.spans()] == [
+        (7, 9, "eating", "Home"),
+        (9, 17, "working", "Mill"),
+        (17, 24, "resting", "Home"),
+    ]
+
+
+def test_a_time_that_could_be_morning_or_evening_is_asked_for_again():
+    with pytest.raises(Unusable, match="'7' is not a time"):
+        read_reply('{"parts": [{"start": "7", "activity": "a", "place": "b"}], "bedtime": "23:00"}', Form(Schedule))
+
+
+@pytest.mark.parametrize(("given", "mended"), [([15, 15], [15, 45]), ([40, 40, 40], [40, 20])])
+def test_steps_are_made_to_fill_their_hour(given, mended):
+    steps = Breakdown(steps=[{"activity": "reading", "spot": "desk", "minutes": minutes} for minutes in given])
+    assert [step.minutes for step in PlanSteps(None, None, 60, "", "").check(steps).steps] == mended
+
+
+def test_no_minute_has_more_requests_or_tokens_than_allowed():
+    by_requests, by_tokens = Pace(2, None), Pace(None, 1000)
+    assert [by_requests.delay(1, now) for now in (0, 10, 20, 60, 61)] == [0, 0, 40, 0, 9]
+    assert [by_tokens.delay(600, now) for now in (0, 15, 60)] == [0, 45, 0]

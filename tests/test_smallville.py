@@ -1,0 +1,104 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import townsfolk as tf
+
+STORAGE = "data/smallville/environment/frontend_server/storage"
+
+
+@pytest.fixture
+def tiny():
+    """A simulation folder of our own making, in the layout of Generative Agents."""
+
+    def layer(*rows):
+        return ", ".join(cell for row in rows for cell in row)
+
+    persona = "storage/sim/personas/{}/bootstrap_memory/{}.json"
+    files = {
+        "storage/sim/reverie/meta.json": {
+            "curr_time": "March 3, 2024, 06:00:00",
+            "sec_per_step": 10,
+            "maze_name": "dale",
+            "persona_names": ["Ann Lee", "Bob Ray"],
+        },
+        "storage/sim/environment/0.json": {"Ann Lee": {"x": 0, "y": 0}, "Bob Ray": {"x": 1, "y": 0}},
+        "matrix/maze_meta_info.json": {"maze_width": 5, "maze_height": 2},
+        "matrix/maze/collision_maze.csv": layer("00900", "00000"),
+        "matrix/maze/sector_maze.csv": layer("11022", "00000"),
+        "matrix/maze/arena_maze.csv": "3,3,0,4,4\n-1,-1,-1,-1,-1\n",
+        "matrix/maze/game_object_maze.csv": layer("55006", "00000"),
+        "matrix/special_blocks/sector_blocks.csv": "1, Dale, Hut \n2, Dale, Tea Shop",
+        "matrix/special_blocks/arena_blocks.csv": "3, Dale, Hut, bedroom\n4, Dale, Tea Shop, cafe",
+        "matrix/special_blocks/game_object_blocks.csv": "5, Dale, <all>, bed\n6, Dale, <all>, table",
+        "agent_history_init_n2.csv": 'Name,Whisper\nAnne Lee,"Bob Rey is your friend; You hum, always;"\n',
+        persona.format("Bob Ray", "associative_memory/nodes"): {
+            "n2": {"node_count": 2, "description": "bed is idle", "filling": None},
+            "n1": {"node_count": 1, "description": "Bob Ray found a coin", "filling": "x"},
+        },
+    }
+    for name in ("Ann Lee", "Bob Ray"):
+        scratch = {"lifestyle": "Wakes up around 7amam", "daily_plan_req": "", "living_area": "Dale:hut:bedroom"}
+        files[persona.format(name, "scratch")] = scratch
+        files[persona.format(name, "spatial_memory")] = {"Dale": {"Tea Shop": {"cafe": ["table"], "attic": []}}}
+    for name, content in files.items():
+        path = Path(name if name.startswith("storage") else f"static_dirs/assets/dale/{name}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content if isinstance(content, str) else json.dumps(content))
+    return "storage/sim"
+
+
+def test_a_simulation_folder_runs_for_two_days_with_its_map_personas_and_history(tiny):
+    run = tf.run(tiny)
+    background = run.memories.query("kind == 'background'").groupby("name").text.agg(list)
+    assert background["Ann Lee"][1:] == ["Bob Ray is your friend", "You hum, always"]
+    assert background["Bob Ray"][1:] == ["Bob Ray found a coin"]
+    assert "finished at day 3 06:00" in repr(run)
+    assert run.table("positions", at="day 2 02:00").values.tolist()[0][3:] == ["Hut: bedroom", "sleeping"]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "message"),
+    [
+        ("matrix/maze/collision_maze.csv", "0,0,0", "has 3 tiles, and a map of 5 by 2 needs 10"),
+        ("matrix/maze/collision_maze.csv", "0,0,9,0,0,0,0,9,0,0", '"Tea Shop: cafe" cannot be reached'),
+        ("matrix/maze/sector_maze.csv", "1,x", 'line 1: "x" is not a tile number'),
+        ("matrix/special_blocks/arena_blocks.csv", "3, Dale, Hut, bedroom", "uses tile 4, which has no name"),
+        ("agent_history_init_n2.csv", "Name,Whisper\nZed,Hello", 'line 2: no persona "Zed"'),
+    ],
+)
+def test_a_damaged_folder_is_refused_with_the_file_and_the_cause(tiny, file, text, message):
+    Path("static_dirs/assets/dale", file).write_text(text)
+    with pytest.raises(tf.BadInput, match=f"{Path(file).name}.*{message}"):
+        tf.run(tiny)
+
+
+def test_a_folder_that_has_left_its_clone_says_where_its_map_should_be(tiny):
+    shutil.rmtree("static_dirs")
+    with pytest.raises(tf.BadInput, match="its map should be in"):
+        tf.run(tiny)
+
+
+def test_in_smallville_knowing_of_the_candidacy_is_not_mentioning_the_election(shared):
+    run = tf.run(shared / STORAGE / "base_the_ville_n25", settings={"days": 0.01})
+    for claim in ("Sam Moore is running for mayor", "sam is running for mayor", "running for mayor"):
+        assert {knower.name for knower in run.trace(claim, at=0).knowers} == {"Sam Moore", "Jennifer Moore"}
+    assert len(run.trace("mayoral election", at=0).knowers) == 9
+    assert run.trace("John Lin is running for mayor").knowers == ()
+
+
+def test_in_smallville_the_party_spreads_and_draws_some_of_those_who_know(shared):
+    run = tf.run(shared / STORAGE / "base_the_ville_n25")
+    knowers = run.trace("Valentine's Day party", at="day 2 17:00").knowers
+    positions = run.table("positions", at="day 2 17:45")
+    came = set(positions.name[positions.place == "Hobbs Cafe: cafe"]) & {knower.name for knower in knowers}
+    assert 0.25 <= len(knowers) / 25 <= 0.9
+    assert [knower.name for knower in knowers if knower.source is None] == ["Isabella Rodriguez"]
+    assert 1 < len(came) < len(knowers)
+
+
+def test_the_three_persona_folder_gets_its_own_history(shared):
+    run = tf.run(shared / STORAGE / "base_the_ville_isabella_maria_klaus", settings={"days": 0.01})
+    assert run.memories.text.str.contains("Klaus Mueller is a frequent customer").any()
