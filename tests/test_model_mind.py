@@ -37,7 +37,7 @@ def test_later_talk_is_prompted_with_the_earlier_talk(two_days):
     for call in run.calls[run.calls.purpose == "speech"].itertuples():
         memories, _, rest = prompt_of(call.request).partition("are now talking with:\n- ")
         pair = {call.name, rest.partition(":")[0]}
-        earlier = [e.text for e in said.itertuples() if {e.actor, *e.data["to"]} == pair and e.tick < call.tick - 200]
+        earlier = [e.text for e in said.itertuples() if {e.actor, *e.data["to"]} >= pair and e.tick < call.tick - 200]
         if earlier:
             assert any(line in memories for line in earlier)
             checked += 1

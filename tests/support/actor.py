@@ -4,6 +4,7 @@ It invites people to whatever its own persona is hosting, and goes to whatever i
 So if an invitation leads to attendance, the prompts must have carried it there.
 """
 
+import json
 import re
 from random import Random
 
@@ -30,7 +31,7 @@ def act(prompt):
 
 
 def listed(prompt, heading):
-    return re.search(rf"^{heading}[^:\n]*: (.*)", prompt, re.MULTILINE)[1].split("; ")
+    return json.loads("[" + re.search(rf"^{heading}[^:\n]*: (.*)", prompt, re.MULTILINE)[1] + "]")
 
 
 def ratings(prompt, rng):

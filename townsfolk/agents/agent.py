@@ -57,6 +57,8 @@ class Agent:
         """Memories that name a coming time, by that time and the places that they name."""
         self.hearsay: list[int] = []
         """The other memories of what the agent was told."""
+        self.self_portrait = 0
+        """How many of the first memories only repeat the persona, which a mind always has before it."""
         self.unrated: list[int] = []
         self.unreflected = 0
         """The summed importance of what was perceived since the last reflection."""
@@ -84,6 +86,8 @@ class Agent:
         self.stream.add(memory)
         self.unrated.append(memory.number)
         self._index_people(memory)
+        if memory.number == self.self_portrait and self.persona.says(memory.text):
+            self.self_portrait += 1
         if memory.kind == "whisper":
             self.unsettling.append(memory.number)
         if memory.kind in ("plan", "reflection") or memory.source == self.persona.name:

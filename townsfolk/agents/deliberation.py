@@ -49,10 +49,12 @@ class Deliberation:
         k: int | None = None,
         kinds: Collection[MemoryKind] = (),
         among: Collection[int] | None = None,
+        with_persona: bool = False,
     ) -> list[Memory]:
         """The memories that score best for a query by recency, importance and relevance."""
         stream, now = self.agent.stream, self.turn.tick
         numbers = stream.within_reach(now, window=self.settings.memory_window, kinds=kinds, among=among)
+        numbers = numbers if with_persona else numbers[numbers >= self.agent.self_portrait]
         if not len(numbers):
             return []
         *vectors, wanted = await self.agent.surroundings.embedder.embed([*stream.unembedded(), query], self.turn)

@@ -122,7 +122,8 @@ async def speak(
     """One turn, from the speaker's own memory of the others, of the topic and of what is news."""
     agent = this.agent
     opening = transcript[0].number if transcript else len(agent.stream)
-    earlier = sorted({number for name in company for number in agent.people[name].talks if number < opening})
+    talks = [[number for number in agent.people[name].talks if number < opening] for name in company]
+    earlier = {number for numbers in talks for number in numbers}
     hearsay = [number for number in agent.hearsay if number < opening]
     appointments = [
         memory
@@ -132,7 +133,7 @@ async def speak(
     topic = words_of(transcript[-1]) if transcript else intent or " ".join(company)
     context = this.context(
         appointments,
-        this.reachable(earlier[-2:]),
+        this.reachable([number for numbers in talks for number in numbers[-2:]]),
         await this.recall("speech", " ".join([_NEWS, *map(words_of, appointments[:1])]), among=earlier),
         await this.recall("speech", _NEWS, k=3, among=hearsay),
         await this.recall("speech", topic, k=2, among=hearsay),

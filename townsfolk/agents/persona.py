@@ -17,6 +17,9 @@ class Persona:
     """The place where the agent lives."""
     bedroom: str = ""
 
+    def says(self, statement: str) -> bool:
+        return any(statement in text for text in (self.about, self.currently, self.routine))
+
 
 @dataclass(frozen=True, slots=True)
 class Acquaintance:

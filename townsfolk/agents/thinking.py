@@ -50,7 +50,7 @@ async def reflect(this: Deliberation) -> None:
         return
     found = []
     for question in topics.questions:
-        found.append(await this.recall("reflection", question, k=2 * settings.retrieved))
+        found.append(await this.recall("reflection", question, k=2 * settings.retrieved, with_persona=True))
         found.append(await this.recall("reflection", question, k=2, kinds=["reflection"]))
     context = this.context(filter(None, chain(*zip_longest(*found))))
     if answer := await this.ask(Reflect(context, topics.questions, settings.reflection_insights)):
@@ -62,7 +62,7 @@ async def interview(this: Deliberation, question: str) -> str | None:
     """An answer from memory. Neither the question nor the answer is remembered."""
     now = this.agent.surroundings.clock.when(this.turn.tick)
     context = this.context(
-        await this.recall("interview", question, k=3 * this.settings.retrieved),
+        await this.recall("interview", question, k=3 * this.settings.retrieved, with_persona=True),
         this.appointments(now, 2),
         [memory for memory in this.latest(60, kinds=["plan"]) if memory.text.startswith("Plan for")][:1],
         this.latest(2, kinds=["observation"]),

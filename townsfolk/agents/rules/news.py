@@ -126,7 +126,7 @@ def open_statements(text: str) -> list[str]:
 
 def news_in(memory: Memory, context: Context) -> tuple[News, ...]:
     persona = context.persona
-    if memory.kind == "background" and memory.text in persona.currently + persona.about + persona.routine:
+    if memory.kind == "background" and persona.says(memory.text):
         return ()  # It is read with the persona, where its neighbours can be seen.
     day = context.clock.when(memory.tick).date()
     return _read(memory.kind, words_of(memory), memory.source, day, persona, context.places, context.roster)
