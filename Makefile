@@ -23,6 +23,7 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks.model_cost
 	$(BIN)/python -m benchmarks.smallville
+	$(BIN)/python -m benchmarks.werewolf
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -3,7 +3,6 @@
 python -m benchmarks.model_cost [LATENCY_SECONDS]
 """
 
-import json
 import subprocess
 import sys
 import tempfile
@@ -11,23 +10,38 @@ import time
 from collections import Counter
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import townsfolk as tf
 from tests.support.server import Server, error, purpose_of
 from townsfolk.runs.scenarios import built_in
 from townsfolk.text.files import read_toml
+from townsfolk.worlds.town.maps.drawing import read_map
 
 
-def crowd(copies: int) -> list[str]:
-    """Options that fill the same town with several of each resident."""
-    residents = read_toml(built_in()["town"])["residents"]
-    cast = [
-        each | {"name": each["name"].replace(" ", f"{'aeiou'[copy - 1] if copy else ''} ", 1)}
-        for copy in range(copies)
-        for each in residents
-    ]
-    tables = ("{" + ", ".join(f"{key} = {json.dumps(value)}" for key, value in each.items()) + "}" for each in cast)
-    return ["--set", f"residents=[{', '.join(tables)}]"]
+def hundred(*, crowded: bool) -> dict[str, object]:
+    """Settings for four of each resident: crowded into the one town, or in four towns side by side."""
+    source = built_in()["town"]
+    town = read_toml(source)
+    layout = read_map(source.parent / town["map"])
+    homes = {layout.find(each["home"]).place.name for each in town["residents"]}
+    places, residents = [], []
+    for copy, letter in enumerate(["", "a", "o", "u"]):
+        prefix, shift = ("", 0) if crowded else ("NESW"[copy] + " ", copy * len(layout.ground[0]))
+        if not (crowded and copy):
+            places += [_moved(place.model_dump(), shift) | {"name": prefix + place.name} for place in layout.places]
+        known = [prefix + place.name for place in layout.places if place.name not in homes]
+        for each in town["residents"]:
+            name = each["name"].replace(" ", f"{letter} ", 1)
+            residents.append(each | {"name": name, "home": prefix + each["home"], "knows": known})
+    ground = [row * (1 if crowded else 4) for row in layout.ground]
+    return {"map": {"ground": ground, "places": places}, "residents": residents, "days": 1}
+
+
+def _moved(node: Any, shift: int) -> Any:
+    if isinstance(node, dict):
+        return {k: [(x + shift, y) for x, y in v] if k == "tiles" else _moved(v, shift) for k, v in node.items()}
+    return [_moved(each, shift) for each in node] if isinstance(node, tuple) else node
 
 
 def day(server: Server, out: Path, *options: str) -> tuple[tf.Run, float]:
@@ -38,14 +52,14 @@ def day(server: Server, out: Path, *options: str) -> tuple[tf.Run, float]:
     return tf.load(out), time.monotonic() - started
 
 
-def report(server: Server, run: tf.Run) -> None:
+def report(server: Server, run: tf.Run, title: str = "in the town") -> None:
     agents = len(run.seats)
     calls, tokens = Counter[str](), Counter[str]()
     for request, response in server.answered:
         calls[purpose_of(request)] += 1
         tokens[purpose_of(request)] += sum(response["usage"].values())
     events = run.events
-    print(f"\n{agents} residents, per agent-day:")
+    print(f"\n{agents} residents {title}, per agent-day:")
     print(f"  {(events.kind == 'parted').sum() / agents:.1f} conversations", end="")
     print(f" of {(events.kind == 'said').sum() / (run.metrics['conversations'] or 1):.1f} turns,", end="")
     print(f" {calls['reflection'] / agents:.1f} reflections, {run.summary()['fallbacks']} fallbacks")
@@ -74,8 +88,10 @@ def main(latency: float) -> None:
             digests["a fifth lost"] = day(server, out, "--concurrency", "64")[0].digest
         for name, digest in digests.items():
             print(f"  digest, {name + ':':<16}{digest[:16]}")
-        with Server() as server:
-            report(server, day(server, out, "--concurrency", "64", *crowd(4))[0])
+        for crowded, title in ((False, "in four towns' room"), (True, "crowded into one town")):
+            with Server() as server:
+                options = {"model": "actor", "base_url": server.url, "settings": hundred(crowded=crowded)}
+                report(server, tf.run("town", out=out, force=True, **options), title)
 
 
 if __name__ == "__main__":

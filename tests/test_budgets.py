@@ -1,10 +1,11 @@
 import json
+import warnings
 
 import pytest
 
 import townsfolk as tf
 from tests.support.runs import model_run
-from tests.support.server import Server, purpose_of
+from tests.support.server import Server, error, purpose_of
 
 PRICE = {"llm.price": {"input": 2, "output": 10}}
 
@@ -79,3 +80,24 @@ def test_each_kind_of_question_and_each_seat_can_have_its_own_model_and_endpoint
     assert set(run.calls.name) == {"Odile Ferrant", "Jonah Reed"}
     assert (main.keys, other.keys) == ({"Bearer the-main-key"}, {"Bearer none"})
     assert run.methods["players"]["Jonah Reed"] == ("model:actor", "model:small", "rules", "model:strong")
+
+
+def test_resume_can_apply_the_mends_that_its_messages_name():
+    def picky(body, _):
+        return error(404, "no such model") if body["model"] == "typo" else None
+
+    with Server(picky) as server, warnings.catch_warnings(action="ignore"):
+        path = tf.run("town-small", model="typo", base_url=server.url, settings={"memory.embedder": "lexical"}).path
+        assert "price" in tf.resume(path, model="actor", base_url=server.url, max_cost=1).reason
+        run = tf.resume(path, base_url=server.url, max_cost=1, settings=PRICE)
+    assert (run.status, run.minds) == ("finished", "model:actor (3)")
+    tf.verify(path)
+
+
+def test_a_variable_in_the_environment_does_not_redirect_an_endpoints_own_key(server, monkeypatch):
+    monkeypatch.setenv("THEIR_KEY", "for-one-endpoint")
+    path = model_run(server, settings={"llm.api_key_env": "THEIR_KEY"}, max_calls=2).path
+    with Server() as other, pytest.warns(UserWarning, match=f"add --base-url {server.url}"):  # noqa: PT031
+        monkeypatch.setenv("OPENAI_BASE_URL", other.url)
+        tf.resume(path, allow=["THEIR_KEY"])
+    assert other.requests == []

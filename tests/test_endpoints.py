@@ -99,7 +99,8 @@ def test_a_rejected_parameter_is_dropped_or_renamed_once_and_that_is_recorded(na
 )
 def test_a_prompt_that_is_too_long_or_filtered_is_shortened_and_then_falls_back_alone(reply):
     with Server(first(reply, reply, reply)) as server:
-        run = model_run(server, concurrency=1, seats={"*": "rules", "Jonah Reed": "model:actor"})
+        settings = {"residents[1].memories": [f"You often think of train {number}." for number in range(4)]}
+        run = model_run(server, settings=settings, concurrency=1, seats={"*": "rules", "Jonah Reed": "model:actor"})
     memories = [len(re.findall("^- ", prompt_of(body), re.MULTILINE)) for body in server.requests[:3]]
     assert memories[0] > memories[1] > memories[2]
     assert (run.status, list(run.table("fallbacks").purpose)) == ("finished", ["day"])
@@ -111,6 +112,7 @@ def test_a_prompt_that_is_too_long_or_filtered_is_shortened_and_then_falls_back_
     [
         error(429, "slow down"),
         error(500, "oops"),
+        error(503, "a worker crashed while allocating its context window"),
         Reply(502, "<html>Bad gateway</html>"),
         Reply(403, "<html>Checking your browser</html>"),
         Reply(200, "<html>Please log in</html>"),

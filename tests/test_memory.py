@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import townsfolk as tf
 from tests.support.runs import model_run
+from tests.support.server import Reply
 from townsfolk.memory.embedders import lexical_vector
 from townsfolk.memory.settings import MemorySettings
 from townsfolk.memory.stream import MemoryStream
@@ -107,3 +108,12 @@ def test_a_memory_names_the_event_and_the_speaker_that_it_came_from(small):
         event = events.iloc[int(memory.event)]
         assert (event.text, event.tick, memory.name in event.audience) == (memory.text, memory.tick, True)
         assert memory.kind != "conversation" or memory.source == event.actor
+
+
+def test_a_vector_of_another_length_stops_the_run_and_is_not_kept(server):
+    run = model_run(server, settings={"memory.embedder": "model:vectors"}, max_calls=15)
+    server.fault = lambda body, _: "input" in body and Reply(200, {"data": [{"embedding": [1]} for _ in body["input"]]})
+    with pytest.warns(UserWarning, match="vectors of 1 numbers, and this run's have 32"):
+        tf.resume(run.path, base_url=server.url)
+    server.fault = None
+    assert tf.resume(run.path, base_url=server.url).status == "finished"

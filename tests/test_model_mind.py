@@ -84,7 +84,12 @@ def test_a_scenario_can_replace_a_template_and_the_run_records_its_hash(server, 
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("{% if %}", "day, line 1"), ("{{ nothing }}", "undefined"), ("{{ persona.__class__.__name__ }}", "unsafe")],
+    [
+        ("{% if %}", "day, line 1"),
+        ("{{ personna }}", 'no variable "personna"'),
+        ("{{ persona.nothing }}", "no attribute"),
+        ("{{ persona.__class__.__name__ }}", "unsafe"),
+    ],
 )
 def test_a_broken_or_prying_template_is_refused(server, text, message):
     Path("mine.jinja").write_text(text)

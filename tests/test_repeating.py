@@ -152,6 +152,7 @@ def test_a_file_that_is_being_written_can_be_read_but_not_written():
     ("statements", "message"),
     [
         (["UPDATE events SET text = 'forged' WHERE id = 90"], r'differs at day 1 \d\d:\d\d .*"forged"'),
+        (["UPDATE memories SET text = 'I am the king' WHERE number = 9"], "another memory 9"),
         (["DELETE FROM events WHERE id = 90"], "differs at day 1"),
         (["DELETE FROM calls WHERE purpose = 'speech'"], "holds an action for .* but no answer"),
         (["UPDATE calls SET reply = replace(reply, 'topic', 'cheese')"], "action .*topic.*cheese"),

@@ -106,6 +106,8 @@ def test_a_fire_is_put_out_and_the_plan_goes_on(small):
             "birthday picnic",
         ),
         ("There will be a brass band rehearsal at Halt Green on 13 May, 5-7 pm.", "brass band rehearsal"),
+        ("Odile is organizing a barbecue on Halt Green on the 13th at 5pm.", "barbecue"),
+        ("Odile is planning a book swap at Halt on 5/13 at 5pm.", "book swap"),
         ("You are hosting karaoke at Halt Green on *May 13th, 2025, from 5pm*.", "karaoke"),
     ],
 )
@@ -161,6 +163,13 @@ def test_an_interview_is_stored_and_changes_nothing(small):
     assert list(tf.load(small.path).table("interviews").answer) == [answer]
     assert tf.load(small.path).memories.equals(memories)
     assert tf.verify(small.path).digest == small.digest
+
+
+def test_an_interview_with_other_settings_is_kept_beside_the_first(small):
+    answers = [small.ask("Jonah", "Any news?", settings=each) for each in ({}, {"agent.memory_window": 0})]
+    stored = tf.load(small.path).table("interviews")
+    assert (list(stored.answer), list(stored.mind)) == (answers, ["rules", "rules agent.memory_window=0"])
+    assert answers[0] != answers[1]
 
 
 def test_no_source_file_knows_a_story():

@@ -75,6 +75,11 @@ def test_people_are_found_by_name(text, names):
     assert ROSTER.named_in(text) == names
 
 
+def test_a_long_name_is_found_without_its_last_word_unless_that_leaves_a_persons():
+    places = ("The Salt and Oar Pub", "Ann Lee's house")
+    assert places_in("Ann Lee is at the Salt and Oar.", places) == places[:1]
+
+
 def test_the_longer_of_two_overlapping_places_is_meant():
     places = ("Elm College", "Dorm for Elm College", "The Willows Market")
     assert places_in("From the willow market to the dorm for Elm College", places) == (places[2], places[1])

@@ -71,7 +71,11 @@ def with_invitations(plan, prompt, today):
 
 def day(prompt, rng):
     home = re.search(r"^Home: (.+?)(?: \(|$)", prompt, re.MULTILINE)[1]
-    out = [place for place in listed(prompt, "Places that you know") if place != home and "Green" not in place]
+    out = [
+        place
+        for place in listed(prompt, "Places that you know")
+        if not re.search("Green|Cottage|House|End|Lo[dfw]", place)
+    ]
     plan = {7: ("getting ready for the day", home), 20: ("winding down for the evening", home)}
     plan |= {hour: ("getting on with the day's work", rng.choice(out or [home])) for hour in (8, 12, 14, 17)}
     return with_invitations(plan, prompt, re.search(r"^Plan \w+, (\w+ \d+)", prompt, re.MULTILINE)[1])

@@ -62,6 +62,7 @@ class Agent:
         self.unrated: list[int] = []
         self.unreflected = 0
         """The summed importance of what was perceived since the last reflection."""
+        self.next_reflection = 0
         self.unsettling: list[int] = []
         """Memories since the last plan that may call for a new one."""
 

@@ -13,10 +13,12 @@ class AgentSettings(Settings):
     """How many of the latest memories can be recalled. Unset: all of them."""
     retrieved: int = Field(default=4, ge=1, le=50)
     """Memories that one query brings back. A question draws on several queries."""
-    rating_batch: int = Field(default=50, ge=1, le=200)
-    """Memories rated in one call."""
+    rating_batch: int = Field(default=60, ge=1, le=200)
+    """The most memories that one `Think` rates."""
     reflection_threshold: int = Field(default=150, ge=1)
     """The summed importance of what was perceived that sets off a reflection (paper)."""
+    reflection_gap_minutes: int = Field(default=240, ge=0)
+    """The least time between two reflections. The paper's agents reflected two or three times a day."""
     reflection_records: int = Field(default=100, ge=1, le=500)
     """The latest memories from which the questions to reflect on are drawn (paper)."""
     reflection_questions: int = Field(default=3, ge=1, le=10)

@@ -1,4 +1,4 @@
-"""Players with no mind: one that draws lots, and one that is the user's own code."""
+"""Players with no mind: one that draws lots, and one whose actions come from outside the run."""
 
 import asyncio
 import hashlib
@@ -6,17 +6,16 @@ import importlib
 import inspect
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from townsfolk.errors import BadInput, Stopped
-from townsfolk.llm.gateway import Gateway
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Told
 from townsfolk.sim.players import NoAnswer, Player, Turn
-from townsfolk.sim.records import Call, CallKey, Journal
+from townsfolk.sim.records import Answers, Call, CallKey, Journal
 
 
 class RandomPlayer(Player):
@@ -26,14 +25,14 @@ class RandomPlayer(Player):
         return turn.ask.random_action(turn.rng(f"random {turn.number}"))
 
 
-class PythonPlayer(Player):
-    """`python:module.Class`. Its actions are outside answers, so a replay neither imports nor calls it."""
+class OutsidePlayer(Player):
+    """A person, a recording or the user's code. Its actions are stored, so a replay never summons it."""
 
-    needs_io = True
-
-    def __init__(self, name: str, gateway: Gateway) -> None:
+    def __init__(self, name: str, answers: Answers, summon: Callable[[], Player], *, needs_io: bool) -> None:
+        self.needs_io = needs_io
         self._name = name
-        self._gateway = gateway
+        self._answers = answers
+        self._summon = summon
         self._player: Player | None = None
         self._unseen: list[Told] = []
 
@@ -41,31 +40,36 @@ class PythonPlayer(Player):
         self._unseen += events
 
     async def act(self, turn: Turn) -> Action:
-        answers, ask = self._gateway.answers, turn.ask
+        ask = turn.ask
         key = CallKey(turn.seat, turn.number, next(turn.calls), 0)
         question = hashlib.sha256(json.dumps([self._name, ask.action.kind, dict(ask.options)]).encode()).hexdigest()
-        if (call := answers.find(key, question)) is None:
-            await answers.go_live(turn.seat, turn.number)
-            action = await self._ask_user_code(turn)
+        if (call := self._answers.find(key, question)) is None:
+            await self._answers.go_live(turn.seat, turn.number)
+            action = await self._consult(turn)
             reply = action.model_dump_json() if isinstance(action, ask.action) else ""
             call = Call(key, turn.tick, ask.action.kind, question, reply, model=self._name, cost=0.0)
-            answers.keep(call)
+            self._answers.keep(call)
         try:
             return ask.action.model_validate_json(call.reply)
         except ValidationError:
             raise NoAnswer(f"{self._name} did not return a {ask.action.__name__}") from None
 
-    async def _ask_user_code(self, turn: Turn) -> object:
-        self._gateway.access.require(self._name)
+    async def _consult(self, turn: Turn) -> object:
         events, self._unseen = tuple(self._unseen), []
+
+        def consult() -> object:
+            self._player = self._player or self._summon()
+            self._player.observe(events, Journal())
+            return self._player.act(turn)
+
         try:
-            player = self._player = self._player or load_player(self._name)()
             # On a thread of its own, code that blocks holds up no other seat.
-            await asyncio.to_thread(player.observe, events, Journal())
-            answer = await asyncio.to_thread(player.act, turn)
+            answer = await asyncio.to_thread(consult) if self.needs_io else consult()
             return await answer if inspect.isawaitable(answer) else answer
         except NoAnswer:
             return None
+        except Stopped:
+            raise
         except Exception as error:
             raise Stopped(f"{self._name} raised {type(error).__name__}: {error}") from error
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 
 from townsfolk.sim.records import Memory
 from townsfolk.text.words import listed, quoted
@@ -18,6 +19,7 @@ def heading_of(memory: Memory) -> str:
 
 def words_of(memory: Memory) -> str:
     """What was said, if the memory is of speech; otherwise its whole text."""
-    if memory.kind != "conversation":
-        return memory.text
-    return str(json.loads(memory.text[len(heading_of(memory)) + 2 :]))
+    if memory.kind == "conversation":
+        with suppress(ValueError):
+            return str(json.loads(memory.text[len(heading_of(memory)) + 2 :]))
+    return memory.text

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 import jinja2
+from jinja2 import meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from townsfolk.errors import BadInput, unknown
@@ -13,6 +14,7 @@ from townsfolk.text.times import WEEKDAYS, spoken_date
 from townsfolk.text.words import listed, quoted
 
 _OWN = Path(__file__).with_name("prompts")
+_VARIABLES = ("persona", "context", "question", "names", "talking")
 
 
 class Templates:
@@ -34,17 +36,20 @@ class Templates:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._environment.filters.update(quoted=quoted, listed=listed, date=spoken_date, stamp=_stamp)
+        self._environment.filters.update(quoted=quoted, listed=listed, date=spoken_date, stamp=_stamp, clip=_clip)
         for name in overrides:
             try:
                 self._environment.get_template(name)
             except jinja2.TemplateSyntaxError as error:
                 raise BadInput(f"{name}, line {error.lineno}: {error.message}") from None
+            used = meta.find_undeclared_variables(self._environment.parse(overrides[name]))
+            for variable in sorted(used.difference(_VARIABLES)):
+                raise BadInput(f"{name}: {unknown('variable', variable, _VARIABLES)}")
 
     def render(self, name: str, values: Mapping[str, object]) -> str:
         try:
             return self._environment.get_template(name).render(values).strip()
-        except (jinja2.TemplateError, TypeError, ArithmeticError, RecursionError) as error:
+        except (jinja2.TemplateError, TypeError, ValueError, LookupError, ArithmeticError, RecursionError) as error:
             raise BadInput(f'the template "{name}" cannot be filled in: {error}') from None
 
     def hashes(self) -> dict[str, str]:
@@ -53,3 +58,8 @@ class Templates:
 
 def _stamp(moment: datetime) -> str:
     return f"{WEEKDAYS[moment.weekday()][:3]} {moment:%H:%M}"
+
+
+def _clip(text: str, length: int) -> str:
+    """A memory cut short. If it ends in someone's words, the quotation is closed."""
+    return text if len(text) <= length else text[:length].rstrip("\\") + "..." + '"' * text.endswith('"')

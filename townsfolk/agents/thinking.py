@@ -7,30 +7,26 @@ from townsfolk.agents.deliberation import Deliberation
 from townsfolk.agents.questions import Focus, Interview, Rate, Reflect
 from townsfolk.sim.records import Memory
 
-_RATING_CALLS = 2
-"""A `Think` rates at most this many batches, newest first, so that a crowd does not multiply the calls."""
-
 
 async def think(this: Deliberation) -> None:
     await rate(this)
-    if this.settings.reflection and this.agent.unreflected >= this.settings.reflection_threshold:
-        this.agent.unreflected = 0
+    agent, settings = this.agent, this.settings
+    rested = this.turn.tick >= agent.next_reflection
+    if settings.reflection and rested and agent.unreflected >= settings.reflection_threshold:
+        agent.unreflected = 0
+        agent.next_reflection = this.turn.tick + agent.surroundings.clock.ticks(minutes=settings.reflection_gap_minutes)
         await reflect(this)
 
 
 async def rate(this: Deliberation) -> None:
-    """Rate the new memories in batches. One that gets no rating keeps its provisional importance."""
-    agent, stream, size = this.agent, this.agent.stream, this.settings.rating_batch
+    """Rate the new memories in one call. In a crowd the least promising keep their provisional importance."""
+    agent, stream = this.agent, this.agent.stream
     new = [stream[number] for number in agent.unrated if stream[number].tick <= this.turn.tick]
     agent.unrated = [number for number in agent.unrated if stream[number].tick > this.turn.tick]
-    distinct = list({memory.text: memory for memory in new}.values())
-    if len(distinct) > size * _RATING_CALLS:
-        distinct = sorted(distinct, key=lambda memory: (memory.importance, memory.number))[-size * _RATING_CALLS :]
-    ratings: dict[str, int] = {}
-    for at in range(0, len(distinct), size):
-        batch = distinct[at : at + size]
-        if answer := await this.ask(Rate(this.context(batch))):
-            ratings.update(zip((memory.text for memory in batch), answer.ratings, strict=False))
+    distinct = sorted({memory.text: memory for memory in new}.values(), key=lambda m: (m.importance, m.number))
+    batch = sorted(distinct[-this.settings.rating_batch :], key=lambda memory: memory.number)
+    answer = await this.ask(Rate(this.context(batch))) if batch else None
+    ratings = dict(zip((memory.text for memory in batch), answer.ratings if answer else (), strict=False))
     for memory in new:
         if memory.text in ratings:
             stream.rate(memory.number, ratings[memory.text])

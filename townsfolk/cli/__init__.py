@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from townsfolk.cli import reading, running, scenarios
+from townsfolk.cli import checking, reading, running, scenarios
 from townsfolk.cli.output import handled
 from townsfolk.version import __version__
 
@@ -19,6 +19,9 @@ app.command("verify")(handled(running.verify))
 app.command("trace")(handled(reading.trace))
 app.command("ask")(handled(reading.ask))
 app.command("export")(handled(reading.export))
+app.command("play")(handled(running.play))
+app.command("audit")(handled(checking.audit))
+app.command("import")(handled(running.import_recording))
 app.command("list")(handled(scenarios.list_scenarios))
 app.command("new")(handled(scenarios.new))
 

@@ -11,6 +11,9 @@ from townsfolk.errors import BadInput
 if TYPE_CHECKING:
     from townsfolk.runs.api import RunOptions
 
+ScenarioName = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A built-in name, a TOML file, or a Generative Agents folder.")
+]
 RunFile = Annotated[Path, typer.Argument(metavar="RUN", help="A run file.")]
 At = Annotated[str | None, typer.Option(metavar="TIME", help='"day 2 17:30", an ISO date and time, or a tick.')]
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="The file to write.")]
@@ -24,7 +27,7 @@ Seat = Annotated[
     list[str] | None,
     typer.Option(
         metavar="NAME=PLAYER",
-        help="Fill a seat, or * for all, with rules, random, model:NAME, python:module.Class or a [players] table.",
+        help="Fill a seat (* for all): rules, random, human, model:NAME, python:module.Class or a [players] table.",
     ),
 ]
 Model = Annotated[str | None, typer.Option(metavar="NAME", help="The language model that plays.")]
@@ -47,12 +50,12 @@ def run_options(context: typer.Context) -> "RunOptions":
     return {
         "settings": {key: _value(text) for key, text in pairs("--set", given.get("settings"))},
         "seats": dict(pairs("--seat", given.get("seat"))),
-        "model": given["model"],
-        "base_url": given["base_url"],
+        "model": given.get("model"),
+        "base_url": given.get("base_url"),
         "concurrency": given.get("concurrency", CONCURRENCY),
-        "max_calls": given["max_calls"],
-        "max_tokens": given["max_tokens"],
-        "max_cost": given["max_cost"],
+        "max_calls": given.get("max_calls"),
+        "max_tokens": given.get("max_tokens"),
+        "max_cost": given.get("max_cost"),
         "allow": given.get("allow") or (),
         "force": given.get("force", False),
         "progress": True,

@@ -55,5 +55,8 @@ def handled(command: Callable[P, None]) -> Callable[P, None]:
         except BrokenPipeError:
             # The reader, such as `head`, has all that it wants.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            warn(f"townsfolk: {error}")
+            raise typer.Exit(BAD_INPUT) from None
 
     return guarded

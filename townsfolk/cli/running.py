@@ -1,6 +1,7 @@
 """The commands that execute a run."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 def run(
     context: typer.Context,
-    scenario: Annotated[str, typer.Argument(help="A built-in name, a TOML file, or a Generative Agents folder.")],
+    scenario: o.ScenarioName,
     seed: Annotated[int, typer.Option(metavar="N", help="One seed gives one run.")] = 0,
     out: o.Out = None,
     settings: o.Set = None,
@@ -87,6 +88,41 @@ def fork(
     _conclude(context, lambda how: commands.fork(run, at, out, thoughts, how))
 
 
+def play(
+    context: typer.Context,
+    scenario: o.ScenarioName,
+    name: Annotated[str | None, typer.Option("--as", metavar="NAME", help="Your seat; else one by lot.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The deal; else a new one each time.")] = None,
+    out: o.Out = None,
+    settings: o.Set = None,
+    seat: o.Seat = None,
+    model: o.Model = None,
+    base_url: o.BaseUrl = None,
+    concurrency: o.Concurrency = o.CONCURRENCY,
+    max_calls: o.MaxCalls = None,
+    max_tokens: o.MaxTokens = None,
+    max_cost: o.MaxCost = None,
+    force: o.Force = False,
+) -> None:
+    """Take a seat. Type quit to stop for now, and go on later with resume."""
+    from townsfolk.runs import commands
+
+    _conclude(context, lambda how: commands.play(scenario, name, seed, out, how))
+
+
+def import_recording(
+    context: typer.Context,
+    path: Annotated[Path, typer.Argument(help="An AIWolf game log.")],
+    out: o.Out = None,
+    force: o.Force = False,
+    json: o.Json = False,
+) -> None:
+    """Turn another tool's recording into a run."""
+    from townsfolk.runs import imports
+
+    _conclude(context, lambda how: imports.import_recording(path, out, how))
+
+
 def verify(run: o.RunFile, json: o.Json = False) -> None:
     """Execute a run again offline, and compare."""
     from townsfolk.runs import api
@@ -108,5 +144,5 @@ def _conclude(context: typer.Context, execute: Callable[["Invocation"], "Outcome
         status = STOPPED if reason else 0
     except commands.Interrupted as interrupt:
         path, reason, status = interrupt.path, "it was interrupted", INTERRUPTED
-    say_summary(api.Run(path, reason), as_json=context.params["json"])
+    say_summary(api.Run(path, reason), as_json=context.params.get("json", False))
     raise typer.Exit(status)

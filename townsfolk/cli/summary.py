@@ -7,6 +7,7 @@ from townsfolk.cli.output import say, say_json, say_table, warn
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import Usage
 from townsfolk.runs.api import Run
+from townsfolk.runs.lineup import HUMAN
 from townsfolk.runs.script import Script
 
 
@@ -15,7 +16,8 @@ def say_summary(run: Run, *, as_json: bool) -> None:
     script, end = Script.of(replay), replay.clock.label(replay.progress.ticks)
     if as_json:
         say_json(run.summary())
-    else:
+    elif not (run.reason and any(HUMAN in players for players in replay.header.players.values())):
+        # To someone who is still in the game, even a count of events could give a secret away.
         say(f"{script.name}, seed {run.seed}: {run.status} at {end}, after {replay.count_events():,} events.")
         say(f"Played by: {run.minds}.")
         if any("rules" in players for players in replay.header.players.values()):
@@ -31,7 +33,8 @@ def say_summary(run: Run, *, as_json: bool) -> None:
         seat = shlex.quote(run.seats[0])
         say("\nTry next:")
         say(f"  townsfolk trace {file} {shlex.quote(script.scenario.topic or 'a few words of news')}")
-        say(f"  townsfolk ask {file} {seat} 'What news have you heard?'")
+        for agent in [name for name in run.seats if script.lineup_at(replay.progress.ticks).has_mind(name)][:1]:
+            say(f"  townsfolk ask {file} {shlex.quote(agent)} {shlex.quote(script.world.question)}")
         say(f"  townsfolk export {file} events --as {seat}")
 
 

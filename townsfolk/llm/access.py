@@ -44,6 +44,8 @@ class Access:
         address = Address(url, variable)
         if not address.key and (url == OPENAI_URL or settings.api_key_env):
             raise Stopped(f"{variable} is not set; set it, or name a local endpoint with --base-url")
+        if not (address.key.isascii() and address.key.isprintable()):
+            raise Stopped(f"{variable} holds characters that no key has, such as curly quotes; set it again")
         return address
 
     def require(self, name: str, option: str = "--allow") -> None:

@@ -12,6 +12,7 @@ _TOO_LONG = re.compile(
     r"|maximum (?:model|prompt|input) length|input token count|reduce the length",
     re.IGNORECASE,
 )
+_EXCEEDED = re.compile(r"exceed|too (?:long|many)", re.IGNORECASE)
 _FILTERED = re.compile(r"content[ _](?:filter|policy|management)|invalid_prompt|moderation|safety", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"insufficient[ _](?:quota|credit|balance|funds)|credit balance|billing_", re.IGNORECASE)
 _NO_MODEL = re.compile(
@@ -46,7 +47,9 @@ class Failure:
 
     @property
     def too_long(self) -> bool:
-        return self.status == 413 or (self.status != 429 and bool(_TOO_LONG.search(self.message)))
+        # Some servers say it with a 500. But a crash that merely mentions the context is an outage.
+        meant = self.status in (400, 422) or (self.status in (200, 500) and _EXCEEDED.search(self.message))
+        return self.status == 413 or bool(meant and _TOO_LONG.search(self.message))
 
     @property
     def filtered(self) -> bool:

@@ -80,6 +80,11 @@ class RemoteEmbedder(Embedder):
         # Which seat pays for a shared text is a matter of timing, so these calls take no number.
         key = CallKey(turn.seat, turn.number, -1, 0)
         call, vectors = await self._gateway.embed(key, turn.tick, texts, self._settings)
+        if (size := self._gateway.answers.vector_size()) not in (None, len(vectors[0])):
+            self._gateway.answers.keep(call)
+            raise Stopped(
+                f"the embedder sent vectors of {len(vectors[0])} numbers, and this run's have {size}; restore it"
+            )
         self._gateway.answers.keep_vectors(texts, [_unit(vector) for vector in vectors], call)
         for text in texts:
             del self._in_flight[text]

@@ -53,6 +53,9 @@ class AnswerBook:
     def find_vector(self, text: str) -> Any | None:
         return self._vectors.get(text)
 
+    def vector_size(self) -> int | None:
+        return next(map(len, self._vectors.values()), None)
+
     def keep_vectors(self, texts: Sequence[str], vectors: Sequence[Any], paid: Call | None = None) -> None:
         self._vectors.update(zip(texts, vectors, strict=True))
         self._unsaved_texts += texts

@@ -8,7 +8,7 @@ from townsfolk.errors import Difference
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import EventRow
 from townsfolk.sim.players import Turn
-from townsfolk.sim.records import EventRecord, TickRecord
+from townsfolk.sim.records import AskRecord, EventRecord, TickRecord
 
 
 class Past:
@@ -20,6 +20,10 @@ class Past:
         self.actions = replay.actions(due_before=until)
         self._events = replay.events(until=self.ticks - 1)
         self._next = next(self._events, None)
+        self._memories = {
+            seat: {row.number: hash((row.tick, row.kind, row.text)) for row in replay.memories(seat)}
+            for seat in replay.header.seats
+        }
         self._last_ask: dict[str, int] = {}
         for seat, number in self.actions:
             self._last_ask[seat] = max(number, self._last_ask.get(seat, -1))
@@ -31,14 +35,22 @@ class Past:
             stored = self.actions.get((ask.seat, ask.number))
             if stored is not None and stored != (action := ask.action.model_dump_json()):
                 raise self.difference(ask.tick, f"{ask.seat}'s action {stored:.300}", f"{action:.300}")
+            self._check_memories(ask)
         if record.tick >= self.ticks:
             return
         for event in record.events:
-            if self._next is None or self._next[1:] != event:
+            if self._next is None or self._next[1:] != event[:-1]:
                 raise self.difference(record.tick, _show(self._next), _show(event))
             self._next = next(self._events, None)
         if self._next and self._next.tick <= record.tick:
             raise self.difference(record.tick, _show(self._next), "no such event")
+
+    def _check_memories(self, ask: AskRecord) -> None:
+        for memory in ask.journal.memories if (ask.seat, ask.number) in self.actions else ():
+            if self._memories[ask.seat].pop(memory.number, None) != hash((memory.tick, memory.kind, memory.text)):
+                raise self.difference(
+                    ask.tick, f"another memory {memory.number} of {ask.seat}", f'"{memory.text:.200}"'
+                )
 
     def check_recorded(self, turns: Iterable[Turn]) -> None:
         """Before the engine waits for these asks: one that is not in the file would never be answered."""
@@ -57,7 +69,8 @@ class Past:
                 f"now puts to the player; {self._advice()}"
             )
         # The engine needs only recorded asks to reach the present, so this cannot hold it up.
-        await asyncio.wrap_future(self._confirmed)
+        if not self._confirmed.done():
+            await asyncio.wrap_future(self._confirmed)
 
     def difference(self, tick: int, stored: str, found: str) -> Difference:
         return Difference(

@@ -94,7 +94,7 @@ class Replay:
         return [InterviewRow._make(row) for row in self.pages(schema.interviews)]
 
     def usage(self) -> list[Usage]:
-        """Calls, tokens, cost and fallbacks by purpose."""
+        """Calls, tokens, cost and fallbacks by purpose. An answer with no request, such as a person's, is no call."""
         calls, fallbacks = schema.calls.c, schema.fallbacks.c
         totals = select(
             calls.purpose,
@@ -108,7 +108,7 @@ class Replay:
         usage = {
             purpose: Usage(purpose, count, inherited, tokens, cost if priced == count else None, bool(estimated))
             for purpose, count, inherited, tokens, cost, estimated, priced in self._rows(
-                totals.where(calls.origin != "spare").group_by(calls.purpose)
+                totals.where(calls.origin != "spare", calls.request != "").group_by(calls.purpose)
             )
         }
         for purpose, count in self._rows(select(fallbacks.purpose, func.count()).group_by(fallbacks.purpose)):

@@ -91,6 +91,7 @@ class Recorder:
             self._event_ids[seat].append(self.events)
         if new:
             row = event._asdict() | {"id": self.events, "audience": self._group(audience)}
+            del row["event"]
             self._rows[schema.events].append(row)
         self.events += 1
 

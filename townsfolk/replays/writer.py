@@ -25,7 +25,7 @@ class Writer:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._file = path.resolve()
-        self._lock = FileLock(f"{self._file}.lock", blocking=False, thread_local=False)
+        self._lock = FileLock(self._beside("lock"), blocking=False, thread_local=False)
         if not self._file.parent.is_dir():
             raise BadInput(f"{path}: there is no folder {path.parent}; make it first")
         try:
@@ -43,7 +43,7 @@ class Writer:
         if self._file.is_dir() or (self._file.exists() and not force):
             mend = "name a file" if self._file.is_dir() else "choose another name, or add --force"
             raise BadInput(f"{self.path}: already exists; {mend}")
-        draft = self._file.with_name(f"{self._file.name}-new")
+        draft = self._beside("new")
         _remove(draft)
         engine = writing_engine(draft)
         try:
@@ -71,6 +71,10 @@ class Writer:
                 yield connection
         except DBAPIError as error:
             raise Stopped(f"{self.path} cannot be written ({error.orig}); make room on the disk") from None
+
+    def _beside(self, suffix: str) -> Path:
+        """A name that no file of the user's has, since these are deleted."""
+        return self._file.parent / f".{self._file.name}.townsfolk-{suffix}"
 
     def discard(self) -> None:
         """Delete a file that this writer created."""

@@ -1,17 +1,20 @@
 """Making the players that a line-up names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 
+from townsfolk.agents import human
 from townsfolk.agents.agent import Surroundings
 from townsfolk.agents.generative import Character, GenerativePlayer
 from townsfolk.agents.minds import MixedMind, ModelMind
 from townsfolk.agents.questions import Mind
 from townsfolk.agents.rules.mind import RuleMind
-from townsfolk.agents.simple import PythonPlayer, RandomPlayer
+from townsfolk.agents.simple import OutsidePlayer, RandomPlayer, load_player
+from townsfolk.errors import Stopped
 from townsfolk.llm.gateway import Gateway
 from townsfolk.llm.model import LanguageModel
 from townsfolk.memory.embedders import Embedder, LexicalEmbedder, MiniLMEmbedder, RemoteEmbedder
-from townsfolk.runs.lineup import RANDOM, Lineup
+from townsfolk.runs.lineup import HUMAN, RANDOM, Lineup
 from townsfolk.sim.players import Player
 from townsfolk.text.names import Roster
 
@@ -19,45 +22,65 @@ StandIn = Callable[[ModelMind], Mind]
 """Something to answer in a model mind's place."""
 
 
+Guests = Mapping[str, Callable[[], Player]]
+"""The outside players that are at hand, by name: a person, a recording."""
+
+
 class Casting:
     """Keeps each seat's agent, so that a change of mind or of settings leaves its memories as they are."""
 
-    def __init__(self, lineup: Lineup, gateway: Gateway, stand_in: StandIn | None = None) -> None:
+    def __init__(
+        self, lineup: Lineup, gateway: Gateway, stand_in: StandIn | None = None, guests: Guests | None = None
+    ) -> None:
+        self.lineup = lineup
+        """Who is to be seated from now on."""
         self._gateway = gateway
         self._stand_in = stand_in
+        self._guests = guests or {}
         self._templates = lineup.templates()
         self._characters: dict[str, Character] = {}
         scenario = lineup.scenario
-        self._surroundings = Surroundings(
-            scenario.clock, Roster(scenario.cast), self._embedder(lineup), scenario.memory
-        )
+        self._surroundings = Surroundings(scenario.clock, Roster(scenario.cast), self._embedder(), scenario.memory)
 
-    def player(self, lineup: Lineup, seat: str) -> Player:
-        if lineup.has_mind(seat):
-            return GenerativePlayer(self.character(lineup, seat), self.mind(lineup, seat), lineup.scenario.agent)
-        if lineup.player(seat) == RANDOM or self._stand_in:
+    def player(self, seat: str) -> Player:
+        name = self.lineup.player(seat)
+        if self.lineup.has_mind(seat):
+            return GenerativePlayer(self.character(seat), self.mind(seat), self.lineup.scenario.agent)
+        if name == RANDOM or self._stand_in:
             return RandomPlayer()
-        return PythonPlayer(lineup.player(seat), self._gateway)
+        # A person is asked on the engine's thread, where Ctrl-C reaches them.
+        summon, needs_io = partial(self._summon, name), name.startswith("python:")
+        player = OutsidePlayer(name, self._gateway.answers, summon, needs_io=needs_io)
+        player.show = human.show if name == HUMAN and name in self._guests else None
+        return player
 
-    def character(self, lineup: Lineup, seat: str) -> Character:
+    def character(self, seat: str) -> Character:
         if seat not in self._characters:
-            self._characters[seat] = lineup.world.character(lineup.scenario, seat, self._surroundings)
+            self._characters[seat] = self.lineup.world.character(self.lineup.scenario, seat, self._surroundings)
         return self._characters[seat]
 
-    def mind(self, lineup: Lineup, seat: str) -> Mind:
-        by_purpose = {purpose: self._named_mind(lineup, name) for purpose, name in lineup.minds(seat).items()}
-        usual = self._named_mind(lineup, lineup.player(seat))
+    def mind(self, seat: str) -> Mind:
+        by_purpose = {purpose: self._named_mind(name) for purpose, name in self.lineup.minds(seat).items()}
+        usual = self._named_mind(self.lineup.player(seat))
         return MixedMind(usual, by_purpose) if by_purpose else usual
 
-    def _named_mind(self, lineup: Lineup, name: str) -> Mind:
-        if (settings := lineup.model(name)) is None:
-            return RuleMind(lineup.world.rules)
+    def _summon(self, name: str) -> Player:
+        if name.startswith("python:"):
+            self._gateway.access.require(name)
+            return load_player(name)()
+        if name not in self._guests:
+            raise Stopped(f"the {name} player has no answer to this; put another in its seat with --seat")
+        return self._guests[name]()
+
+    def _named_mind(self, name: str) -> Mind:
+        if (settings := self.lineup.model(name)) is None:
+            return RuleMind(self.lineup.world.rules)
         mind = ModelMind(LanguageModel(settings, self._gateway), self._templates)
         return self._stand_in(mind) if self._stand_in else mind
 
-    def _embedder(self, lineup: Lineup) -> Embedder:
-        name = lineup.scenario.memory.embedder
+    def _embedder(self) -> Embedder:
+        name = self.lineup.scenario.memory.embedder
         if self._stand_in or name in (None, "lexical"):
             return LexicalEmbedder()
-        settings = lineup.model(name or "")
+        settings = self.lineup.model(name or "")
         return RemoteEmbedder(settings, self._gateway) if settings else MiniLMEmbedder(self._gateway.answers)

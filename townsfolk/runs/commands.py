@@ -2,14 +2,17 @@
 
 import json
 import os
+import secrets
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
+from random import Random
 
 from sqlalchemy import update
 
+from townsfolk.agents.human import Human
 from townsfolk.agents.simple import load_player
 from townsfolk.errors import BadInput, Difference, Stopped
 from townsfolk.llm.access import Access
@@ -22,8 +25,9 @@ from townsfolk.replays.past import Past
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.recorder import Recorder
 from townsfolk.replays.writer import Writer, add_changes
+from townsfolk.runs.casting import Guests
 from townsfolk.runs.execution import Execution
-from townsfolk.runs.lineup import Lineup
+from townsfolk.runs.lineup import HUMAN, Lineup
 from townsfolk.runs.progress import progress_bar
 from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.runs.script import Script
@@ -40,6 +44,8 @@ class Invocation:
     allow: frozenset[str] = frozenset()
     force: bool = False
     progress: bool = False
+    guests: Guests = field(default_factory=lambda: {HUMAN: Human})
+    pause_at: int | None = None
 
     def access(self, recorded: Lineup | None, wanted: Lineup) -> Access:
         """The user has named what they allow, what they typed, and whatever the run file did not already hold."""
@@ -48,7 +54,9 @@ class Invocation:
         ]
         named = wanted.outside_names() - (recorded.outside_names() if recorded else frozenset())
         named |= {name.rstrip("/") for name in (*self.allow, *typed)}
-        url = self.options.as_settings().get("llm.base_url") or os.environ.get("OPENAI_BASE_URL")
+        # A variable left in a shell profile must not redirect a key that belongs to the recorded endpoint.
+        ambient = None if wanted.scenario.llm.api_key_env else os.environ.get("OPENAI_BASE_URL")
+        url = self.options.as_settings().get("llm.base_url") or ambient
         if wanted.scenario.llm.base_url in named or not (url and wanted.models()):
             return Access(None, named)
         return Access(validate(ModelSettings, {"base_url": url}, "the endpoint").base_url, named)
@@ -69,12 +77,24 @@ Outcome = tuple[Path, str | None]
 def start(given: str | Path, seed: int, out: Path | None, how: Invocation) -> Outcome:
     if isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed < 2**63:
         raise BadInput(f"the seed must be a whole number from 0 up, not {seed!r}")
-    name, world, scenario = resolve(given, how.options)
-    script, lineup = Script(name, world, scenario, seed), Lineup(scenario, world)
+    return record(Script(*resolve(given, how.options), seed), out, how)
+
+
+def play(given: str | Path, name: str | None, seed: int | None, out: Path | None, how: Invocation) -> Outcome:
+    """Start a run with a person in the seat that they name or that already has one, or else in one by lot."""
+    seed = secrets.randbelow(10**9) if seed is None else seed
+    _, world, scenario = resolve(given, how.options)
+    name = name or next(iter(Lineup(scenario, world).people()), None) or Random(seed).choice(scenario.cast)
+    options = replace(how.options, seats={**how.options.seats, name: HUMAN})
+    return start(given, seed, out, replace(how, options=options))
+
+
+def record(script: Script, out: Path | None, how: Invocation) -> Outcome:
+    lineup = Lineup(script.scenario, script.world)
     access = how.access(None, lineup)
     _check_ready(lineup, access, how.limits)
-    with closing(Writer(out or _free_name(name))) as writer:
-        with writer.creating(script.header(), scenario.model_dump(mode="json"), force=how.force):
+    with closing(Writer(out or _free_name(script.name))) as writer:
+        with writer.creating(script.header(), script.scenario.model_dump(mode="json"), force=how.force):
             pass
         return _execute(script, writer, AnswerBook(None, writer), None, access, how)
 
@@ -85,7 +105,7 @@ def resume(path: Path, how: Invocation) -> Outcome:
         replay = Replay(path)
         recorded, now = Script.of(replay), replay.progress.ticks
         # Where the model is to be found is this invocation's business, and no change to the run.
-        script = recorded.changed(now, replace(how.options, base_url=None), {})
+        script = recorded.changed(now, replace(how.options, base_url=None), {}, unanswered=not replay.usage())
         if replay.progress.status == "finished" and script.scenario.horizon in (None, recorded.scenario.horizon):
             if script != recorded:
                 raise BadInput(f"{path} is finished, so nothing is left to change; extend it, or fork it")
@@ -158,14 +178,15 @@ def _execute(
 ) -> Outcome:
     recorder = Recorder(writer, answers, past)
     try:
-        execution = Execution(script, recorder, answers, access, how.limits)
+        execution = Execution(script, recorder, answers, access, how.limits, guests=how.guests)
+        attended = any(lineup.people() for _, lineup in script.stages())
         try:
-            with execution, progress_bar(execution, shown=how.progress):
+            with execution, progress_bar(execution, shown=how.progress and not attended):
                 if past:
                     execution.catch_up(past)
                     on_reaching_present()
                     past.confirm()
-                execution.run_to_end()
+                execution.run_to_end(how.pause_at)
         except (Stopped, BadInput, KeyboardInterrupt) as stop:
             with suppress(Stopped):
                 recorder.stop(str(stop) or "it was interrupted", execution.judge.metrics())

@@ -3,13 +3,14 @@
 from types import TracebackType
 from typing import Self
 
+from townsfolk.errors import Stopped
 from townsfolk.llm.access import Access
 from townsfolk.llm.gateway import Gateway
 from townsfolk.llm.settings import Limits
 from townsfolk.replays.answers import AnswerBook
 from townsfolk.replays.past import Past
 from townsfolk.replays.recorder import Recorder
-from townsfolk.runs.casting import Casting, StandIn
+from townsfolk.runs.casting import Casting, Guests, StandIn
 from townsfolk.runs.lineup import Lineup
 from townsfolk.runs.script import Script
 from townsfolk.sim.engine import Simulation
@@ -31,6 +32,7 @@ class Execution:
         access: Access,
         limits: Limits,
         stand_in: StandIn | None = None,
+        guests: Guests | None = None,
     ) -> None:
         scenario = script.scenario
         self.recorder = recorder
@@ -38,10 +40,9 @@ class Execution:
         self.gateway = Gateway(answers, scenario.llm, access, limits, scenario.fallbacks)
         self._script = script
         self._stages = dict(script.stages())
-        self._lineup = Lineup(scenario, script.world)
-        self._casting = Casting(self._lineup, self.gateway, stand_in)
+        self._casting = Casting(Lineup(scenario, script.world), self.gateway, stand_in, guests)
         self._loop = BackgroundLoop()
-        players = {seat: self._casting.player(self._lineup, seat) for seat in scenario.cast}
+        players = {seat: self._casting.player(seat) for seat in scenario.cast}
         self.simulation = Simulation(players, clock=scenario.clock, seed=script.seed, store=recorder, loop=self._loop)
         self.judge = script.world.judge(self.simulation, scenario)
         self.simulation.begin(self.judge.run())
@@ -65,8 +66,10 @@ class Execution:
             past.check_recorded(self.simulation.asks_out(self.simulation.now))
             self._step()
 
-    def run_to_end(self) -> None:
+    def run_to_end(self, pause_at: int | None = None) -> None:
         while self.simulation.running and self.simulation.now != self.horizon:
+            if self.simulation.now == pause_at:
+                raise Stopped("it was paused")
             self._step()
         self.recorder.finish(self.simulation.drain(), self.judge.metrics())
 
@@ -80,10 +83,10 @@ class Execution:
         self.simulation.step()
 
     def _change_settings(self, lineup: Lineup) -> None:
+        before, self._casting.lineup = self._casting.lineup, lineup
         for seat in lineup.scenario.cast:
             # An agent keeps its memories when it is seated again; any other player would start afresh.
-            if lineup.has_mind(seat) or lineup.player(seat) != self._lineup.player(seat):
-                self.simulation.seats[seat].fill(self._casting.player(lineup, seat))
-        self._lineup = lineup
+            if lineup.has_mind(seat) or lineup.player(seat) != before.player(seat):
+                self.simulation.seats[seat].fill(self._casting.player(seat))
         self.judge.settings = lineup.scenario
         self.gateway.main, self.gateway.fallbacks = lineup.scenario.llm, lineup.scenario.fallbacks

@@ -1,5 +1,6 @@
 """Interviewing an agent as it was at some moment. It is rebuilt from the run file, and no judge is executed."""
 
+import json
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -42,6 +43,8 @@ def ask(path: Path, name: str, question: str, at: Time | None, how: Invocation) 
     script = replace(script, changes=tuple(change for change in script.changes if change.tick <= tick))
     lineup = script.changed(tick, replace(options, base_url=None), {}).lineup_at(tick)
     mind = lineup.minds(seat).get("interview", lineup.player(seat))
+    # An ablation is another interview, to be kept beside the first.
+    mind += "".join(f" {key}={json.dumps(value)}" for key, value in sorted(options.settings.items()))
 
     with closing(Writer(path)) as writer, closing(BackgroundLoop()) as loop:
         number = _number(replay, writer, (seat, tick, mind, question))
@@ -49,9 +52,9 @@ def ask(path: Path, name: str, question: str, at: Time | None, how: Invocation) 
         scenario = lineup.scenario
         gateway = Gateway(answers, scenario.llm, how.access(recorded, lineup), how.limits, scenario.fallbacks)
         casting = Casting(lineup, gateway)
-        character = _as_it_was(casting.character(lineup, seat), replay, seat, tick)
+        character = _as_it_was(casting.character(seat), replay, seat, tick)
         turn = Turn(seat, -number, tick, Ask(Think), seat_seed(script.seed, seat))
-        this = Deliberation(character.agent, turn, casting.mind(lineup, seat), scenario.agent)
+        this = Deliberation(character.agent, turn, casting.mind(seat), scenario.agent)
         try:
             answer = result_of(loop.submit(interview(this, question)))
         finally:

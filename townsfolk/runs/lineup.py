@@ -1,6 +1,8 @@
 """Who a scenario puts in each seat, and which model stands behind each name."""
 
 from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from townsfolk.agents.templates import Templates
@@ -10,7 +12,7 @@ from townsfolk.text.validation import located
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.world import World
 
-RULES, RANDOM = "rules", "random"
+RULES, RANDOM, HUMAN, RECORDED = "rules", "random", "human", "recorded"
 LOCAL_EMBEDDERS = ("lexical", "minilm")
 
 
@@ -24,7 +26,10 @@ class Lineup:
         return self._given(seat) or (f"model:{llm.model}" if llm.model else RULES)
 
     def has_mind(self, seat: str) -> bool:
-        return self.player(seat) != RANDOM and not self.player(seat).startswith("python:")
+        return self.player(seat) not in (RANDOM, HUMAN, RECORDED) and not self.player(seat).startswith("python:")
+
+    def people(self) -> list[str]:
+        return [seat for seat in self.scenario.cast if self.player(seat) == HUMAN]
 
     def minds(self, seat: str) -> dict[str, str]:
         """The kinds of question that someone other than the seat's player answers."""
@@ -64,16 +69,20 @@ class Lineup:
         return frozenset(names + [name for name in self.scenario.seats.values() if name.startswith("python:")])
 
     def templates(self) -> Templates:
-        return Templates(self.world.folder / "prompts", self.scenario.prompts)
+        return _templates(self.world.folder / "prompts", tuple(self.scenario.prompts.items()))
 
     def check(self, source: str) -> None:
         scenario = self.scenario
-        for name in scenario.players.keys() & {RULES, RANDOM, *LOCAL_EMBEDDERS}:
+        for name in scenario.players.keys() & {RULES, RANDOM, HUMAN, RECORDED, *LOCAL_EMBEDDERS}:
             raise BadInput(f'{source}, players.{name}: "{name}" is taken; give the table another name')
         for seat, name in scenario.seats.items():
             with located(source, f"seats.{seat}"):
-                if not name.startswith("python:"):
-                    self._check_name("player", name, [RULES, RANDOM, "python:module.Class"])
+                if not name.startswith("python:") and name != RECORDED:
+                    self._check_name("player", name, [RULES, RANDOM, HUMAN, "python:module.Class"])
+        if self.people() and not self.world.playable:
+            raise BadInput(f"{source}, seats: a person cannot take a seat in the world {self.world.name}")
+        if self.people()[1:]:
+            raise BadInput(f"{source}, seats: two people at one screen would see each other's secrets; seat one")
         purposes = [question.purpose for question in self.world.rules]
         for purpose, name in scenario.minds.items():
             with located(source, f"minds.{purpose}"):
@@ -94,3 +103,9 @@ class Lineup:
             raise BadInput(unknown(what, name, [*plain, "model:NAME", *self.scenario.players]))
         if model is not None and model.model is None:
             raise BadInput(f'"{name}" names no model; give one, as in model:gpt-4o-mini or model = "gpt-4o-mini"')
+
+
+@lru_cache(maxsize=16)
+def _templates(folder: Path, overrides: tuple[tuple[str, str], ...]) -> Templates:
+    """Compiling the templates takes longer than a whole game on rules."""
+    return Templates(folder, dict(overrides))

@@ -1,6 +1,7 @@
 """All that decides a run apart from outside answers: its scenario, seed and changes."""
 
 import platform
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib import metadata
@@ -18,6 +19,9 @@ from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.world import World, find_world
 
 _CHANGEABLE = ("seats", "llm", "players", "minds", "agent", "fallbacks")
+_CONNECTION = re.compile(
+    r"(?:llm|players\.[^.]+)\.(?:base_url|api_key_env|price|timeout|retries|(?:requests|tokens)_per_minute)\b"
+)
 _LIBRARIES = ("numpy", "scipy", "mesa", "pydantic", "snowballstemmer", "openai", "onnxruntime")
 _LONGEST_WHISPER = 2000
 
@@ -49,12 +53,19 @@ class Script:
     def lineup_at(self, tick: int) -> Lineup:
         return [lineup for since, lineup in self.stages() if since <= tick][-1]
 
-    def changed(self, tick: int, options: Options, tell: Mapping[str, str]) -> "Script":
-        """With the user's changes from a tick on. A new length is no change, since the rules never read it."""
-        script, settings = self, options.as_settings()
-        if self.world.length and self.world.length in settings:
-            raw = self.scenario.model_dump(mode="json") | {self.world.length: settings.pop(self.world.length)}
-            script = replace(self, scenario=checked(self.world, raw, "--set"))
+    def changed(self, tick: int, options: Options, tell: Mapping[str, str], *, unanswered: bool = False) -> "Script":
+        """With the user's changes from a tick on.
+
+        What cannot alter the past amends the scenario instead, and so holds for asks that are already put: the
+        length, how a model is reached, and which model it is while it is `unanswered`.
+        """
+        settings, raw = options.as_settings(), self.scenario.model_dump(mode="json")
+        for key in list(settings):
+            renamed = key == "llm.model" and unanswered and self.scenario.llm.model
+            is_new_table = key.startswith("players.") and key.split(".")[1] not in self.scenario.players
+            if key == self.world.length or renamed or (_CONNECTION.match(key) and not is_new_table):
+                raw = with_setting(raw, key, settings.pop(key))
+        script = replace(self, scenario=checked(self.world, raw, "--set"))
         if (script.scenario.horizon or tick) < tick:
             raise BadInput(f"the run has already reached {self.scenario.clock.label(tick)}; it cannot be made shorter")
         allowed = (*_CHANGEABLE, *self.world.changeable)

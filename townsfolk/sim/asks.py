@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
 
 from annotated_types import Ge, Le, MinLen
+from pydantic import Field
 from pydantic.fields import FieldInfo
 
 from townsfolk.sim.values import Value
@@ -22,6 +23,12 @@ class Action(Value):
 
 class Think(Action):
     """The answer to the regular, long ask in which agents rate their memories and reflect."""
+
+
+class Bid(Action):
+    """The answer to an ask for who wants the floor."""
+
+    bid: int = Field(description="How much do you want to speak next?")
 
 
 A = TypeVar("A", bound=Action, covariant=True)

@@ -83,7 +83,7 @@ class Simulation(mesa.Model):
         for name in audience:
             self.seats[name].tell(self.now, event)
         actor = event.__dict__.get("actor")
-        record = EventRecord(self.now, event.kind, actor, audience, event.describe(), event.model_dump_json())
+        record = EventRecord(self.now, event.kind, actor, audience, event.describe(), event.model_dump_json(), event)
         self._record.events.append(record)
 
     def stream(self, purpose: str, seat: str = "") -> Random:

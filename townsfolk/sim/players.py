@@ -1,6 +1,6 @@
 """What fills a seat, and what it is given."""
 
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from random import Random
@@ -45,6 +45,9 @@ class Player:
 
     needs_io = False
     """Whether `act` waits for anything. If not, it is run on the engine's thread, even if it is `async`."""
+
+    show: Callable[[Told], None] | None = None
+    """For a person, who watches the game between turns: called with each event as it is told."""
 
     def observe(self, events: Sequence[Told], journal: Journal) -> None:
         """Take in what the seat was told since the last call. Called before each ask, and at the end."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from townsfolk.sim.asks import Action, Ask
+from townsfolk.sim.events import Event
 
 MemoryKind = Literal["background", "whisper", "observation", "conversation", "plan", "reflection"]
 Outcome = Literal["answered", "cut_off", "refused", "too_long"]
@@ -68,6 +69,7 @@ class EventRecord(NamedTuple):
     text: str
     data: str
     """The event's fields, as JSON."""
+    event: Event
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,5 +143,7 @@ class Answers(Protocol):
 
     def find_vector(self, text: str) -> Any | None:
         """A learned embedder's vector for the text, as an array."""
+
+    def vector_size(self) -> int | None: ...
 
     def keep_vectors(self, texts: Sequence[str], vectors: Sequence[Any], paid: Call | None = None) -> None: ...

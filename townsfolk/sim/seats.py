@@ -44,10 +44,15 @@ class Seat:
 
     def tell(self, tick: int, event: Event) -> None:
         self._history.append(Told(len(self._history), tick, event))
+        if self.player.show:
+            self.player.show(self._history[-1])
 
     def fill(self, player: Player) -> None:
         """Seat another player, who gets the whole history. Asks already put stay with the last one."""
         self.player, self._delivered = player, 0
+        if player.show:
+            for told in self._history:
+                player.show(told)
 
     def put(self, ask: Ask[Action], tick: int) -> Pending:
         """Start the player on an ask, behind those already put."""

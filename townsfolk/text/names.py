@@ -83,15 +83,24 @@ class Roster:
 
 @lru_cache(maxsize=20_000)
 def places_in(text: str, places: tuple[str, ...]) -> tuple[str, ...]:
-    """The places that a text names in full, in order. Of two names that overlap, the longer is meant."""
+    """The places that a text names, in order. Of two names that overlap, the longer is meant."""
     rest = f" {' '.join(terms(text))} "
-    found = {}
-    for place in sorted(places, key=lambda name: -len(terms(name))):
-        needle = " ".join(terms(place))
-        if needle and (at := rest.find(f" {needle} ")) >= 0:
-            found[place] = at
+    found: dict[str, int] = {}
+    for needle, place in _needles(places):
+        if (at := rest.find(f" {needle} ")) >= 0:
+            found.setdefault(place, at)
             rest = rest.replace(f" {needle} ", f" {'#' * len(needle)} ")
     return tuple(sorted(found, key=found.__getitem__))
+
+
+@lru_cache(maxsize=1024)
+def _needles(places: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each name's stems; and a long name's without its last word, as in `the Rose and Crown` for the pub."""
+    needles = [(terms(place), place) for place in places]
+    short = [(stems[:-1], place) for stems, place in needles if len(stems) > 2 and "'" not in fold(place)]
+    shared = Counter(stems for stems, _ in [*needles, *short])
+    needles += [each for each in short if shared[each[0]] == 1]
+    return [(" ".join(stems), place) for stems, place in sorted(needles, key=lambda each: -len(each[0])) if stems]
 
 
 def _words(text: str) -> tuple[str, ...]:

@@ -32,7 +32,9 @@ _RANGE_JOIN = re.compile(r"\s*(?:[–-]|to|until|till|and)\s*", re.IGNORECASE)
 _DATE = re.compile(
     r"\b(?:(?P<iso>\d{4}-\d\d-\d\d)"
     rf"|(?P<month>{_MONTH})\.?\s+(?:the\s+)?(?P<day>\d{{1,2}})(?:st|nd|rd|th)?\b(?!:|\s*[ap]m)"
-    rf"|(?<!:)(?P<day2>\d{{1,2}})(?:st|nd|rd|th)?\s+(?:of\s+)?(?P<month2>{_MONTH})\b)"
+    rf"|(?<!:)(?P<day2>\d{{1,2}})(?:st|nd|rd|th)?\s+(?:of\s+)?(?P<month2>{_MONTH})\b"
+    r"|(?P<numbers>\d\d?/\d\d?)(?:/\d{2,4})?\b"
+    rf"|the\s+(?P<nth>\d\d?)(?:st|nd|rd|th)\b(?!\s+(?:of\s+)?(?:{_MONTH})\b)(?=\W*$|\W*(?:at|from|in|around)\b|[,.!?]))"
     r"(?:,?\s+(?P<year>\d{4}))?",
     re.IGNORECASE,
 )
@@ -183,6 +185,11 @@ def _likely_half(match: re.Match[str], text: str) -> str | None:
 
 
 def _calendar_date(match: re.Match[str], today: date) -> date | None:
+    if match["nth"] or match["numbers"]:
+        # 2/3 is read whichever way falls in the coming four weeks.
+        wanted = sorted(map(int, (match["nth"] or match["numbers"]).split("/")))
+        coming = (today + timedelta(days) for days in range(28))
+        return next((day for day in coming if wanted in ([day.day], sorted([day.day, day.month]))), None)
     if match["iso"]:
         year, month, day = map(int, match["iso"].split("-"))
     else:

@@ -14,7 +14,9 @@ from townsfolk.agents.rules.mind import Rules
 from townsfolk.analysis.tables import Table
 from townsfolk.errors import BadInput, unknown
 from townsfolk.judges.base import Judge, Metrics
+from townsfolk.worlds.recording import Recording
 from townsfolk.worlds.scenario import Scenario
+from townsfolk.worlds.secrets import Secrets
 
 if TYPE_CHECKING:
     from townsfolk.sim.engine import Simulation
@@ -39,6 +41,13 @@ class World(Generic[S]):
     """How the rule mind answers each question that the world's agents ask."""
     headline: Callable[[Metrics], str]
     """What happened, in a sentence."""
+    secrets: type[Secrets[S]]
+    from_recording: Callable[[Path], Recording | None] = lambda _: None
+    """Reads another tool's record of a game, if it is one that this world knows."""
+    question: str = "What news have you heard?"
+    """What the summary offers to ask an agent."""
+    playable: bool = False
+    """Whether every ask is simple enough to be put to a person, a field at a time."""
     files: Mapping[str, Callable[[Path], object]] = field(default_factory=dict)
     """The settings that name a file, each with its reader. A run keeps what was read, not the path."""
     from_folder: Callable[[Path], Raw | None] = lambda _: None

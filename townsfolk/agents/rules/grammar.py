@@ -67,4 +67,6 @@ def as_sentence(text: str) -> str:
 
 
 def with_article(noun: str) -> str:
+    if re.search(r"[^su']s$", noun) and " of " not in noun:
+        return f"some {noun}"
     return f"{'an' if noun[:1].lower() in 'aeiou' else 'a'} {noun}"

@@ -1,5 +1,6 @@
 """The rule mind's general knowledge of words, read from `lexicon.toml`."""
 
+import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -75,5 +76,10 @@ def place_in(text: str, places: tuple[KnownPlace, ...]) -> KnownPlace | None:
             for word in [place.name.split()[-1], *(room.name for room in place.rooms)]
             for lead in ("at", "in", "to", "around", "tending")
         )
+    ]
+    fitting = fitting or [
+        place
+        for place in places
+        if not place.residence and re.search(rf"\bat {re.escape(place.name.split()[0])}\b", text)
     ]
     return fitting[0] if len(fitting) == 1 else None

@@ -30,6 +30,7 @@ _ANNOUNCEMENT = re.compile(
     r"\bplan(?:s|ning)? (?:on|to)\b|\b(?:decided|intends?) to\b|\bthinking of \w+ing|\bannounc|\bnews\b"
     r"|\b(?:is|are|am|'m|'s) (?:going to (?!the\b|bed\b)[a-z]|about to\b|to be\b)|\bfound out\b|\bheard that\b"
     r"|\b(?:has|have|'ve|just) (?:learn(?:ed|t)|discovered)\b|\btell(?:s|ing)? (?:\w+ ){1,2}(?:that|about)\b"
+    r"|\b(?:hosting|holding|throwing|organi[sz]ing|putting on) an? "
     r"|\btell(?:s|ing)? (?:everyone|everybody|people|anyone)\b",
     re.IGNORECASE,
 )

@@ -78,6 +78,11 @@ class PaceSettings(Settings):
     react_seconds: int = Field(default=60, ge=1)
     react_gap_minutes: int = Field(default=15, ge=1)
     """The least time between two reactions to people."""
+    react_every_minutes: int = Field(default=60, ge=1)
+    talk_every_minutes: int = Field(default=120, ge=1)
+    burst: int = Field(default=3, ge=1)
+    """A resident reacts to people, and talks, at most this often, but can save up this many of each. So a crowd
+    does not multiply what each of them costs."""
     think_minutes: int = Field(default=30, ge=1)
     think_every_minutes: int = Field(default=120, ge=1)
 

@@ -8,6 +8,7 @@ from townsfolk.worlds.town.judge import TownJudge
 from townsfolk.worlds.town.maps.drawing import read_map
 from townsfolk.worlds.town.metrics import headline
 from townsfolk.worlds.town.positions import POSITIONS
+from townsfolk.worlds.town.secrets import TownSecrets
 from townsfolk.worlds.town.settings import TownScenario
 from townsfolk.worlds.town.smallville import read_simulation
 from townsfolk.worlds.world import World
@@ -20,6 +21,7 @@ WORLD = World(
     character=Townsperson.of,
     rules={**THINKING, **DAILY_LIFE},
     headline=headline,
+    secrets=TownSecrets,
     files={"map": read_map},
     from_folder=read_simulation,
     tables={"positions": POSITIONS},

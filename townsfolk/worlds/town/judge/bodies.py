@@ -35,6 +35,20 @@ class Conversation:
     turns: int = 0
 
 
+@dataclass(slots=True)
+class Allowance:
+    """Lets something be done once in so many ticks, and a few such turns be saved up."""
+
+    whole_at: int = 0
+    """The tick at which all the turns that were used have come back."""
+
+    def has_turn(self, now: int, every: int, burst: int) -> bool:
+        return self.whole_at - now <= every * (burst - 1)
+
+    def use(self, now: int, every: int) -> None:
+        self.whole_at = max(self.whole_at, now) + every
+
+
 class Body(mesa.Agent):
     def __init__(self, model: mesa.Model, name: str, tile: Tile, zone: "Zone") -> None:
         super().__init__(model)
@@ -60,6 +74,7 @@ class Body(mesa.Agent):
         self.last_noticed: dict[str, int] = {}
         """When each person, or each closed door, was last cause to react."""
         self.states_seen: dict[tuple[str, str], str] = {}
+        self.reactions, self.talks = Allowance(), Allowance()
         self.alarmed = False
         """Whether something other than a person awaits a reaction."""
 

@@ -86,6 +86,8 @@ class TownJudge(Judge[TownScenario]):
         while True:
             while not ((company := self._new_company(body)) or (body.alarmed and not body.asleep)):
                 yield body.stirred
+            if not body.alarmed:
+                body.reactions.use(self.now, self._reaction_interval)
             body.alarmed = False
             body.last_noticed |= dict.fromkeys(company, self.now)
             ask = Ask(
@@ -106,8 +108,14 @@ class TownJudge(Judge[TownScenario]):
             if not body.alarmed:
                 yield First(Sleep(self.clock.ticks(minutes=self.settings.pace.react_gap_minutes)), body.startled)
 
+    @property
+    def _reaction_interval(self) -> int:
+        return self.clock.ticks(minutes=self.settings.pace.react_every_minutes)
+
     def _new_company(self, body: Body) -> tuple[str, ...]:
-        if body.asleep or body.walk or body.conversation:
+        if body.asleep or body.walk or body.conversation or not self.talk.has_time(body):
+            return ()
+        if not body.reactions.has_turn(self.now, self._reaction_interval, self.settings.pace.burst):
             return ()
         long_ago = self.now - self.clock.ticks(minutes=self.settings.talk.familiar_minutes)
         staying = (other.name for other in self.senses.watchers(body) if not other.walk)

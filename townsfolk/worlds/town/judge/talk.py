@@ -19,6 +19,13 @@ class Talk:
         self._movement = movement
         self._tally = tally
 
+    @property
+    def _interval(self) -> int:
+        return self._judge.clock.ticks(minutes=self._judge.settings.pace.talk_every_minutes)
+
+    def has_time(self, body: Body) -> bool:
+        return body.talks.has_turn(self._judge.now, self._interval, self._judge.settings.pace.burst)
+
     def attempt(self, body: Body, other: Body) -> None:
         """Go over to someone, and start a conversation or join theirs."""
         if body.conversation or body.asleep:
@@ -29,6 +36,8 @@ class Talk:
         conversation = other.conversation or Conversation({other: self._judge.now})
         if other.conversation is None:
             self._movement.take_over(other, None)
+        for each in [body, *[other] * (other.conversation is None)]:
+            each.talks.use(self._judge.now, self._interval)
         others = tuple(member.name for member in conversation.members)
         # The newcomer speaks next.
         conversation.members = {body: self._judge.now, **conversation.members}
@@ -60,7 +69,7 @@ class Talk:
             return "they are asleep"
         if other.conversation and len(other.conversation.members) >= self._judge.settings.talk.max_people:
             return "too many are talking already"
-        return None
+        return None if other.conversation or self.has_time(other) else "they have no time just now"
 
     def _converse(self, conversation: Conversation, opener: Body) -> Process:
         judge = self._judge

@@ -1,0 +1,68 @@
+import itertools
+from dataclasses import replace
+
+import pytest
+
+from townsfolk.runs import rehearsals
+from townsfolk.runs.scenarios import built_in
+from townsfolk.sim.events import EVERYONE
+from townsfolk.sim.processes import Signal
+from townsfolk.testing import CheckFailed, audit, check_world
+from townsfolk.worlds.town import events
+from townsfolk.worlds.town import world as town
+from townsfolk.worlds.werewolf import world as werewolf
+from townsfolk.worlds.werewolf.judge import WerewolfJudge
+
+
+@pytest.mark.parametrize("name", built_in())
+def test_every_built_in_scenario_passes(name):
+    assert check_world(name, redeals=4) is None
+
+
+class Unrepeatable(WerewolfJudge):
+    games = itertools.count()
+
+    def rng(self, purpose, seat=""):
+        return super().rng(f"{purpose} {next(self.games)}", seat)
+
+
+class Endless(WerewolfJudge):
+    def run(self):
+        yield Signal()
+
+
+class Brittle(WerewolfJudge):
+    def speak(self, seat):
+        yield from super().speak(seat)
+        raise KeyError(seat)
+
+
+class Leaky(WerewolfJudge):
+    def tell(self, event, *, to):
+        super().tell(event, to=EVERYONE)
+
+
+@pytest.mark.parametrize(
+    ("judge", "message"),
+    [
+        (Unrepeatable, "does not repeat"),
+        (Endless, "had not ended"),
+        (Brittle, "raised KeyError"),
+        (Leaky, "private text"),
+    ],
+)
+def test_a_faulty_world_fails_with_its_fault(judge, message, monkeypatch):
+    monkeypatch.setattr(werewolf, "WORLD", replace(werewolf.WORLD, judge=judge))
+    monkeypatch.setattr(rehearsals, "LONGEST", 2000)
+    with pytest.raises(CheckFailed, match=message):
+        check_world("werewolf")
+
+
+@pytest.mark.parametrize("kind", [events.Briefed, events.Began, events.Said])
+def test_the_audit_catches_a_town_that_tells_everyone(kind, monkeypatch):
+    class Loud(town.WORLD.judge):
+        def tell(self, event, *, to):
+            super().tell(event, to=EVERYONE if isinstance(event, kind) else to)
+
+    monkeypatch.setattr(town, "WORLD", replace(town.WORLD, judge=Loud))
+    assert f"the event {kind.kind} gives" in audit("town-small", seeds=1).leaks[0]

@@ -1,0 +1,45 @@
+"""Actions that are fixed in advance, found again by what was asked and not by when."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from townsfolk.sim.asks import Action, Ask
+from townsfolk.sim.players import NoAnswer, Player, Turn
+from townsfolk.sim.values import Value
+
+
+class Cue(NamedTuple):
+    seat: str
+    action: type[Action]
+    about: Value | None
+    nth: int = 0
+    """How many asks just like it the seat has had before."""
+
+
+Actions = Mapping[Cue, Action]
+
+
+class Cues:
+    """Gives each ask its cue."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[Cue] = Counter()
+
+    def next(self, seat: str, ask: Ask[Action]) -> Cue:
+        first = Cue(seat, ask.action, ask.about)
+        self._counts[first] += 1
+        return first._replace(nth=self._counts[first] - 1)
+
+
+class ScriptedPlayer(Player):
+    """Where the script has no action, or an illegal one, the ask's fallback applies."""
+
+    def __init__(self, actions: Actions) -> None:
+        self._actions = actions
+        self._cues = Cues()
+
+    def act(self, turn: Turn) -> Action:
+        if turn.problem or (action := self._actions.get(self._cues.next(turn.seat, turn.ask))) is None:
+            raise NoAnswer(turn.problem or "the script has no action for this")
+        return action

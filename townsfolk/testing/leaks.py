@@ -1,0 +1,216 @@
+"""The leak audit. It marks private texts and looks for the marks; and it deals the secrets anew."""
+
+import inspect
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from os import PathLike
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from townsfolk.agents.minds import ModelMind
+from townsfolk.agents.questions import Question, V
+from townsfolk.agents.rules.mind import RuleMind
+from townsfolk.errors import BadInput
+from townsfolk.runs.rehearsals import rehearse, understudies
+from townsfolk.runs.scenarios import Options, resolve
+from townsfolk.sim.asks import Action, Ask
+from townsfolk.sim.events import Event, Told
+from townsfolk.sim.players import Player, Turn
+from townsfolk.sim.records import AskRecord, Journal
+from townsfolk.sim.scripts import Actions, ScriptedPlayer
+from townsfolk.sim.transcript import Transcript
+from townsfolk.testing.marks import Marks, marks_by_field, marks_in
+from townsfolk.worlds.scenario import Scenario
+from townsfolk.worlds.secrets import Secrets
+from townsfolk.worlds.world import World
+
+_MOST_LEAKS = 10
+
+
+@dataclass(slots=True)
+class Audit:
+    runs: int = 0
+    marks: int = 0
+    redeals: int = 0
+    changed: int = 0
+    """Re-deals in which something that the seat could not see was really otherwise. At zero, nothing was tested."""
+    leaks: list[str] = field(default_factory=list)
+
+    @property
+    def passed(self) -> bool:
+        return self.changed > 0 and not self.leaks
+
+
+def audit(
+    scenario: str | PathLike[str],
+    *,
+    seeds: int = 3,
+    seed: int = 0,
+    redeals: int = 8,
+    settings: Mapping[str, Any] | None = None,
+) -> Audit:
+    """Audit so many runs from a first seed, each with so many re-deals. Rules play, through the real prompts."""
+    _, world, resolved = resolve(scenario if isinstance(scenario, str) else Path(scenario), Options(settings or {}))
+    return audit_world(world, resolved, range(seed, seed + seeds), redeals)
+
+
+def audit_world(world: World[Any], scenario: Scenario, seeds: range, redeals: int) -> Audit:
+    if not seeds or seeds.start < 0 or redeals < 1:
+        raise BadInput("an audit needs a seed or more, from 0 up, and a re-deal or more")
+    result = Audit()
+    for seed in seeds:
+        leaks = _Trial(world, scenario, seed, result).leaks(redeals)
+        result.leaks += [f"seed {seed}: {leak}" for leak, _ in zip(leaks, range(_MOST_LEAKS), strict=False)]
+        result.runs += 1
+        if len(result.leaks) >= _MOST_LEAKS:
+            break
+    return result
+
+
+class _Given(NamedTuple):
+    """Something that a seat was given."""
+
+    tick: int
+    what: str
+    text: str
+
+
+def _event(tick: int, event: Event) -> _Given:
+    return _Given(tick, f"the event {event.kind}", f"{event.describe()} {event.model_dump_json()}")
+
+
+def _ask(tick: int, ask: Ask[Action]) -> _Given:
+    return _Given(tick, f"the ask {ask.action.kind}", f"{dict(ask.options)} {ask.about!r} {ask.ticks} {ask.fallback!r}")
+
+
+@dataclass(frozen=True, slots=True)
+class _Prompter:
+    """Renders the prompt that a model would be sent, and answers by rule."""
+
+    mind: ModelMind
+    rules: RuleMind
+    note: Callable[[str, _Given], None]
+    marks: Marks | None = None
+    needs_io: bool = False
+
+    async def answer(self, question: Question[V], turn: Turn) -> V:
+        prompt = self.mind.prompt(question)
+        text = f"{prompt.system}\n{prompt.user}\n{dict(prompt.form.options)}"
+        self.note(turn.seat, _Given(turn.tick, f"the prompt for {question.purpose}", text))
+        answer = await self.rules.answer(question, turn)
+        return self.marks.marked(turn.seat, answer) if self.marks else answer
+
+
+class _Witness(ScriptedPlayer):
+    """Acts by the script. Meanwhile an agent takes in all that the seat is given, and that is noted."""
+
+    def __init__(self, actions: Actions, agent: Player, view: list[_Given]) -> None:
+        super().__init__(actions)
+        self._agent = agent
+        self._view = view
+
+    def observe(self, events: Sequence[Told], journal: Journal) -> None:
+        self._view += [_event(told.tick, told.event) for told in events]
+        self._agent.observe(events, journal)
+
+    async def act(self, turn: Turn) -> Action:  # type: ignore[override]
+        self._view.append(_ask(turn.tick, turn.ask))
+        wish = self._agent.act(turn)
+        wish = await wish if inspect.isawaitable(wish) else wish
+        self._view.append(_Given(turn.tick, "what its agent would do", wish.model_dump_json()))
+        return super().act(turn)
+
+
+class _Trial:
+    """The audit of one run."""
+
+    def __init__(self, world: World[Any], scenario: Scenario, seed: int, result: Audit) -> None:
+        self._world = world
+        self._seed = seed
+        self._result = result
+        self._marks = Marks()
+        self._scenario = world.secrets.marked(scenario, self._marks.mark)
+        self._prompts: defaultdict[str, list[_Given]] = defaultdict(list)
+
+    def leaks(self, redeals: int) -> Iterator[str]:
+        agent = self._agents(self._scenario, lambda seat, given: self._prompts[seat].append(given), self._marks)
+        players = {seat: agent(seat) for seat in self._scenario.cast}
+        transcript = rehearse(self._world, self._scenario, self._seed, players).transcript
+        secrets = self._world.secrets(self._scenario, transcript)
+        self._result.marks += len(self._marks.texts)
+        yield from self._stray_marks(secrets, transcript)
+        rng, cast = Random(f"audit {self._seed}"), self._scenario.cast
+        seats = rng.sample(cast, len(cast))
+        for nth in range(redeals):
+            # The last tick may well show everything, as the end of a game does.
+            until = rng.randint(1, max(transcript.ticks - 1, 1))
+            yield from self._redeal(secrets, transcript, seats[nth % len(seats)], until, rng)
+
+    def _stray_marks(self, secrets: Secrets[Any], transcript: Transcript) -> Iterator[str]:
+        """A mark may reach another seat only from an action, by an event that the rules allow."""
+        origins: defaultdict[int, list[tuple[AskRecord, str]]] = defaultdict(list)
+        for record in transcript.asks.values():
+            self._prompts[record.seat].append(_ask(record.tick, record.ask))
+            for name, mark in marks_by_field(record.action):
+                origins[mark].append((record, name))
+        learned: dict[tuple[str, int], int] = {}
+        for tick, event, audience in transcript.events:
+            given = _event(tick, event)
+            for seat, mark in self._foreign(audience, given):
+                learned.setdefault((seat, mark), tick)
+                if not any(secrets.may_learn(seat, tick, *origin) for origin in origins[mark]):
+                    yield self._stray(seat, mark, given)
+        for seat, prompts in self._prompts.items():
+            for given in prompts:
+                for _, mark in self._foreign([seat], given):
+                    if learned.get((seat, mark), given.tick + 1) > given.tick:
+                        yield self._stray(seat, mark, given)
+
+    def _foreign(self, seats: Sequence[str], given: _Given) -> list[tuple[str, int]]:
+        marks = sorted(marks_in(given.text))
+        return [(seat, mark) for mark in marks for seat in seats if self._marks.texts[mark][0] != seat]
+
+    def _stray(self, seat: str, mark: int, given: _Given) -> str:
+        (owner, text), when = self._marks.texts[mark], self._scenario.clock.label(given.tick)
+        return f'at {when}, {given.what} gives {seat} a private text of {owner}\'s: "{text:.100}"'
+
+    def _redeal(
+        self, secrets: Secrets[Any], transcript: Transcript, seat: str, until: int, rng: Random
+    ) -> Iterator[str]:
+        if (other := secrets.redeal(seat, until, rng)) is None:
+            return
+        true = self._scenario, {cue: record.action for cue, record in transcript.asks.items()}
+        (view, events), (other_view, other_events) = (self._witness(*each, seat, until) for each in (true, other))
+        self._result.redeals += 1
+        self._result.changed += events != other_events
+        nothing = _Given(until, "nothing", "")
+        for one, another in zip_longest(view, other_view, fillvalue=nothing):
+            if one != another:
+                when = self._scenario.clock.label(min(one.tick, another.tick))
+                yield f"at {when}, {seat} can tell two deals apart that should look alike: {_contrast(one, another)}"
+                return
+
+    def _witness(self, scenario: Scenario, actions: Actions, seat: str, until: int) -> tuple[list[_Given], object]:
+        """One seat's view of a scripted run, and everything that happened in it."""
+        view: list[_Given] = []
+        players: dict[str, Player] = {name: ScriptedPlayer(actions) for name in scenario.cast}
+        players[seat] = _Witness(actions, self._agents(scenario, lambda _, given: view.append(given))(seat), view)
+        transcript = rehearse(self._world, scenario, self._seed, players, until).transcript
+        return view, transcript.events
+
+    def _agents(
+        self, scenario: Scenario, note: Callable[[str, _Given], None], marks: Marks | None = None
+    ) -> Callable[[str], Player]:
+        rules = RuleMind(self._world.rules)
+        casting = understudies(self._world, scenario, "model:audit", lambda mind: _Prompter(mind, rules, note, marks))
+        return casting.player
+
+
+def _contrast(one: _Given, other: _Given) -> str:
+    if one[:2] != other[:2]:
+        return f"{one.what} at tick {one.tick} in one, and {other.what} at tick {other.tick} in the other"
+    at = max(next((at for at, (a, b) in enumerate(zip_longest(one.text, other.text)) if a != b), 0) - 60, 0)
+    return f"{one.what} has {one.text[at : at + 140]!r} in one, and {other.text[at : at + 140]!r} in the other"

@@ -1,0 +1,107 @@
+"""What a resident may know, and other towns that would have looked the same to them."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from townsfolk.sim.asks import Action
+from townsfolk.sim.records import AskRecord
+from townsfolk.sim.scripts import Actions
+from townsfolk.sim.transcript import Transcript
+from townsfolk.text.names import lookup
+from townsfolk.worlds.secrets import Secrets
+from townsfolk.worlds.town.actions import Agenda, Speech, Upcoming
+from townsfolk.worlds.town.events import Began, Halted, Walked
+from townsfolk.worlds.town.maps.layout import DOOR, Tile
+from townsfolk.worlds.town.maps.paths import follow
+from townsfolk.worlds.town.settings import TownScenario
+
+
+class TownSecrets(Secrets[TownScenario]):
+    """Who could see whom is worked out from the paths that were walked, and the map."""
+
+    def __init__(self, scenario: TownScenario, transcript: Transcript) -> None:
+        super().__init__(scenario, transcript)
+        rooms = [room for place in scenario.map.places for room in place.rooms]
+        self._rooms = {tile: number for number, room in enumerate(rooms) for tile in room.tiles}
+        self._zones = self._follow_everyone()
+        self._beginnings: defaultdict[str, list[int]] = defaultdict(list)
+        for tick, event, _ in transcript.events:
+            if isinstance(event, Began):
+                self._beginnings[event.actor].append(tick)
+
+    @classmethod
+    def marked(cls, scenario: TownScenario, mark: Callable[[str, str], str]) -> TownScenario:
+        residents = tuple(
+            each.model_copy(
+                update={
+                    "memories": tuple(mark(each.name, text) for text in each.memories),
+                    **{key: mark(each.name, getattr(each, key)) for key in ("traits", "about", "currently", "routine")},
+                }
+            )
+            for each in scenario.residents
+        )
+        whispers = tuple(
+            each.model_copy(update={"thought": mark(lookup("resident", each.to, scenario.cast), each.thought)})
+            for each in scenario.whispers
+        )
+        return scenario.model_copy(update={"residents": residents, "whispers": whispers})
+
+    def may_learn(self, reader: str, tick: int, origin: AskRecord, field: str) -> bool:
+        """The state in which a thing is left is there for anyone who comes by."""
+        return field == "leaves_it" or self._together(reader, origin.seat, tick, tick)
+
+    def redeal(self, seat: str, until: int, rng: Random) -> tuple[TownScenario, Actions]:
+        """Others' private texts change, and so do the activities and words that were out of the seat's sight."""
+        twist = f" (or else {rng.randrange(10**6)})"
+        scenario = self.marked(self.scenario, lambda owner, text: text if owner == seat else text + twist)
+        return scenario, {
+            cue: record.action if record.seat == seat else self._otherwise(record, seat, twist)
+            for cue, record in self.transcript.asks.items()
+        }
+
+    def _otherwise(self, record: AskRecord, viewer: str, twist: str) -> Action:
+        action, due = record.action, record.tick + record.ask.ticks
+        if isinstance(action, Speech) and action.words and not self._together(viewer, record.seat, due, due):
+            return action.model_copy(update={"words": action.words + twist})
+        if not (isinstance(action, Agenda) and isinstance(record.ask.about, Upcoming)):
+            return action
+        steps, start = [], record.ask.about.start
+        for step in action.steps:
+            end = start + self.scenario.clock.ticks(minutes=step.minutes)
+            # An activity can be seen until the next one begins.
+            beginnings = [*self._beginnings[record.seat], self.transcript.ticks]
+            seen = self._together(
+                viewer, record.seat, start, beginnings[min(bisect_left(beginnings, end), len(beginnings) - 1)]
+            )
+            steps.append(step if seen else step.model_copy(update={"activity": step.activity + twist}))
+            start = end
+        return Agenda.model_construct(steps=tuple(steps))
+
+    def _together(self, one: str, other: str, first: int, last: int) -> bool:
+        """Whether two were in one room during these ticks. Within a tick, either may have moved first."""
+        a, b = (self._zones[name][max(first - 1, 0) : last + 1] for name in (one, other))
+        return bool((a == b).any() or (a[1:] == b[:-1]).any() or (a[:-1] == b[1:]).any())
+
+    def _follow_everyone(self) -> dict[str, NDArray[np.int64]]:
+        zones = {name: np.zeros(self.transcript.ticks + 1, np.int64) for name in self.scenario.cast}
+        for tick, event, _ in self.transcript.events:
+            if isinstance(event, Halted):
+                self._arrive(zones[event.actor], tick, event.tile)
+            elif isinstance(event, Walked):
+                tile = event.start
+                for later, move in enumerate(event.path, tick + 1):
+                    tile = follow(tile, move)
+                    self._arrive(zones[event.actor], later, tile)
+        return zones
+
+    def _arrive(self, zones: NDArray[np.int64], tick: int, tile: Tile) -> None:
+        (x, y), side = tile, self.scenario.senses.sight
+        if self.scenario.map.ground[y][x] != DOOR:
+            zones[tick:] = self._rooms.get(tile, -1 - (x // side << 16 | y // side))
+        elif 0 < tick < len(zones):
+            zones[tick:] = zones[tick - 1]

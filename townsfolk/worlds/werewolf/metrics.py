@@ -1,0 +1,51 @@
+"""A game's figures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from townsfolk.judges.base import Metrics
+from townsfolk.worlds.werewolf.settings import ROLES, side_of
+from townsfolk.worlds.werewolf.state import Choices, Game
+
+
+@dataclass(slots=True)
+class Scorecard:
+    over: bool = False
+    ballots: int = 0
+    """Those of the village's side that name someone."""
+    hits: int = 0
+    hits_by_chance: float = 0
+
+    def count(self, game: Game, ballots: Mapping[str, str | None], options: Mapping[str, Choices]) -> None:
+        for voter, target in ballots.items():
+            if target and side_of(game.roles[voter]) == "village":
+                names = list(filter(None, options[voter]))
+                self.ballots += 1
+                self.hits += game.is_wolf(target)
+                self.hits_by_chance += sum(map(game.is_wolf, names)) / len(names)
+
+    def metrics(self, game: Game) -> Metrics:
+        """None before the end, when someone who has quit for now might read them."""
+        if not self.over:
+            return {}
+        dealt = list(game.roles.values())
+        return {
+            "wolves_won": int(game.winner == "werewolves"),
+            "village_won": int(game.winner == "village"),
+            "rounds": game.round,
+            "vote_accuracy": round(self.hits / self.ballots, 4) if self.ballots else None,
+            "vote_accuracy_by_chance": round(self.hits_by_chance / self.ballots, 4) if self.ballots else None,
+            **{f"survival_{r}": round(len(game.holders(r)) / dealt.count(r), 4) for r in ROLES if r in dealt},
+        }
+
+
+def headline(metrics: Metrics) -> str:
+    result = (
+        "The werewolves won" if metrics["wolves_won"] else "The village won" if metrics["village_won"] else "A draw"
+    )
+    if metrics["vote_accuracy"] is None:
+        return f"{result} in round {metrics['rounds']}."
+    return (
+        f"{result} in round {metrics['rounds']}. {metrics['vote_accuracy']:.0%} of the village's votes were for "
+        f"wolves, where chance would give {metrics['vote_accuracy_by_chance']:.0%}."
+    )
