@@ -37,7 +37,9 @@ def suspect(notes: Notes, context: Context, among: Iterable[str]) -> str:
         if notes.role == "possessed":
             return exposed.get(name, 0) + hunch[name] - chances[name] - 2 * (name == notes.me)
         crowd = (_BANDWAGON if notes.pack else _CROWD) * len(set(notes.accusers(name)) - {notes.me})
-        return chances[name] + hunch[name] + crowd - _LOYALTY * (name in notes.pack) - 2 * (name == notes.me)
+        # Whoever has announced a check must act as if it were true.
+        story = {True: 1, False: -1, None: 0}[exposed.get(name)]
+        return story + chances[name] + hunch[name] + crowd - _LOYALTY * (name in notes.pack) - 3 * (name == notes.me)
 
     return max(among, key=score)
 

@@ -84,7 +84,8 @@ class _Speaker:
             self._open_the_day()
         self._announce(last)
         exposed = [c.player for c in self.claims if c.says == "checked_werewolf" and c.player in self.others]
-        them = next(iter(exposed), None) or suspect(notes, self.context, self.others)
+        uncleared = [name for name in self.others if Claim(player=name, says="checked_human") not in self.claims]
+        them = next(iter(exposed), None) or suspect(notes, self.context, uncleared or self.others)
         if last:
             self.add("parting_advice", them, "suspect")
         elif exposed:
@@ -207,7 +208,12 @@ class _Speaker:
         victims = [death.name for _, death in notes.deaths if death.cause == "night"]
         yield from self._contradictions(them, about, victims)
         for day, voter, target in reversed(notes.ballots):
-            if voter == them and chances[target] < _TRUSTED and target != self.me:
+            if (
+                voter == them
+                and chances[target] < _TRUSTED
+                and self.me != target
+                and (day, self.me, target) not in notes.ballots
+            ):
                 yield "because_voted", {"other": target, "day": day}
         for day, death in notes.deaths:
             voters = {cast.voter for cast in notes.ballots if cast.round == day and cast.target == death.name}
