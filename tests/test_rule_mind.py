@@ -49,6 +49,15 @@ def test_what_is_private_is_not_passed_on(town, secret):
     assert all(knower.source is None for knower in knowers)
 
 
+@pytest.mark.parametrize("rest", ["She hasn’t told anyone.", "It is a secret.", "Nobody knows this yet."])
+def test_news_that_the_next_sentence_makes_private_is_kept(rest):
+    runs = [
+        tf.run("town-small", settings={"residents[0].currently": f"Odile is planning to sell the cafe. {each}"})
+        for each in ("", rest)
+    ]
+    assert [len(run.trace("sell the cafe").knowers) > 1 for run in runs] == [True, False]
+
+
 def test_residents_differ_in_their_hours_their_places_and_their_talk(town):
     positions = town.table("positions", at="day 1 06:45").set_index("name")
     assert (positions.place["Bram Okafor"][:15], positions.activity["Theo Lindqvist"]) == (
@@ -142,6 +151,10 @@ def test_a_statement_changes_person_as_it_is_passed_on():
     [
         ("Jonah", "Introduce yourself.", None, "I'm Jonah Reed, a retired signalman."),
         ("Jonah", "Who is Odile Ferrant?", None, "Odile Ferrant is my closest friend"),
+        ("Jonah", "Describe your typical day.", None, "I get up at 6:30 am. From 8 am I'm at The Signal Box."),
+        ("Jonah", "Who did you talk to today?", None, "Odile Ferrant"),
+        ("Jonah", "Was there a plant swap?", None, "Odile Ferrant had a plant swap at Halt Green"),
+        ("Priya", "What will you be doing at 11 am?", "10:10", "attending the plant swap"),
         ("Jonah", "Who is Zebulon Pike?", None, "I don't know"),
         ("Jonah", "What will you be doing at 9 am?", "07:30", "reading at The Signal Box"),
         ("Priya", "Have you heard about the plant swap?", "07:30", "I don't know"),

@@ -30,9 +30,9 @@ def _activity(text: str) -> str:
     return text.rstrip(".")
 
 
-TimeOfDay = Annotated[
-    str, BeforeValidator(_time), WithJsonSchema({"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"})
-]
+# Every endpoint that takes a schema honours a list of values, and not all honour a pattern. Any time is read.
+_QUARTER_HOURS = [hhmm(minute) for minute in range(6 * 60, 30 * 60, 15)]
+TimeOfDay = Annotated[str, BeforeValidator(_time), WithJsonSchema({"type": "string", "enum": _QUARTER_HOURS})]
 Activity = Annotated[Line, Field(max_length=300), AfterValidator(_activity)]
 
 

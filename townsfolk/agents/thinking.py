@@ -63,6 +63,7 @@ async def interview(this: Deliberation, question: str) -> str | None:
         [memory for memory in this.latest(60, kinds=["plan"]) if memory.text.startswith("Plan for")][:1],
         this.latest(2, kinds=["observation"]),
         this.latest(2, kinds=["reflection"]),
+        this.reachable(sorted(person.talks[-1] for person in this.agent.people.values() if person.talks)[-3:]),
         people=this.named_in([question]),
     )
     reply = await this.ask(Interview(context, question))

@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import tomllib
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ def read_text(path: Path) -> str:
         except UnicodeError:
             continue
         if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
+            return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
     raise BadInput(f"{path}: is not text; save it as UTF-8")
 
 

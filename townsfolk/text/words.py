@@ -47,10 +47,15 @@ def quoted(text: str) -> str:
     return json.dumps(one_line(text), ensure_ascii=False)
 
 
+def straightened(text: str) -> str:
+    """The text with the apostrophes that word processors curl made straight again."""
+    return text.replace("’", "'")
+
+
 def fold(text: str) -> str:
     """The text without letter case, accents, curly apostrophes or stray spaces, for comparing."""
     if not text.isascii():
-        letters = unicodedata.normalize("NFKD", text.replace("’", "'"))
+        letters = unicodedata.normalize("NFKD", straightened(text))
         text = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return " ".join(text.casefold().split())
 

@@ -11,6 +11,7 @@ from townsfolk.agents.rules.lexicon import count_in, groups_in
 from townsfolk.agents.rules.news import is_announcement, open_statements
 from townsfolk.text.names import Roster
 from townsfolk.text.times import times_in
+from townsfolk.text.words import straightened
 
 Tie = Literal["family", "close", "known", "stranger", "hostile"]
 
@@ -70,7 +71,7 @@ def _tie(person: Acquaintance, roster: Roster, me: str) -> Tie:
     groups = groups_in("ties", own)
     if "family" in groups and re.search(r"\b(?:your|his|her|their|my)\b|married", own, re.IGNORECASE):
         return "family"
-    if "hostile" in groups or _DISLIKE.search(own):
+    if "hostile" in groups or _DISLIKE.search(straightened(own)):
         return "hostile"
     if "close" in groups:
         return "close"

@@ -3,6 +3,7 @@
 import re
 
 from townsfolk.text.names import first_name
+from townsfolk.text.words import straightened
 
 _COMMON_VERBS = "know|think|want|like|love|hope|need|plan|intend|live|work|feel|see|run|own|keep|find|mean|owe"
 _ADVERB = r"(?:(?:also|really|often|just|still|always|never|sometimes|secretly|now) )?"
@@ -14,7 +15,7 @@ _OBJECT = r"\b(to|with|for|at|about|of|from|than|[a-z]+(?:ed|s)|told|tell|see|sa
 
 def in_first_person(text: str, name: str) -> str:
     """A statement to or about someone, as they would say it themselves."""
-    text = text.replace("’", "'")
+    text = straightened(text)
     named = rf"(?:{re.escape(name)}|{re.escape(first_name(name))})"
     if re.match(rf"(?:{named}|He|She|They) ", text):
         text = own_words(re.sub(rf"^(?:{named}|He|She|They) ", "I ", text))
@@ -33,7 +34,7 @@ def in_first_person(text: str, name: str) -> str:
 
 def in_third_person(text: str, name: str) -> str:
     """What someone said of themselves, as another would pass it on."""
-    text = re.sub(r"\bI('m|'ve|'ll|'d)\b", lambda m: f"I{_SHORT[m[1]]}", text.replace("’", "'"))
+    text = re.sub(r"\bI('m|'ve|'ll|'d)\b", lambda m: f"I{_SHORT[m[1]]}", straightened(text))
     text = re.sub(rf"\b(I|and) ({_ADVERB})(am)\b", r"\1 \2is", text)
     text = re.sub(rf"\bI ({_ADVERB})({'|'.join(_TO_THIRD)})\b(?!')", lambda m: f"I {m[1]}{_TO_THIRD[m[2]]}", text)
     text = re.sub(rf"\bI ({_ADVERB})({_COMMON_VERBS})\b", r"I \1\2s", text)

@@ -2,17 +2,18 @@
 
 import re
 
-from townsfolk.agents.plans import minute_of_day
+from townsfolk.agents.plans import minute_of_day, moment
 from townsfolk.agents.questions import Context, Interview, Reply
 from townsfolk.agents.rules.character import character_of
 from townsfolk.agents.rules.days import obstacle
 from townsfolk.agents.rules.grammar import as_sentence, in_first_person, own_words
+from townsfolk.agents.rules.habits import habits_of
 from townsfolk.agents.rules.news import News, all_news
 from townsfolk.agents.rules.talk import describe
-from townsfolk.agents.speech import words_of
+from townsfolk.agents.speech import heading_of, words_of
 from townsfolk.sim.records import Memory
-from townsfolk.text.times import day_in, hhmm, part_of_day, times_in
-from townsfolk.text.words import quoted, sentences, terms
+from townsfolk.text.times import day_in, hhmm, part_of_day, spoken_time, times_in, without_times
+from townsfolk.text.words import listed, quoted, sentences, terms
 
 _ABOUT_ONESELF = re.compile(
     r"introduc|who are you|about yourself|describe yourself|your (?:name|job|occupation)|a living"
@@ -21,6 +22,7 @@ _ABOUT_ROUTINE = re.compile(r"routine|typical|usual|schedule")
 _ABOUT_NOW = re.compile(r"what are you doing|where are you")
 _ABOUT_PLANS = re.compile(r"\bplan(?:s|ning)?\b|will you|are you going|doing\b")
 _ABOUT_NEWS = re.compile(r"\bnews\b|heard any|going on|happening|invit|coming up")
+_ABOUT_TALK = re.compile(r"\bwhom?\b.* (?:talk|sp[eo]a?k|chat)")
 _ABOUT_THOUGHTS = re.compile(r"on your mind|thinking about|reflect|learn")
 _ASKING = frozenset(terms("know heard hear think tell remember anything something anyone please feel going"))
 _DO_NOT_KNOW = "I don't know anything about that."
@@ -28,8 +30,8 @@ _DO_NOT_KNOW = "I don't know anything about that."
 
 def interview(question: Interview) -> Reply:
     context, asked = question.context, question.question
-    wanted = set(terms(asked)) - _ASKING
-    news = all_news(context)
+    wanted = set(terms(without_times(asked))) - _ASKING
+    news = all_news(context, with_past=True)
     fitting = [each for each in news if _fits(wanted, _tell(each, context), context, asked)]
     answer = (
         _on_oneself(asked.lower(), context)
@@ -52,6 +54,9 @@ def _tell(news: News, context: Context) -> str:
     if (gathering := news.gathering) is None:
         return news.words + credit
     what = describe(gathering, context.now.date())
+    if gathering.until <= context.now:
+        host = "I" if gathering.host == context.persona.name else gathering.host
+        return (f"{host} had {what}." if host else f"There was {what}.") + credit
     if gathering.host == context.persona.name:
         return f"I'm having {what}."
     going = " I don't expect to go." if obstacle(gathering, context) else " I mean to go."
@@ -64,13 +69,26 @@ def _on_oneself(asked: str, context: Context) -> list[str]:
         trade = f", {own_words(character.trade)}" if character.trade else ""
         return [f"I'm {persona.name}{trade}.", *(f"I'm {own_words(each)}." for each in character.pursuits[:2])]
     if _ABOUT_ROUTINE.search(asked) and persona.routine:
-        return [f"My routine, as others would put it: {persona.routine}"]
+        return _routine(context)
+    if _ABOUT_TALK.search(asked) and not context.roster.named_in(asked):
+        lines = [heading_of(memory) for memory in context.memories if memory.kind == "conversation"]
+        names = {name for line in lines if persona.name in line for name in context.roster.named_in(line)}
+        return [f"I've talked with {listed(sorted(names - {persona.name})) or 'nobody'} lately."]
     own = [m for m in context.memories if m.kind == "observation" and m.text.startswith(f"{persona.name} is ")]
     if _ABOUT_NOW.search(asked) and own and not (times_in(asked) or day_in(asked, context.now.date())):
         return [in_first_person(max(own, key=lambda memory: memory.number).text, persona.name)]
     if _ABOUT_THOUGHTS.search(asked):
         return [_restate(memory, context) for memory in context.memories if memory.kind == "reflection"][:2]
     return []
+
+
+def _routine(context: Context) -> list[str]:
+    def at(minute: int) -> str:
+        return spoken_time(moment(context.now.date(), minute))
+
+    habits = habits_of(context.persona, context.places)
+    visits = [f"From {at(v.start)} I'm at {v.place}." for v in habits.visits if v.start is not None]
+    return [f"I get up at {at(habits.wake)}.", *visits, f"I go to bed at {at(habits.bed)}."]
 
 
 def _on_plans(asked: str, context: Context) -> list[str]:
@@ -82,11 +100,11 @@ def _on_plans(asked: str, context: Context) -> list[str]:
         return ["I haven't planned that day."]
     parts = re.findall(r"(\d\d:\d\d) ([^;]+?)(?:;|\.$)", plan.text)
     minute = next((found.minutes for found in times_in(asked)), part_of_day(asked))
-    moment = minute_of_day(f"{context.now:%H:%M}" if minute is None else hhmm(minute))
+    then = minute_of_day(f"{context.now:%H:%M}" if minute is None else hhmm(minute))
     if minute is None:
-        ahead = dict.fromkeys(what for start, what in parts if minute_of_day(start) >= moment and what != "bed")
+        ahead = dict.fromkeys(what for start, what in parts if minute_of_day(start) >= then and what != "bed")
         return [f"I'll be {own_words(', then '.join(list(ahead)[:4]))}."] if ahead else ["Only going to bed."]
-    doing = next((what for start, what in reversed(parts) if minute_of_day(start) <= moment), None)
+    doing = next((what for start, what in reversed(parts) if minute_of_day(start) <= then), None)
     return [f"At {hhmm(minute)} I plan to be {'in bed' if doing == 'bed' else own_words(doing)}."] if doing else []
 
 

@@ -14,7 +14,7 @@ from townsfolk.agents.speech import words_of
 from townsfolk.sim.records import Memory
 from townsfolk.text.names import Roster
 from townsfolk.text.times import occasion_in, times_in, without_times
-from townsfolk.text.words import fold, sentences, terms
+from townsfolk.text.words import fold, sentences, straightened, terms
 
 _USUAL_LENGTH = timedelta(hours=2)
 
@@ -104,7 +104,7 @@ class News:
 
 
 def is_private(text: str) -> bool:
-    return bool(_PRIVATE.search(text))
+    return bool(_PRIVATE.search(straightened(text)))
 
 
 def is_announcement(statement: str) -> bool:
@@ -117,7 +117,7 @@ def is_instruction(statement: str) -> bool:
 
 def open_statements(text: str) -> list[str]:
     """The sentences of a text but for the private ones, and those that the next sentence makes private."""
-    found = sentences(text)
+    found = sentences(straightened(text))
     return [
         this
         for this, following in zip(found, [*found[1:], ""], strict=False)
@@ -133,7 +133,7 @@ def news_in(memory: Memory, context: Context) -> tuple[News, ...]:
     return _read(memory.kind, words_of(memory), memory.source, day, persona, context.places, context.roster)
 
 
-def all_news(context: Context) -> list[News]:
+def all_news(context: Context, *, with_past: bool = False) -> list[News]:
     """What the persona and the memories at hand hold that is still news, each thing once."""
     persona, first_day = context.persona, context.clock.start.date()
     found = [*_read("background", persona.currently, None, first_day, persona, context.places, context.roster)]
@@ -151,7 +151,7 @@ def all_news(context: Context) -> list[News]:
         news
         for news in distinct
         if not news.gathering
-        or (news.gathering.until > context.now and not is_called_off(news.gathering.title, context))
+        or ((with_past or news.gathering.until > context.now) and not is_called_off(news.gathering.title, context))
     ]
 
 

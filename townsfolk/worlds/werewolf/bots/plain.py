@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from townsfolk.text.names import Roster
-from townsfolk.text.words import sentences
+from townsfolk.text.words import sentences, straightened
 from townsfolk.worlds.werewolf.actions import Claim
 
 _OWN_ROLE = re.compile(
@@ -36,7 +36,7 @@ def claims_in(words: str, speaker: str, roster: Roster) -> tuple[Claim, ...]:
             sentence = f"{sentence[: mention.start]}@{sentence[mention.end :]}"
         names = iter(mention.name for mention in mentions)
         checking = checking and not mentions
-        for clause in _CLAUSE.split(sentence.lower().replace("’", "'")):
+        for clause in _CLAUSE.split(straightened(sentence.lower())):
             named = [name for _, name in zip(range(clause.count("@")), names, strict=False) if name != speaker]
             subjects = named or subjects
             if sentence.endswith("?") or _SUPPOSING.search(clause):
