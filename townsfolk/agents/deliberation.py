@@ -84,7 +84,10 @@ class Deliberation:
         entries = [known for key in coming if (known := self.reachable(self.agent.diary[key]))]
         return [memory for known in entries[:count] for memory in dict.fromkeys([known[0], known[-1]])]
 
-    def context(self, *memories: Iterable[Memory], people: Iterable[str] = ()) -> Context:
+    def context(
+        self, *memories: Iterable[Memory], people: Iterable[str] = (), places: Iterable[str | None] = ()
+    ) -> Context:
+        """`people` and `places` are those that the question is about."""
         agent, surroundings = self.agent, self.agent.surroundings
         distinct = tuple({memory.number: memory for memory in chain(*memories)}.values())
         others = [name for name in dict.fromkeys(people) if name != agent.persona.name]
@@ -94,7 +97,7 @@ class Deliberation:
             self.turn.tick,
             distinct,
             tuple(map(self._acquaintance, others[:_MOST_PEOPLE])),
-            self._places(distinct),
+            self._places(distinct, places),
             surroundings.roster,
             self.turn.rng,
         )
@@ -109,10 +112,11 @@ class Deliberation:
         kept = dict.fromkeys(memory.text for memory in [*notes[: _MOST_NOTES - 1], *notes[-1:]])
         return Acquaintance(name, tuple(kept), talks[0].tick if talks else None, seen[0].text if seen else None)
 
-    def _places(self, memories: Sequence[Memory]) -> tuple[KnownPlace, ...]:
+    def _places(self, memories: Sequence[Memory], wanted: Iterable[str | None]) -> tuple[KnownPlace, ...]:
         known, persona = self.agent.places, self.agent.persona
         if len(known) <= _MOST_PLACES:
             return tuple(known.values())
         texts = [persona.home, persona.routine, persona.about, persona.currently, *(m.text for m in memories)]
         named = [place for text in texts for place in places_in(text, tuple(known))]
-        return tuple(known[name] for name in list(dict.fromkeys([*named, *known]))[:_MOST_PLACES])
+        ranked = dict.fromkeys([persona.home, *wanted, *named, *known])
+        return tuple(known[name] for name in ranked if name in known)[:_MOST_PLACES]

@@ -107,6 +107,7 @@ async def react(
         await this.recall("reaction", query, k=2, kinds=["conversation", "reflection", "whisper"]),
         await this.recall("reaction", _NEWS, k=2, among=this.agent.hearsay),
         people=company,
+        places=[situation.place],
     )
     return await this.ask(React(context, situation, tuple(happened), tuple(company)))
 
@@ -140,6 +141,7 @@ async def speak(
         await this.recall("speech", " ".join(company), k=1, kinds=["reflection"]),
         await this.recall("speech", topic, k=1, kinds=["observation"]),
         people=[*company, *this.named_in([topic, *(memory.text for memory in appointments)])],
+        places=[situation.place],
     )
     lines = tuple(transcript[-_TRANSCRIPT:])
     return await this.ask(Speak(context, situation, tuple(company), lines, intent, turns_left))

@@ -1,10 +1,21 @@
 """Planning from the top down, each level just before it is needed, and planning again on news."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from townsfolk.agents.deliberation import Deliberation
-from townsfolk.agents.plans import DAY_TURNS, PlanDay, PlanHours, PlannedStep, PlanSteps, Schedule, is_sleep, moment
+from townsfolk.agents.plans import (
+    DAY_TURNS,
+    Part,
+    PlanDay,
+    PlanHours,
+    PlannedStep,
+    PlanSteps,
+    Schedule,
+    is_sleep,
+    moment,
+)
 from townsfolk.agents.questions import Context
 from townsfolk.agents.speech import words_of
 from townsfolk.sim.players import NoAnswer
@@ -58,7 +69,7 @@ class Planner:
             return stretch.place, [whole]
         query = f"{stretch.activity or this.agent.persona.currently} at {stretch.place}"
         recalled = await this.recall("steps", query, kinds=["background", "whisper", "conversation", "reflection"])
-        context = this.context(recalled, this.latest(1, kinds=["observation"]))
+        context = this.context(recalled, this.latest(1, kinds=["observation"]), places=[stretch.place])
         answer = await this.ask(PlanSteps(context, start, stretch.minutes, stretch.activity, stretch.place))
         if answer is None and stretch.activity is None:
             raise NoAnswer("there is no plan to fall back on")
@@ -71,11 +82,13 @@ class Planner:
         if self._day is None or start >= self._day.end:
             self._day = await self._plan_day(this, start)
         elif this.agent.unsettling and start < moment(self._day.date, self._day.outline.end):
-            context = await _planning_context(this, "hours", start)
+            context = await _planning_context(this, "hours", start, self._day.outline.parts)
             await _plan_hours(this, self._day, context, start, revising=True)
         current = next(stretch for stretch in self._day.stretches if stretch.end > start)
-        long = current.end - start > _LONGEST_STRETCH and not is_sleep(current.activity or "")
-        return Stretch(start, start + _HOUR if long else current.end, current.activity, current.place)
+        end = current.end if current.end - start <= _LONGEST_STRETCH else start + _HOUR
+        if is_sleep(current.activity or ""):
+            end = min(current.end, start + timedelta(minutes=DAY_MINUTES))
+        return Stretch(start, end, current.activity, current.place)
 
     async def _plan_day(self, this: Deliberation, start: datetime) -> _Day:
         context = await _planning_context(this, "day", start)
@@ -111,7 +124,7 @@ def _lay_over(day: _Day, schedule: Schedule, home: str) -> None:
     day.stretches = [*kept, *new, Stretch(new[-1].end, day.end, "sleeping", home)]
 
 
-async def _planning_context(this: Deliberation, purpose: str, start: datetime) -> Context:
+async def _planning_context(this: Deliberation, purpose: str, start: datetime, planned: Sequence[Part] = ()) -> Context:
     agent = this.agent
     news = this.reachable(agent.unsettling[-this.settings.retrieved :])
     agent.unsettling.clear()
@@ -132,4 +145,5 @@ async def _planning_context(this: Deliberation, purpose: str, start: datetime) -
         await this.recall(purpose, agent.persona.currently or agent.persona.name, k=3, kinds=["reflection"]),
         await this.recall(purpose, "daily plans, habits, often, frequent, spend time", kinds=["background"]),
         people=this.named_in(memory.text for memory in appointments),
+        places=[part.place for part in planned],
     )

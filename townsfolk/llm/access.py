@@ -36,7 +36,7 @@ class Access:
         """OPENAI_API_KEY goes to the main endpoint and to OpenAI, and nowhere else unless it is asked for."""
         is_main = settings.base_url == main.base_url
         url = (self.base_url if is_main else None) or settings.base_url or OPENAI_URL
-        if url not in (self.base_url, OPENAI_URL):
+        if settings.base_url and url != self.base_url:
             self.require(url, "--base-url" if is_main else "--allow")
         if settings.api_key_env and not (is_main and settings.api_key_env == OPENAI_KEY):
             self.require(settings.api_key_env)

@@ -21,8 +21,8 @@ _WALK = 15
 _AT_HOME = "relaxing"
 _WITH_OTHERS = ("managing", "running", "teaching", "attending", "mentoring", "taking classes", "shop")
 _PASTIMES = {"eatery": "having a coffee", "pub": "having a drink", "park": "taking a walk", "shop": "shopping"}
-_BUSY_HOURS = ((11, 15, "eatery"), (18, 20, "pub"))
 _PASTIMES |= {"library": "reading"}
+_BUSY_HOURS = ((11, 15, "eatery"), (18, 20, "pub"))
 
 
 class _Day:

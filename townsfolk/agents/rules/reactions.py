@@ -22,8 +22,9 @@ def react(question: React) -> Decision:
     if "washroom" in groups_in("things", question.situation.room or ""):
         return Decision()
     sociability = character_of(context.persona).sociability
-    has_news = any(news.source is None for news in all_news(context))
-    hosting = any(news.gathering and news.gathering.host == context.persona.name for news in all_news(context))
+    news = all_news(context)
+    has_news = any(each.source is None for each in news)
+    hosting = any(each.gathering and each.gathering.host == context.persona.name for each in news)
     for person in rng.sample(context.people, len(context.people))[: 8 if hosting else 2]:
         lately = person.last_talk is not None and context.now - context.clock.when(person.last_talk) < _LATELY
         inviting = hosting or (has_news and rng.random() < sociability)

@@ -1,0 +1,78 @@
+"""Whatever a model answers within its schema, the run goes on to its end, and repeats."""
+
+import json
+from random import Random
+
+import pytest
+
+import townsfolk as tf
+from tests.support.runs import model_run
+from tests.support.server import Server, completion, prompt_of
+from tests.werewolf.games import EVERY_ROLE
+from townsfolk.runs.scenarios import built_in
+from townsfolk.text.files import read_toml
+
+WORDS = [
+    "sleeping",
+    "Come to Halt Green tomorrow at 5pm!",
+    '"}\\',
+    "I'm the seer",
+    "天气",
+    "go today at 9",
+    "Odile is off.",
+]
+
+
+def anything(schema, rng):
+    if "anyOf" in schema:
+        return anything(rng.choice(schema["anyOf"]), rng)
+    if "enum" in schema:
+        return rng.choice(schema["enum"])
+    if schema["type"] == "object":
+        return {name: anything(each, rng) for name, each in schema["properties"].items()}
+    if schema["type"] == "array":
+        least = schema.get("minItems", 0)
+        return [
+            anything(schema["items"], rng) for _ in range(min(least + rng.randrange(6), schema.get("maxItems", 99)))
+        ]
+    if schema["type"] == "integer":
+        return rng.choice([schema["minimum"], min(10, schema["maximum"]), schema["maximum"]])
+    return {"string": rng.choice(WORDS), "boolean": rng.random() < 0.3, "null": None}[schema["type"]]
+
+
+def at_random(body, _):
+    return completion(json.dumps(anything(body["response_format"]["json_schema"]["schema"], Random(prompt_of(body)))))
+
+
+@pytest.mark.parametrize(
+    ("scenario", "settings"),
+    [
+        ("town-small", {"days": 3, "start": "2025-05-12T00:00:00"}),
+        ("town-small", {"days": 1, "agent.planning": False, "tick_seconds": 60}),
+        ("town-small", {"days": 3, "minds": {"hours": "rules", "steps": "rules", "importance": "rules"}}),
+        (
+            "town-small",
+            {"days": 2, "minds": {"day": "rules", "hours": "rules", "reaction": "rules"}, "seats.Jonah": "rules"},
+        ),
+        ("werewolf", {"roles": EVERY_ROLE, "rules.talk_rounds": 1, "seats": {"Alma": "rules", "Dev": "rules"}}),
+    ],
+)
+def test_random_answers_of_the_right_form_break_nothing(scenario, settings):
+    with Server(at_random) as server:
+        run = model_run(server, scenario, settings=settings)
+    assert run.status == "finished"
+    assert tf.verify(run.path).digest == run.digest
+
+
+def test_a_resident_who_knows_more_places_than_fit_in_a_prompt_can_go_to_any():
+    file = built_in()["town"]
+    places = [place["name"] for place in read_toml(file.parent / read_toml(file)["map"])["places"]]
+    resident = {"name": "Ann Lee", "home": "Mill Loft", "knows": places[::-1]}
+    with Server(at_random) as server:
+        minds = {"steps": "rules", "importance": "rules"}
+        run = model_run(server, "town", settings={"residents": [resident], "days": 6, "minds": minds})
+    listed = {
+        prompt.partition("Places that you know")[2].partition("\n")[0].count('"') / 2
+        for prompt in server.prompts("day")
+    }
+    assert (run.status, listed, len(places) > 20) == ("finished", {20}, True)
