@@ -12,7 +12,7 @@ from townsfolk.text.times import occasion_in, time_of_day
 from townsfolk.text.words import sentences
 
 MONDAY = date(2025, 5, 12)
-ROSTER = Roster(["Ann Lee", "Ben Lee", "Cy Dunn", "Will Hart", "王伟"])
+ROSTER = Roster(["Ann Lee", "Ben Lee", "Cy Dunn", "Will Hart", "王伟", "🐺"])
 
 
 @pytest.mark.parametrize(

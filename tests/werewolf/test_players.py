@@ -66,6 +66,17 @@ def test_the_seer_picks_a_moment_and_wolves_counter_claim(games):
         ("I don't trust Femi. Let's vote for Femi.", {("Femi", "suspect")}),
         ("Greta and Hugo are sus", {("Greta", "suspect"), ("Hugo", "suspect")}),
         ("I am the witch and I saved Dev.", {("Alma", "witch"), ("Dev", "saved")}),
+        ("I trust Hugo as the seer.", {("Hugo", "trust")}),
+        ("Hugo thinks I'm the seer.", set()),
+        ("I checked Hugo. He is human. Let's find the wolves.", {("Hugo", "checked_human")}),
+        ("I will check Hugo tonight, he is probably a wolf.", {("Hugo", "suspect")}),
+        ("I'm the seer. Hugo is a werewolf.", {("Alma", "seer"), ("Hugo", "checked_werewolf")}),
+        (
+            "I checked Hugo and Dev. Hugo is a wolf, Dev is human.",
+            {("Hugo", "checked_werewolf"), ("Dev", "checked_human")},
+        ),
+        ("I poisoned Hugo and saved Dev.", {("Dev", "saved")}),
+        ("No doubt Hugo is a wolf.", {("Hugo", "suspect")}),
         ("Is Bruno a wolf? I'm not the seer. I'm no wolf.", set()),
         ("If Dev is a wolf we lose.", set()),
     ],
@@ -82,6 +93,15 @@ def test_rule_players_follow_a_person_who_comes_out_in_plain_words(monkeypatch):
     settings = {"deal": DEAL, "rules.first_phase": "day", "rules.max_rounds": 1}
     run = tf.run("werewolf", seats={"Alma": "human"}, settings=settings)
     assert texts(run, "died") == ["Hugo is exiled."]
+
+
+def test_a_persons_choice_is_never_guessed_from_a_sentence(monkeypatch, capsys):
+    typed = iter(["No.", "spare Hugo", "", "hu"])
+    monkeypatch.setattr("builtins.input", lambda question: next(typed, "quit"))
+    with pytest.warns(UserWarning, match="you have quit"):
+        run = tf.run("werewolf", seats={"Dev": "human"}, settings={"deal": DEAL})
+    assert texts(run, "potion_used") == ["The witch gives her poison to Hugo."]
+    assert capsys.readouterr().out.count("is not one of those") == 2
 
 
 def table_talk(body, _):

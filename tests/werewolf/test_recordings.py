@@ -50,6 +50,11 @@ def test_a_log_becomes_a_run_that_keeps_its_talk_and_verifies(cli):
         ("2,vote,1,5", "oops", 'line 27: "oops" is no row'),
         ("4,result,3,0,VILLAGER", "", "line 35: the log ends with no row for the result"),
         ("2,attack,1,true", "", "no row for day 2's attack on Agent[01]"),
+        ("2,execute,4,VILLAGER", "2,execute,4,SEER", "line 30: Agent[04] is a villager, not SEER"),
+        ("0,divine,1,2,WEREWOLF", "0,divine,4,2,WEREWOLF", "line 12: Agent[04] is no seer"),
+        ("0,divine,1,2,WEREWOLF", "0,divine,1,3,BANANA", "line 12: Agent[03] is no BANANA"),
+        ("1,guard,3,1,SEER", "1,divine,1,3,HUMAN", "line 22: Agent[01] cannot divine twice"),
+        ("4,result", "9,attack,6,true\n4,result", "line 36: the attack kills Agent[06]"),
         ("7,POSSESSED", "7,FOX", 'line 7: our judge has no role "FOX"'),
         ("status", "state", "no world can read this"),
     ],
@@ -58,6 +63,14 @@ def test_a_log_that_does_not_add_up_is_refused_with_its_line(cli, old, new, mess
     Path("game.log").write_text(LOG.replace(old, new), encoding="utf-8")
     assert message in cli("import", "game.log", "--out", "game.db", status=2).stderr
     assert not Path("game.db").exists()
+
+
+def test_revotes_line_breaks_in_talk_and_a_night_after_the_end_are_taken_as_servers_write_them(cli):
+    log = LOG.replace("3,vote,3,5", "3,vote,3,7\n3,vote,5,7\n3,vote,7,3\n3,vote,6,3\n3,vote,3,5")
+    log = log.replace("Vote with me.", "Vote\n\nwith me.").replace("4,result", "3,whisper,0,0,5,Alas.\n4,result")
+    Path("game.log").write_text(log, encoding="utf-8")
+    cli("import", "game.log", "--out", "game.db")
+    assert 'Agent[01] said: "Vote with me."' in texts(tf.load("game.db"), "said")
 
 
 def test_every_aiwolf_contest_game_gives_its_recorded_deaths_and_winner(shared, cli):

@@ -222,6 +222,7 @@ def test_under_any_rules_nobody_dies_twice_the_dead_do_not_vote_and_nothing_foll
         ({"roles.seer": -1}, "greater than or equal to 0"),
         ({"names": ["A", "B"]}, "give 8 different names"),
         ({"deal": {"Alma": "hunter"}}, "more are dealt the role hunter"),
+        ({"lots": {"exile1": "Alma"}}, "write a round and a seat"),
         ({"rules.tie": "coin"}, "'runoff', 'random' or 'nobody'"),
     ],
 )

@@ -17,6 +17,7 @@ from townsfolk.worlds.werewolf.actions import Check, Vote
 from townsfolk.worlds.werewolf.bots import Contestant
 from townsfolk.worlds.werewolf.judge import WerewolfJudge
 from townsfolk.worlds.werewolf.secrets import WerewolfSecrets
+from townsfolk.worlds.werewolf.state import Game
 from townsfolk.worlds.werewolf.world import WORLD
 
 
@@ -68,6 +69,14 @@ class DeadWolfStillReadsThePack(WerewolfJudge):
         super().tell(event, to=wolves if isinstance(event, events.PackSaid) else to)
 
 
+class DeadWolfStillSeesThePacksVotes(WerewolfJudge):
+    """It is a leak only on a night when the deaths do not give the victim away."""
+
+    def tell(self, event, *, to):
+        wolves = [name for name in self.game.roles if self.game.is_wolf(name)]
+        super().tell(event, to=wolves if isinstance(event, events.PackChose) else to)
+
+
 class DeadSeersTurnIsSkipped(WerewolfJudge):
     def choose(self, action, options, phase=None):
         return {} if action is Check and not options else (yield from super().choose(action, options, phase))
@@ -87,6 +96,7 @@ class FallbackGivesAwayAWolf(WerewolfJudge):
         (TargetsGiveAwayARole, "the ask vote"),
         (DeadSeerStillGetsResults, "the event checked"),
         (DeadWolfStillReadsThePack, "the event pack_said gives"),
+        (DeadWolfStillSeesThePacksVotes, "the event pack_chose"),
         (DeadSeersTurnIsSkipped, "at tick"),
         (FallbackGivesAwayAWolf, "the ask vote"),
     ],
@@ -95,6 +105,15 @@ def test_a_leak_planted_in_the_judge_is_caught_and_named(judge, named):
     cast = scenario(roles={"werewolf": 3, "seer": 1, "witch": 1, "villager": 7}, rules={"talk_rounds": 1})
     trials = (audit_world(replace(WORLD, judge=judge), cast, range(seed, seed + 1), 12) for seed in range(15))
     assert any(named in leak for trial in trials for leak in trial.leaks)
+
+
+def test_an_order_of_deaths_that_tells_their_cause_is_caught_even_in_the_shared_state(monkeypatch):
+    deaths = Game.deaths
+    monkeypatch.setattr(
+        Game, "deaths", lambda game, n: tuple(sorted(deaths(game, n), key=lambda name: name != n.victim))
+    )
+    cast = scenario(roles={"werewolf": 2, "witch": 3, "villager": 5}, rules={"talk_rounds": 0})
+    assert any(audit_world(WORLD, cast, range(seed, seed + 1), 16).leaks for seed in range(15))
 
 
 def test_true_roles_in_the_configuration_that_a_player_is_handed_are_caught():

@@ -4,7 +4,6 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from townsfolk.errors import Stopped
-from townsfolk.llm.replies import match_option
 from townsfolk.sim.asks import Action, Option
 from townsfolk.sim.events import Told
 from townsfolk.sim.players import Player, Turn
@@ -36,11 +35,19 @@ def _ask_for(field: FieldInfo, options: tuple[Option, ...] | None) -> object:
     labels = {one_line("nobody" if option is None else str(option)): option for option in options}
     while True:
         typed = _read(f"{field.description} [{', '.join(labels)}]")
-        chosen = match_option(typed, options)
-        starting = [option for label, option in labels.items() if fold(label).startswith(fold(typed))]
-        if typed and (chosen in options or len(starting) == 1):
-            return chosen if chosen in options else starting[0]
+        if len(fitting := _fitting(fold(typed).rstrip(".!"), labels)) == 1:
+            return fitting[0]
         print(f'"{typed}" is not one of those. Try again, or type quit to stop for now.')
+
+
+def _fitting(typed: str, labels: dict[str, Option]) -> list[Option]:
+    """A name or its start, and nothing looser: "spare Hugo" must not poison him."""
+    options = list(labels.values())
+    if exact := [option for label, option in labels.items() if fold(label) == typed]:
+        return exact
+    if None in options and typed in ("no", "none", "no one", "pass", "yes"):
+        return [option for option in options if (option is not None) == (typed == "yes")]
+    return [option for label, option in labels.items() if typed and fold(label).startswith(typed)]
 
 
 def _read(question: str) -> str:

@@ -14,7 +14,7 @@ def audit(
     scenario: o.ScenarioName,
     seeds: Annotated[int, typer.Option(metavar="N", help="How many runs to audit.")] = 3,
     seed: Annotated[int, typer.Option(metavar="N", help="The first of them.")] = 0,
-    redeals: Annotated[int, typer.Option(metavar="N", help="How often to deal each run's secrets anew.")] = 8,
+    redeals: Annotated[int, typer.Option(metavar="N", help="How often to deal each run's secrets anew.")] = 16,
     settings: o.Set = None,
     json: o.Json = False,
 ) -> None:

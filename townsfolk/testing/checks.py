@@ -35,7 +35,7 @@ class _Vandal(RandomPlayer):
 
 
 def check_world(
-    scenario: str | PathLike[str], *, seed: int = 0, redeals: int = 8, settings: Mapping[str, Any] | None = None
+    scenario: str | PathLike[str], *, seed: int = 0, redeals: int = 16, settings: Mapping[str, Any] | None = None
 ) -> None:
     """Raise `CheckFailed` unless a scenario, played on rules, ends, survives illegal actions, repeats, resumes and
     passes the audit."""

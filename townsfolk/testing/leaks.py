@@ -49,7 +49,7 @@ def audit(
     *,
     seeds: int = 3,
     seed: int = 0,
-    redeals: int = 8,
+    redeals: int = 16,
     settings: Mapping[str, Any] | None = None,
 ) -> Audit:
     """Audit so many runs from a first seed, each with so many re-deals. Rules play, through the real prompts."""
@@ -145,9 +145,11 @@ class _Trial:
         rng, cast = Random(f"audit {self._seed}"), self._scenario.cast
         seats = rng.sample(cast, len(cast))
         for nth in range(redeals):
-            # The last tick may well show everything, as the end of a game does.
-            until = rng.randint(1, max(transcript.ticks - 1, 1))
-            yield from self._redeal(secrets, transcript, seats[nth % len(seats)], until, rng)
+            # A late moment shows most of the game, and an early one leaves most secrets free to change. The very
+            # last tick may well show everything, as the end of a game does.
+            latest = max(transcript.ticks - 1, 1)
+            until = rng.randint(1, latest) if nth % 2 else latest
+            yield from self._redeal(secrets, transcript, seats[nth // 2 % len(seats)], until, rng)
 
     def _stray_marks(self, secrets: Secrets[Any], transcript: Transcript) -> Iterator[str]:
         """A mark may reach another seat only from an action, by an event that the rules allow."""
@@ -170,7 +172,7 @@ class _Trial:
                         yield self._stray(seat, mark, given)
 
     def _foreign(self, seats: Sequence[str], given: _Given) -> list[tuple[str, int]]:
-        marks = sorted(marks_in(given.text))
+        marks = sorted(mark for mark in marks_in(given.text) if mark < len(self._marks.texts))
         return [(seat, mark) for mark in marks for seat in seats if self._marks.texts[mark][0] != seat]
 
     def _stray(self, seat: str, mark: int, given: _Given) -> str:
@@ -180,8 +182,9 @@ class _Trial:
     def _redeal(
         self, secrets: Secrets[Any], transcript: Transcript, seat: str, until: int, rng: Random
     ) -> Iterator[str]:
-        if (other := secrets.redeal(seat, until, rng)) is None:
-            return
+        while (other := secrets.redeal(seat, until, rng)) is None:
+            if not (until := until * 3 // 4):
+                return
         true = self._scenario, {cue: record.action for cue, record in transcript.asks.items()}
         (view, events), (other_view, other_events) = (self._witness(*each, seat, until) for each in (true, other))
         self._result.redeals += 1

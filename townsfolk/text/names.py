@@ -37,7 +37,7 @@ class Roster:
     """People's names, found in text in full, by a first name that only one has, or slightly misspelt."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._full = {_words(name): name for name in names}
+        self._full = {words: name for name in names if (words := _words(name))}
         self._lengths = sorted({len(words) for words in self._full}, reverse=True)
         self._firsts = Counter(words[0] for words in self._full)
         self._by_first = {words[0]: words for words in self._full if self._firsts[words[0]] == 1}

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,8 +19,11 @@ _CELLS = {"status": 2, "talk": 4, "whisper": 4, "vote": 2, "execute": 1, "divine
 _CELLS |= {"attackvote": 2, "attack": 2, "result": 3}
 """The fewest cells after the day and the kind."""
 _CHOICES: dict[str, type[Target]] = {"vote": Vote, "divine": Check, "guard": Protect, "attackvote": Attack}
+_ACTORS = {"divine": "seer", "guard": "guard", "attackvote": "werewolf"}
 _ROW = re.compile(r'\s*"?(\d{1,4})"?\s*([,;\t|])\s*"?([A-Za-z]+)"?\s*\2(.*)')
 _WINNERS = {"VILLAGER": "village", "WEREWOLF": "werewolves"}
+_TALK = ("talk", "whisper")
+_SILENCES = ("Over", "Skip", "ForceSkip", "")
 _LONGEST_TALK = 10_000
 
 # Day 0 has talk and a divination. Each later day has talk and an exile, and then our next round's night.
@@ -49,7 +51,7 @@ def read_log(path: Path) -> Recording | None:
 class _Log:
     def __init__(self, path: Path, lines: list[str]) -> None:
         self._path = path
-        self._rows = list(self._parse(lines))
+        self._rows = self._parse(lines)
         first = {self._number(row, 0): row for row in reversed(self._rows) if row.kind == "status"}
         # Talk calls players by the name in the last column, where a log has one, and otherwise by number.
         given = {seat: "".join(first[seat].cells[4:5]) for seat in sorted(first)}
@@ -59,7 +61,7 @@ class _Log:
 
     def scenario(self) -> dict[str, object]:
         spoken = Counter((row.day, row.kind) for row in self._rows)
-        most = {kind: max((n for (_, k), n in spoken.items() if k == kind), default=0) for kind in ("talk", "whisper")}
+        most = {kind: max((n for (_, k), n in spoken.items() if k == kind), default=0) for kind in _TALK}
         lots = {f"exile {row.day}": self._name(row, 0) for row in self._of("execute")}
         lots |= {f"attack {row.day + 1}": name for row in self._of("attack") if (name := self._target(row, 0))}
         rounds = {"talk_rounds": most["talk"], "pack_rounds": most["whisper"], "max_rounds": self._rows[-1].day + 1}
@@ -74,9 +76,9 @@ class _Log:
         }
 
     def actions(self) -> dict[Cue, Action]:
-        """A later vote replaces an earlier one, as in a revote. An attack vote on a wolf counts for nothing."""
+        """An attack vote on a wolf counts for nothing."""
         actions: dict[Cue, Action] = {}
-        for row in self._of(*_CHOICES):
+        for row in self._counted():
             action, target = _CHOICES[row.kind], self._target(row, 1)
             phase = Phase(round=row.day, stage="day") if action is Vote else Phase(round=row.day + 1, stage="night")
             void = action is Attack and target and self._roles[target] == "werewolf"
@@ -85,13 +87,26 @@ class _Log:
             actions |= self._talk(day) | self._whispers(day)
         return actions
 
+    def _counted(self) -> list[_Row]:
+        """The rows of choices. When someone votes again it is a revote, which replaces the whole ballot."""
+        ballots: defaultdict[tuple[int, str], dict[str, _Row]] = defaultdict(dict)
+        for row in self._of(*_CHOICES):
+            ballot, name = ballots[row.day, row.kind], self._name(row, 0)
+            if self._roles[name] != (role := _ACTORS.get(row.kind, self._roles[name])):
+                raise self._error(row.line, f"{name} is no {role}, and so cannot {row.kind}")
+            if name in ballot and row.kind in ("divine", "guard"):
+                raise self._error(row.line, f"{name} cannot {row.kind} twice in one night")
+            if name in ballot:
+                ballot.clear()
+            ballot[name] = row
+        return [row for ballot in ballots.values() for row in ballot.values()]
+
     def check(self, transcript: Transcript) -> None:
         course = _Course(transcript)
         for row in self._rows:
-            # Some servers played out a night after the game was decided. None of it counts.
-            if (row.day + 1 > course.last_night and row.kind in ("divine", "attack")) or row.kind in ("vote", "guard"):
-                continue
-            if problem := self._problem(row, course):
+            # Some servers played out the night after the deciding exile. None of it counts.
+            too_late = row.day == course.last_night and row.kind in ("divine", "attack", "whisper")
+            if not too_late and (problem := self._problem(row, course)):
                 raise self._error(row.line, problem)
         stated = {(row.day, row.kind) for row in self._rows}
         missing = [f"day {d}'s exile of {name}" for d, name in course.exiles.items() if (d, "execute") not in stated]
@@ -103,18 +118,20 @@ class _Log:
     def _problem(self, row: _Row, course: "_Course") -> str | None:
         if row.kind == "execute" and course.exiles.get(row.day) != self._name(row, 0):
             return f"{self._name(row, 0)} is exiled, but the votes exile {course.exiles.get(row.day, 'nobody')}"
+        if row.kind == "execute" and row.cells[1:] and self._role(row) != self._roles[self._name(row, 0)]:
+            return f"{self._name(row, 0)} is a {self._roles[self._name(row, 0)]}, not {row.cells[1]}"
         if row.kind == "attack":
             killed = self._target(row, 0) if row.cells[1].lower() == "true" else None
             if killed != (victim := course.killed.get(row.day)):
                 return f"the attack kills {killed or 'nobody'}, but the actions kill {victim or 'nobody'}"
         if row.kind == "divine" and (target := self._target(row, 1)):
-            wolf = self._roles[target] == "werewolf"
-            return None if (row.cells[2].upper() == "WEREWOLF") == wolf else f"{target} is no {row.cells[2]}"
+            reads = "WEREWOLF" if self._roles[target] == "werewolf" else "HUMAN"
+            return None if row.cells[2].upper() == reads else f"{target} is no {row.cells[2]}"
         if row.kind == "result" and _WINNERS.get(row.cells[2].upper()) != course.winner:
             return f"the winner is {row.cells[2]}, but by the deaths it is {course.winner or 'not yet decided'}"
         if row.kind == "status":
             return self._status_problem(row, course)
-        if row.kind in ("talk", "whisper") and (row.kind, self._name(row, 2)) not in course.speakers[row.day]:
+        if row.kind in _TALK and (row.kind, self._name(row, 2)) not in course.speakers[row.day]:
             return f"{self._name(row, 2)} cannot {row.kind} on day {row.day}"
         return None
 
@@ -123,7 +140,7 @@ class _Log:
         if self._role(row) != self._roles[name]:
             return f"{name} was a {self._roles[name]} until now"
         dead = name in course.dead_before(row.day)
-        too_late = [self._target(each, 0) for each in self._of("attack") if each.day + 1 > course.last_night]
+        too_late = [self._target(each, 0) for each in self._of("attack") if each.day == course.last_night < row.day]
         if status in ("", "DEAD" if dead else "ALIVE") or name in too_late:
             return None
         return f"{name} is {status}, but by the votes and attacks is {'dead' if dead else 'alive'}"
@@ -146,21 +163,23 @@ class _Log:
             Cue(self._name(row, 2), PackTalk, phase, at): PackTalk(words=row.cells[3]) for at, row in enumerate(rows)
         }
 
-    def _parse(self, lines: list[str]) -> Iterator[_Row]:
-        started = False
+    def _parse(self, lines: list[str]) -> list[_Row]:
+        rows: list[_Row] = []
         for number, line in enumerate(lines, 1):
             match = _ROW.match(line)
-            if match is None and not (started and line.strip(" ,;\t|")):
+            if match is None and not (rows and line.strip(" ,;\t|")):
                 continue  # A blank row, or a title above the first.
-            kind, started = match[3].lower() if match else "", True
-            if match is None or kind not in _CELLS:
+            # Talk is not quoted, and may hold commas and line breaks.
+            if match is None and rows[-1].kind in _TALK:
+                rows[-1].cells[3] += f" {line}"
+            elif match is None or (kind := match[3].lower()) not in _CELLS:
                 raise self._error(number, f'"{line:.40}" is no row of an AIWolf log')
-            # Talk is not quoted, and may hold commas.
-            cells = [_unquoted(cell) for cell in match[4].split(match[2], 3 if kind in ("talk", "whisper") else -1)]
-            if len(cells) < _CELLS[kind] or len(cells[-1]) > _LONGEST_TALK:
-                raise self._error(number, f"this {kind} row is cut short, or far too long")
-            if kind not in ("talk", "whisper") or cells[3].strip(" ,;") not in ("Over", "Skip", "ForceSkip", ""):
-                yield _Row(number, int(match[1]), kind, cells)
+            else:
+                cells = [_unquoted(cell) for cell in match[4].split(match[2], 3 if kind in _TALK else -1)]
+                rows.append(_Row(number, int(match[1]), kind, cells))
+            if len(rows[-1].cells) < _CELLS[rows[-1].kind] or len(rows[-1].cells[-1]) > _LONGEST_TALK:
+                raise self._error(number, f"this {rows[-1].kind} row is cut short, or far too long")
+        return [row for row in rows if row.kind not in _TALK or row.cells[3].strip(" ,;") not in _SILENCES]
 
     def _of(self, *kinds: str) -> list[_Row]:
         return [row for row in self._rows if row.kind in kinds]

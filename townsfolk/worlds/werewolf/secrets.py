@@ -99,7 +99,9 @@ class _Retelling:
         true = Night(next((each.victim for each in rest if isinstance(each, events.PackChose)), None))
         true.poisoned = {witch: self._did(witch, Poison, phase) for witch in old.holders("witch")}
         dead = next(each.dead for each in rest if isinstance(each, events.Dawned))
-        night = next((each for each in self._possible_nights(phase, true, dead) if new.deaths(each) == dead), None)
+        # Who dies is public by the rules. The order in which the judge lists them is on trial.
+        nights = self._possible_nights(phase, true, dead)
+        night = next((each for each in nights if set(new.deaths(each)) == set(dead)), None)
         if night is None:
             return False
         self._script(phase, night)

@@ -1,5 +1,6 @@
 """A game of Werewolf: its cast, and the rules that differ between tables."""
 
+import re
 from collections import Counter
 from datetime import datetime
 from typing import Annotated, Literal, get_args
@@ -21,6 +22,11 @@ ROLES: tuple[Role, ...] = get_args(Role)
 SPECIAL: tuple[Role, ...] = ("seer", "witch", "guard", "hunter", "medium")
 FEWEST, MOST = 5, 20
 
+_MENDS = {
+    "parity": "the werewolves must be fewer than all the others",
+    "no_one_else": "add a villager",
+    "either_group": "either_group needs a plain villager and a special role",
+}
 _NAMES = "Alma Bruno Clara Dev Elif Femi Greta Hugo Iris Jun Kemal Lena Mateo Nadia Oskar Pia Quentin Ravi Sofia Tomas"
 
 
@@ -114,7 +120,7 @@ class WerewolfScenario(Scenario):
         if not FEWEST <= size <= MOST:
             raise BadInput(f"{source}, roles: these are {size} players, and a game needs {FEWEST} to {MOST}")
         if winner := self.rules.winner(self.deck):
-            mend = "add a werewolf" if winner == "village" else "add others, or change rules.wolves_win"
+            mend = "add a werewolf" if winner == "village" else _MENDS[self.rules.wolves_win]
             raise BadInput(f"{source}, roles: the {winner} would have won before the game began; {mend}")
         if all(side_of(role) == "werewolves" for role in self.deck):
             raise BadInput(f"{source}, roles: nobody is on the village's side; add a villager")
@@ -122,5 +128,8 @@ class WerewolfScenario(Scenario):
             raise BadInput(f'{source}, names: give {size} different names, one for each role, and not "nobody"')
         for name in self.deal.keys() - set(self.cast):
             raise BadInput(f"{source}, deal: {unknown('seat', name, self.cast)}")
+        for key, name in self.lots.items():
+            if not re.fullmatch(r"(?:exile|attack) \d+", key) or name not in self.cast:
+                raise BadInput(f'{source}, lots.{key}: write a round and a seat, as in "exile 2" = "{self.cast[0]}"')
         for role in Counter(self.deal.values()) - Counter(self.deck):
             raise BadInput(f"{source}, deal: more are dealt the role {role} than roles allows; change either")
