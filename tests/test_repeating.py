@@ -33,6 +33,11 @@ def edit(path, *statements):
             assert connection.execute(statement).rowcount
 
 
+def heed_ctrl_c():
+    """A shell starts background jobs with Ctrl-C ignored, and their children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def same_records(one, other):
     return one.digest == other.digest and one.events.equals(other.events) and one.memories.equals(other.memories)
 
@@ -96,7 +101,7 @@ def test_a_run_that_is_killed_again_and_again_ends_the_same_and_rebuys_only_call
     with Server(trigger, latency=0.02) as server:
         arguments = ["run", "town-small", *MODEL, "--set", "days=0.6", "--out", "killed.db"]
         while moments:
-            process = command(*arguments, "--base-url", server.url, "--concurrency", 2)
+            process = command(*arguments, "--base-url", server.url, "--concurrency", 2, preexec_fn=heed_ctrl_c)
             assert reached.wait(120)
             time.sleep(Random(moments.pop(0)).random() / 30)
             process.send_signal(getattr(signal, sent))
