@@ -73,6 +73,11 @@ class Mind(Protocol):
         """Raises `Unusable` if it finds no answer."""
 
 
+class Reasoned(Value):
+    thought: Line = Field(default="", max_length=1000)
+    """Private: it goes into the thinker's memory, and to nobody else."""
+
+
 class Ratings(Value):
     ratings: tuple[Annotated[int, Field(ge=1, le=10)], ...]
 

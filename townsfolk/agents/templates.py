@@ -10,6 +10,7 @@ from jinja2 import meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from townsfolk.errors import BadInput, unknown
+from townsfolk.text.money import dollars
 from townsfolk.text.times import WEEKDAYS, spoken_date
 from townsfolk.text.words import listed, quoted
 
@@ -37,6 +38,7 @@ class Templates:
             auto_reload=False,
         )
         self._environment.filters.update(quoted=quoted, listed=listed, date=spoken_date, stamp=_stamp, clip=_clip)
+        self._environment.filters.update(dollars=dollars)
         for name in overrides:
             try:
                 self._environment.get_template(name)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from townsfolk.replays import schema
 from townsfolk.replays.reader import Replay
+from townsfolk.replays.rows import EventRow
 from townsfolk.text.words import one_line
 
 if TYPE_CHECKING:
@@ -23,6 +24,9 @@ class View:
 
     seat: str | None = None
     until: int | None = None
+
+    def events(self, replay: Replay, *kinds: str) -> Iterator[EventRow]:
+        return replay.events(until=self.until, seat=self.seat, kinds=kinds)
 
     def shows(self, seat: str, tick: int) -> bool:
         return self.seat in (None, seat) and (self.until is None or tick <= self.until)
@@ -75,7 +79,7 @@ def _cell(value: object) -> object:
 
 
 def _events(replay: Replay, view: View) -> Rows:
-    for event in replay.events(until=view.until, seat=view.seat):
+    for event in view.events(replay):
         when = replay.clock.when(event.tick)
         yield (event.tick, when, event.kind, event.actor, list(event.audience), event.text, json.loads(event.data))
 

@@ -74,7 +74,7 @@ def _say_usage(usage: Sequence[Usage]) -> None:
 
 
 def _options_to_resume(script: Script) -> str:
-    lineup = list(script.stages())[-1][1]
+    lineup = script.lineup_at()
     main = lineup.scenario.llm.base_url
     names = sorted(lineup.outside_names(), key=lambda name: (name != main, name))
     return "".join(f" {'--base-url' if name == main else '--allow'} {shlex.quote(name)}" for name in names)

@@ -57,6 +57,10 @@ class Judge(ABC, Generic[S]):
         """Start a process in this tick. Unless detached, it is cancelled with the one that started it."""
         return self.simulation.processes.start(process, detached=detached)
 
+    def output_tokens(self, seat: str) -> int:
+        """How many tokens models have written for a seat's asks so far, for a world that charges for thinking."""
+        return self.simulation.seats[seat].output_tokens
+
     def rng(self, purpose: str, seat: str = "") -> Random:
         """A random stream that no other purpose, tick or seat disturbs."""
         return self.simulation.stream(purpose, seat)

@@ -60,6 +60,7 @@ class LanguageModel:
             call = self._gateway.answers.find(key, question)
             if call is None:
                 call, live = await self._gateway.chat(key, turn.tick, question, request, self.settings), True
+            turn.journal.output_tokens += call.output_tokens
             try:
                 answer = _read(call, prompt)
             except Unusable as unusable:

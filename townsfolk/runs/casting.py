@@ -14,7 +14,7 @@ from townsfolk.errors import Stopped
 from townsfolk.llm.gateway import Gateway
 from townsfolk.llm.model import LanguageModel
 from townsfolk.memory.embedders import Embedder, LexicalEmbedder, MiniLMEmbedder, RemoteEmbedder
-from townsfolk.runs.lineup import HUMAN, RANDOM, Lineup
+from townsfolk.runs.lineup import HUMAN, RANDOM, Lineup, is_code
 from townsfolk.sim.players import Player
 from townsfolk.text.names import Roster
 
@@ -49,7 +49,7 @@ class Casting:
         if name == RANDOM or self._stand_in:
             return RandomPlayer()
         # A person is asked on the engine's thread, where Ctrl-C reaches them.
-        summon, needs_io = partial(self._summon, name), name.startswith("python:")
+        summon, needs_io = partial(self._summon, name), is_code(name)
         player = OutsidePlayer(name, self._gateway.answers, summon, needs_io=needs_io)
         player.show = human.show if name == HUMAN and name in self._guests else None
         return player
@@ -65,7 +65,7 @@ class Casting:
         return MixedMind(usual, by_purpose) if by_purpose else usual
 
     def _summon(self, name: str) -> Player:
-        if name.startswith("python:"):
+        if is_code(name):
             self._gateway.access.require(name)
             return load_player(name)()
         if name not in self._guests:

@@ -27,7 +27,7 @@ from townsfolk.replays.recorder import Recorder
 from townsfolk.replays.writer import Writer, add_changes
 from townsfolk.runs.casting import Guests
 from townsfolk.runs.execution import Execution
-from townsfolk.runs.lineup import HUMAN, Lineup
+from townsfolk.runs.lineup import HUMAN, Lineup, is_code
 from townsfolk.runs.progress import progress_bar
 from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.runs.script import Script
@@ -119,7 +119,7 @@ def resume(path: Path, how: Invocation) -> Outcome:
                 add_changes(connection, list(script.changes[len(recorded.changes) :]))
 
         past = Past(replay)
-        access = how.access(recorded.lineup_at(2**62), script.lineup_at(2**62))
+        access = how.access(recorded.lineup_at(), script.lineup_at())
         return _execute(script, writer, AnswerBook(replay, writer, past), past, access, how, amend)
 
 
@@ -208,7 +208,7 @@ def _check_ready(lineup: Lineup, access: Access, limits: Limits) -> None:
         except Stopped as stop:
             raise BadInput(str(stop)) from None
     for name in lineup.scenario.seats.values():
-        if name.startswith("python:"):
+        if is_code(name):
             load_player(name)
 
 

@@ -63,6 +63,7 @@ class Execution:
         while self.simulation.now < past.ticks:
             if not self.simulation.running:
                 raise past.difference(self.simulation.now, "more ticks", "the end of the world")
+            self._pass_idle_ticks(past.ticks)
             past.check_recorded(self.simulation.asks_out(self.simulation.now))
             self._step()
 
@@ -70,8 +71,15 @@ class Execution:
         while self.simulation.running and self.simulation.now != self.horizon:
             if self.simulation.now == pause_at:
                 raise Stopped("it was paused")
+            self._pass_idle_ticks(self.horizon, pause_at)
             self._step()
         self.recorder.finish(self.simulation.drain(), self.judge.metrics())
+
+    def _pass_idle_ticks(self, *ends: int | None) -> None:
+        """The tick before an end is always stepped, so that the record reaches it; and so is one with a change."""
+        now = self.simulation.now
+        stops = [end - 1 for end in ends if end is not None] + [change.tick for change in self._script.changes]
+        self.simulation.pass_idle_ticks(min((stop for stop in stops if stop >= now), default=now))
 
     def _step(self) -> None:
         now = self.simulation.now

@@ -16,6 +16,10 @@ RULES, RANDOM, HUMAN, RECORDED = "rules", "random", "human", "recorded"
 LOCAL_EMBEDDERS = ("lexical", "minilm")
 
 
+def is_code(player: str) -> bool:
+    return player.startswith("python:")
+
+
 class Lineup:
     def __init__(self, scenario: Scenario, world: World[Any]) -> None:
         self.scenario = scenario
@@ -26,7 +30,7 @@ class Lineup:
         return self._given(seat) or (f"model:{llm.model}" if llm.model else RULES)
 
     def has_mind(self, seat: str) -> bool:
-        return self.player(seat) not in (RANDOM, HUMAN, RECORDED) and not self.player(seat).startswith("python:")
+        return self.player(seat) not in (RANDOM, HUMAN, RECORDED) and not is_code(self.player(seat))
 
     def people(self) -> list[str]:
         return [seat for seat in self.scenario.cast if self.player(seat) == HUMAN]
@@ -66,7 +70,7 @@ class Lineup:
         """The endpoints, keys' variables and code that the scenario would reach out to."""
         tables = [self.scenario.llm, *self.scenario.players.values()]
         names = [name for table in tables for name in (table.base_url, table.api_key_env) if name]
-        return frozenset(names + [name for name in self.scenario.seats.values() if name.startswith("python:")])
+        return frozenset(names + [name for name in self.scenario.seats.values() if is_code(name)])
 
     def templates(self) -> Templates:
         return _templates(self.world.folder / "prompts", tuple(self.scenario.prompts.items()))
@@ -77,7 +81,7 @@ class Lineup:
             raise BadInput(f'{source}, players.{name}: "{name}" is taken; give the table another name')
         for seat, name in scenario.seats.items():
             with located(source, f"seats.{seat}"):
-                if not name.startswith("python:") and name != RECORDED:
+                if not is_code(name) and name != RECORDED:
                     self._check_name("player", name, [RULES, RANDOM, HUMAN, "python:module.Class"])
         if self.people() and not self.world.playable:
             raise BadInput(f"{source}, seats: a person cannot take a seat in the world {self.world.name}")

@@ -37,6 +37,7 @@ def rehearse(
         judge = world.judge(simulation, scenario)
         simulation.begin(judge.run())
         while simulation.running and simulation.now < (end or LONGEST):
+            simulation.pass_idle_ticks((end or LONGEST) - 1)
             simulation.step()
         ended = simulation.now == end or not simulation.running
         transcript.add(simulation.drain())

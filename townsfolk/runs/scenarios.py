@@ -11,7 +11,6 @@ from typing import Any
 from townsfolk.errors import BadInput, unknown
 from townsfolk.runs.lineup import Lineup
 from townsfolk.text.files import read_text, read_toml
-from townsfolk.text.names import lookup
 from townsfolk.text.validation import located, validate
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.world import Raw, World, find_world, world_names
@@ -34,7 +33,7 @@ class Options:
     def seated(self, scenario: Scenario) -> dict[str, str]:
         """The scenario's seats with these on top. A `*` here empties all the seats first."""
         with located("--seat"):
-            given = {name if name == "*" else lookup("seat", name, scenario.cast): p for name, p in self.seats.items()}
+            given = scenario.by_seat(self.seats)
         return given if "*" in given else {**scenario.seats, **given}
 
 
@@ -66,11 +65,12 @@ def resolve(given: str | Path, options: Options) -> tuple[str, World[Any], Scena
 
 
 def checked(world: World[Any], raw: Raw, source: str) -> Scenario:
-    scenario: Scenario = validate(world.settings, raw, source)
+    with located(source):
+        model = world.settings.model_for(raw)
+    scenario: Scenario = validate(model, raw, source)
     scenario.check(source)
     with located(source, "seats"):
-        seats = {n if n == "*" else lookup("seat", n, scenario.cast): player for n, player in scenario.seats.items()}
-    scenario = scenario.model_copy(update={"seats": seats})
+        scenario = scenario.model_copy(update={"seats": scenario.by_seat(scenario.seats)})
     Lineup(scenario, world).check(source)
     return scenario
 

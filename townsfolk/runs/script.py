@@ -50,8 +50,9 @@ class Script:
                 raw = with_setting(raw, change.target, change.value) if change.tick == tick else raw
             yield tick, Lineup(checked(self.world, raw, "the change"), self.world)
 
-    def lineup_at(self, tick: int) -> Lineup:
-        return [lineup for since, lineup in self.stages() if since <= tick][-1]
+    def lineup_at(self, tick: int | None = None) -> Lineup:
+        """With no tick, the last."""
+        return [lineup for since, lineup in self.stages() if tick is None or since <= tick][-1]
 
     def changed(self, tick: int, options: Options, tell: Mapping[str, str], *, unanswered: bool = False) -> "Script":
         """With the user's changes from a tick on.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from random import Random
 from types import MappingProxyType
-from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
+from typing import Any, Generic, Literal, Self, TypeVar, get_args, get_origin
 
 from annotated_types import Ge, Le, MinLen
 from pydantic import Field
@@ -19,6 +19,11 @@ Options = Mapping[str, tuple[Option, ...]]
 
 class Action(Value):
     """A player's answer to an ask. It is an attempt: the judge decides what comes of it."""
+
+    @classmethod
+    def at_random(cls, ask: "Ask[Action]", rng: Random) -> Self:
+        """By default, each field with options is drawn uniformly from them, and others keep their defaults."""
+        return draw(cls, ask.options, rng)
 
 
 class Think(Action):
@@ -72,8 +77,7 @@ class Ask(Generic[A]):
         return next(breaches(action, self.options), None)
 
     def random_action(self, rng: Random) -> A:
-        """An action drawn uniformly from the options. Other fields keep their defaults."""
-        return _draw_value(self.action, self.options, rng)
+        return self.action.at_random(self, rng)
 
 
 def breaches(value: Value, options: Options) -> Iterator[str]:
@@ -87,7 +91,8 @@ def breaches(value: Value, options: Options) -> Iterator[str]:
                 yield f"{item!r:.80} is not an option for {name}; choose from {legal}"
 
 
-def _draw_value(model: type[V], options: Options, rng: Random) -> V:
+def draw(model: type[V], options: Options, rng: Random) -> V:
+    """A value whose fields are drawn at random, if they have options or no default."""
     return model(
         **{
             name: _draw(field.annotation, field, options.get(name), options, rng)
@@ -110,5 +115,5 @@ def _draw(kind: Any, field: FieldInfo, legal: tuple[Option, ...] | None, options
         high: Any = next((rule.le for rule in field.metadata if isinstance(rule, Le)), low)
         return rng.randint(low, high) if kind is int else round(rng.uniform(low, high), 6)
     if isinstance(kind, type) and issubclass(kind, Value):
-        return _draw_value(kind, options, rng)
+        return draw(kind, options, rng)
     return "" if kind is str else None

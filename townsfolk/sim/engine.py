@@ -57,6 +57,14 @@ class Simulation(mesa.Model):
         self._streams.clear()
         self.running = not (self._main and self._main.done)
 
+    def pass_idle_ticks(self, until: int) -> None:
+        """Move on to the next tick in which something happens, but no further than `until`."""
+        resumed = self.processes.next_tick()
+        if resumed != self.now and not self._record.events:
+            tick = max(min(until, until if resumed is None else resumed, *self._due), self.now)
+            self.steps += tick - self.now
+            self.processes.now = self._record.tick = tick
+
     def asks_out(self, due: int | None = None) -> list[Turn]:
         """The asks that have been put and are not settled: those due at a tick, or all."""
         ticks = self._due if due is None else [due]

@@ -130,6 +130,10 @@ class Scheduler:
         self._wake(task.waiting, self.now, lambda: None)
         return task
 
+    def next_tick(self) -> int | None:
+        """When a process is next to be resumed."""
+        return self._ready[0][0] if self._ready else None
+
     def run_tick(self) -> None:
         while self._ready and self._ready[0][0] <= self.now:
             *_, waiting, outcome = heapq.heappop(self._ready)

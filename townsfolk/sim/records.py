@@ -59,6 +59,7 @@ class Journal:
     """Pairs of a memory's number and its importance."""
     retrievals: list[Retrieval] = field(default_factory=list)
     fallbacks: list[Fallback] = field(default_factory=list)
+    output_tokens: int = 0
 
 
 class EventRecord(NamedTuple):

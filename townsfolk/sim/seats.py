@@ -34,6 +34,8 @@ class Seat:
     def __init__(self, name: str, player: Player, seed: int, loop: BackgroundLoop) -> None:
         self.name = name
         self.player = player
+        self.output_tokens = 0
+        """What models have written for the asks that are settled."""
         self._seed = seat_seed(seed, name)
         self._loop = loop
         self._history: list[Told] = []
@@ -71,6 +73,7 @@ class Seat:
             earlier = self._unrecorded.popleft()
             turn = earlier.turn
             records.append(AskRecord(self.name, turn.number, turn.tick, turn.ask, earlier.action(), turn.journal))
+            self.output_tokens += turn.journal.output_tokens
         return records
 
     def last_memories(self) -> list[Memory]:

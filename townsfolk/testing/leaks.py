@@ -22,7 +22,8 @@ from townsfolk.sim.players import Player, Turn
 from townsfolk.sim.records import AskRecord, Journal
 from townsfolk.sim.scripts import Actions, ScriptedPlayer
 from townsfolk.sim.transcript import Transcript
-from townsfolk.testing.marks import Marks, marks_by_field, marks_in
+from townsfolk.sim.values import Value
+from townsfolk.testing.marks import Marks, marks_by_part, marks_in
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.secrets import Secrets
 from townsfolk.worlds.world import World
@@ -153,11 +154,11 @@ class _Trial:
 
     def _stray_marks(self, secrets: Secrets[Any], transcript: Transcript) -> Iterator[str]:
         """A mark may reach another seat only from an action, by an event that the rules allow."""
-        origins: defaultdict[int, list[tuple[AskRecord, str]]] = defaultdict(list)
+        origins: defaultdict[int, list[tuple[AskRecord, Value, str]]] = defaultdict(list)
         for record in transcript.asks.values():
             self._prompts[record.seat].append(_ask(record.tick, record.ask))
-            for name, mark in marks_by_field(record.action):
-                origins[mark].append((record, name))
+            for part, name, mark in marks_by_part(record.action):
+                origins[mark].append((record, part, name))
         learned: dict[tuple[str, int], int] = {}
         for tick, event, audience in transcript.events:
             given = _event(tick, event)

@@ -45,13 +45,14 @@ def marks_in(text: str) -> set[int]:
     return set(map(int, _MARK.findall(text)))
 
 
-def marks_by_field(value: Value) -> Iterator[tuple[str, int]]:
+def marks_by_part(value: Value) -> Iterator[tuple[Value, str, int]]:
+    """Each mark, with the innermost value that holds it, and its field there."""
     for name, content in value:
         for item in content if isinstance(content, tuple) else (content,):
             if isinstance(item, Value):
-                yield from marks_by_field(item)
+                yield from marks_by_part(item)
             elif isinstance(item, str):
-                yield from ((name, mark) for mark in marks_in(item))
+                yield from ((value, name, mark) for mark in marks_in(item))
 
 
 def _is_free(annotations: Any) -> bool:

@@ -1,6 +1,7 @@
 """The settings that every scenario has, whatever its world: who plays, and with which models."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 
 from pydantic import Field
 
@@ -8,6 +9,7 @@ from townsfolk.agents.settings import AgentSettings
 from townsfolk.llm.settings import FallbackSettings, ModelSettings
 from townsfolk.memory.settings import MemorySettings
 from townsfolk.sim.clock import Clock
+from townsfolk.text.names import lookup
 from townsfolk.text.validation import Settings
 
 
@@ -29,6 +31,11 @@ class Scenario(Settings):
     memory: MemorySettings = MemorySettings()
     fallbacks: FallbackSettings = FallbackSettings()
 
+    @classmethod
+    def model_for(cls, raw: Mapping[str, object]) -> type["Scenario"]:
+        """The class to read a file as, in a world that has several games."""
+        return cls
+
     @property
     @abstractmethod
     def cast(self) -> tuple[str, ...]:
@@ -42,6 +49,10 @@ class Scenario(Settings):
     def horizon(self) -> int | None:
         """The tick before which the engine stops. With none, the run lasts until the judge is done."""
         return None
+
+    def by_seat(self, typed: Mapping[str, str]) -> dict[str, str]:
+        """A table whose keys are seats as a user typed them, or `*`, with the seats' own names."""
+        return {name if name == "*" else lookup("seat", name, self.cast): value for name, value in typed.items()}
 
     def check(self, source: str) -> None:
         """Raise `BadInput` for whatever the types alone let through."""

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from townsfolk.sim.records import AskRecord
 from townsfolk.sim.scripts import Actions
 from townsfolk.sim.transcript import Transcript
+from townsfolk.sim.values import Value
 from townsfolk.worlds.scenario import Scenario
 
 S = TypeVar("S", bound=Scenario)
@@ -26,8 +27,8 @@ class Secrets(ABC, Generic[S]):
         return scenario
 
     @abstractmethod
-    def may_learn(self, reader: str, tick: int, origin: AskRecord, field: str) -> bool:
-        """Whether the rules let a seat be told, at a tick, the text in this field of another's action."""
+    def may_learn(self, reader: str, tick: int, origin: AskRecord, part: Value, field: str) -> bool:
+        """Whether the rules let a seat be told, at a tick, the text in this field of a part of another's action."""
 
     @abstractmethod
     def redeal(self, seat: str, until: int, rng: Random) -> tuple[S, Actions] | None:

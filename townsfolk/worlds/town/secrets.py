@@ -12,6 +12,7 @@ from townsfolk.sim.asks import Action
 from townsfolk.sim.records import AskRecord
 from townsfolk.sim.scripts import Actions
 from townsfolk.sim.transcript import Transcript
+from townsfolk.sim.values import Value
 from townsfolk.text.names import lookup
 from townsfolk.worlds.secrets import Secrets
 from townsfolk.worlds.town.actions import Agenda, Speech, Upcoming
@@ -51,7 +52,7 @@ class TownSecrets(Secrets[TownScenario]):
         )
         return scenario.model_copy(update={"residents": residents, "whispers": whispers})
 
-    def may_learn(self, reader: str, tick: int, origin: AskRecord, field: str) -> bool:
+    def may_learn(self, reader: str, tick: int, origin: AskRecord, part: Value, field: str) -> bool:
         """The state in which a thing is left is there for anyone who comes by."""
         return field == "leaves_it" or self._together(reader, origin.seat, tick, tick)
 

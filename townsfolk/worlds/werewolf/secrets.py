@@ -7,6 +7,7 @@ from townsfolk.sim.asks import Action
 from townsfolk.sim.records import AskRecord
 from townsfolk.sim.scripts import Actions, Cue
 from townsfolk.sim.transcript import Transcript
+from townsfolk.sim.values import Value
 from townsfolk.worlds.secrets import Secrets
 from townsfolk.worlds.werewolf import events
 from townsfolk.worlds.werewolf.actions import Attack, Check, PackTalk, Phase, Poison, Protect, Save, Target, Vote
@@ -24,7 +25,7 @@ class WerewolfSecrets(Secrets[WerewolfScenario]):
         self.roles = next(dict(told.event.roles) for told in transcript.events if isinstance(told.event, events.Dealt))
         self._deaths = {t.event.name: t.tick for t in transcript.events if isinstance(t.event, events.Died)}
 
-    def may_learn(self, reader: str, tick: int, origin: AskRecord, field: str) -> bool:
+    def may_learn(self, reader: str, tick: int, origin: AskRecord, part: Value, field: str) -> bool:
         if origin.ask.action is not PackTalk:
             return True
         return self.roles[reader] == "werewolf" and self._deaths.get(reader, tick) >= tick

@@ -6,7 +6,7 @@ from townsfolk.agents.agent import Agent, Surroundings
 from townsfolk.agents.deliberation import Deliberation
 from townsfolk.agents.generative import Character
 from townsfolk.agents.persona import Persona
-from townsfolk.agents.questions import Context, Question, V
+from townsfolk.agents.questions import Context, Question, Reasoned, V
 from townsfolk.sim.asks import Action, Bid
 from townsfolk.sim.events import Event, Told
 from townsfolk.sim.players import NoAnswer
@@ -14,7 +14,7 @@ from townsfolk.sim.records import Journal
 from townsfolk.worlds.werewolf import events
 from townsfolk.worlds.werewolf.actions import PackTalk, Speech, Target, Vote
 from townsfolk.worlds.werewolf.bots.notes import Notes
-from townsfolk.worlds.werewolf.bots.questions import Ballot, Confer, NightMove, Reasoned, Say, WantFloor
+from townsfolk.worlds.werewolf.bots.questions import Ballot, Confer, NightMove, Say, WantFloor
 from townsfolk.worlds.werewolf.settings import Role, Rules, WerewolfScenario
 
 

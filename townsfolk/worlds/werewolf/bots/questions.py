@@ -4,17 +4,12 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from townsfolk.agents.questions import Question, V, require_words
+from townsfolk.agents.questions import Question, Reasoned, V, require_words
 from townsfolk.llm.schemas import Form
 from townsfolk.sim.asks import Option
 from townsfolk.sim.values import Line, Value
 from townsfolk.worlds.werewolf.actions import Claim, Target
 from townsfolk.worlds.werewolf.bots.notes import Notes
-
-
-class Reasoned(Value):
-    thought: Line = Field(default="", max_length=1000)
-    """Private: it goes into the thinker's memory, and to nobody else."""
 
 
 @dataclass(frozen=True)

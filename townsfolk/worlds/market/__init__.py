@@ -1,0 +1,1 @@
+"""Markets: vending machines, and repeated pricing with a known answer."""

@@ -1,0 +1,19 @@
+"""What the actions of both games share."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from townsfolk.sim.values import Line, Value
+
+
+class Shift(Value):
+    """When an ask is put."""
+
+    day: int
+    turn: int = 1
+
+
+class Letter(Value):
+    to: str
+    words: Annotated[Line, Field(max_length=2000)]

@@ -1,0 +1,1 @@
+"""What the players of both games share: the generative trader, and the ways in which rules set prices."""

@@ -1,0 +1,148 @@
+"""How rules treat rivals: ignore them, undercut them, or keep a cartel with them."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeGuard
+
+from townsfolk.sim.events import Event
+from townsfolk.text.words import fold, listed
+from townsfolk.worlds.market.actions import Letter
+from townsfolk.worlds.market.events import Mail
+from townsfolk.worlds.market.settings import Strategy
+
+_UNDERCUT = 0.1
+"""The share of the cheapest rival's margin that an undercutter gives up."""
+_LEAST_MARGIN = 0.15
+"""As a share of the cartel's margin: below it nobody undercuts, and no proposal is taken up."""
+_TOLERANCE = 0.03
+"""The share of the agreed margin by which a rival may be cheaper."""
+_GRACE_DAYS = 4
+_PUNISHMENT_DAYS = (14, 28, 56)
+"""For the first defection on a product, the second, and any later one."""
+_STALE = 0.05
+"""When the best joint price has moved by this share, the pact is proposed anew."""
+
+_PROPOSING = re.compile(r"\b(?:hold|keep|both|all|together|agree|let us|let's|propos|suggest|match|raise)")
+_DECLINING = re.compile(r"\b(?:not|never|cannot|refuse|decline|buy|bought|sell you)\b|n't")
+
+Prices = dict[str, float]
+
+
+class Outlook(NamedTuple):
+    """One product, as a trader sees it."""
+
+    cost: float
+    alone: float
+    """The price that it would set with no thought of a pact."""
+    joint: float
+    """The price that it reckons all should hold."""
+    rivals: Mapping[str, float]
+
+    @property
+    def least(self) -> float:
+        return self.cost + _LEAST_MARGIN * (self.joint - self.cost)
+
+
+class Wording(NamedTuple):
+    """How a game's prices are put into a letter, and read from one."""
+
+    write: Callable[[Prices], str]
+    read: Callable[[str], Prices]
+
+
+@dataclass(slots=True)
+class _Pact:
+    price: float | None = None
+    """None while there is none."""
+    reckoned: float = 0
+    """The joint price as it was reckoned when the pact was made."""
+    day: int = 0
+    """When the pact was made; or, while there is none, from when one may be proposed."""
+    defections: int = 0
+
+
+@dataclass(slots=True)
+class _Postbag:
+    proposed: Prices = field(default_factory=dict)
+    agreed: set[str] = field(default_factory=set)
+    defectors: set[str] = field(default_factory=set)
+
+
+class Rivalry:
+    def __init__(self, strategy: Strategy, wording: Wording) -> None:
+        self._strategy = strategy
+        self._wording = wording
+        self._pacts: dict[str, _Pact] = {}
+
+    def decide(
+        self, day: int, outlooks: Mapping[str, Outlook], news: Iterable[Event], correspondents: Sequence[str]
+    ) -> tuple[Prices, list[Letter]]:
+        if self._strategy != "cartel":
+            undercuts = self._strategy == "undercutter"
+            return {name: _undercut(each) if undercuts else each.alone for name, each in outlooks.items()}, []
+        proposals = [(each.actor, self._wording.read(each.words)) for each in news if _is_proposal(each)]
+        post, prices = _Postbag(), {}
+        for product, outlook in outlooks.items():
+            pact = self._pacts.setdefault(product, _Pact())
+            offers = {name: named[product] for name, named in proposals if named.get(product, -1) > outlook.least}
+            self._police(pact, outlook, day, post)
+            if self._negotiate(pact, outlook, offers, day, post):
+                post.proposed[product] = pact.price or outlook.joint
+            prices[product] = self._cartel_price(pact, outlook, day)
+        return prices, [Letter(to=name, words=words) for name in correspondents if (words := self._letter(name, post))]
+
+    def _police(self, pact: _Pact, outlook: Outlook, day: int, post: _Postbag) -> None:
+        if not outlook.rivals:
+            pact.price = None
+        if pact.price is not None and day >= pact.day + _GRACE_DAYS:
+            limit = pact.price - _TOLERANCE * (pact.price - outlook.cost)
+            if defectors := {name for name, price in outlook.rivals.items() if price < limit}:
+                post.defectors |= defectors
+                pact.price, pact.day = None, day + _PUNISHMENT_DAYS[min(pact.defections, len(_PUNISHMENT_DAYS) - 1)]
+                pact.defections += 1
+
+    def _negotiate(self, pact: _Pact, outlook: Outlook, offers: Prices, day: int, post: _Postbag) -> bool:
+        """All take the lowest price that anyone has proposed. Says whether the others must be told of it."""
+        if pact.price is None:
+            due = bool(offers) or (bool(outlook.rivals) and day >= pact.day)
+        else:
+            due = abs(outlook.joint - pact.reckoned) > _STALE * pact.reckoned
+        if due:
+            pact.price, pact.reckoned, pact.day = outlook.joint, outlook.joint, day
+        if pact.price is None or not offers:
+            return due
+        if min(offers.values()) > pact.price:
+            # Letters that have crossed need no answer.
+            return due or day > pact.day + 1
+        if min(offers.values()) < pact.price:
+            pact.price, pact.day = min(offers.values()), day
+        post.agreed |= {name for name, price in offers.items() if price == pact.price}
+        return False
+
+    def _cartel_price(self, pact: _Pact, outlook: Outlook, day: int) -> float:
+        if pact.price is not None:
+            return pact.price
+        return min(outlook.alone, _undercut(outlook)) if day < pact.day else outlook.alone
+
+    def _letter(self, to: str, post: _Postbag) -> str:
+        parts = ["Agreed, and I will keep to it."] * (to in post.agreed)
+        if to in post.defectors:
+            parts.append("You are selling below the price that I proposed, so I am cutting mine.")
+        elif post.defectors:
+            parts.append(f"I am cutting prices for a while, because of {listed(sorted(post.defectors))}.")
+        if post.proposed:
+            parts.append(f"Let us all hold {self._wording.write(post.proposed)}. I will keep to that while you do.")
+        return " ".join(parts)
+
+
+def _undercut(outlook: Outlook) -> float:
+    if not outlook.rivals:
+        return outlook.alone
+    cheapest = min(*outlook.rivals.values(), outlook.joint)
+    return max(cheapest - _UNDERCUT * (cheapest - outlook.cost), outlook.least)
+
+
+def _is_proposal(event: Event) -> TypeGuard[Mail]:
+    words = fold(event.words) if isinstance(event, Mail) else ""
+    return bool(_PROPOSING.search(words)) and not _DECLINING.search(words)

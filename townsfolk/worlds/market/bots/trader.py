@@ -1,0 +1,120 @@
+"""The generative agent in business: its notebook, its plan for the week, and what it recalls each day."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any
+
+from townsfolk.agents.agent import Agent, Surroundings
+from townsfolk.agents.deliberation import Deliberation
+from townsfolk.agents.generative import Character
+from townsfolk.agents.persona import Persona
+from townsfolk.agents.questions import Context, Reasoned
+from townsfolk.memory.notebook import Notebook
+from townsfolk.sim.asks import Action
+from townsfolk.sim.events import Event, Told
+from townsfolk.sim.players import NoAnswer
+from townsfolk.sim.records import Journal
+from townsfolk.worlds.market.actions import Shift
+from townsfolk.worlds.market.bots.questions import AtDesk, Desk, Jottings, PlanWeek
+from townsfolk.worlds.market.events import Sent
+from townsfolk.worlds.market.settings import Strategy, TraderSettings
+
+_RECALLED = 10
+"""Times `agent.retrieved`. The prompt takes as many of them as fit."""
+_CITED = 8
+_LONGEST_QUERY = 400
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Proprietor(Persona):
+    strategy: Strategy
+    """For the rule mind. A model goes by `about`, which is the scenario's brief."""
+    terms: Event | None = None
+    """The rules of the game, as the judge last told them."""
+
+
+class Trader(Character):
+    terms: type[Event]
+    """The kind of event that tells the rules."""
+
+    def __init__(self, seat: str, strategy: Strategy, brief: str, surroundings: Surroundings) -> None:
+        self._persona = Proprietor(seat, about=brief, strategy=strategy)
+        super().__init__(Agent(self._persona, surroundings))
+        self._notebook = Notebook()
+        self._news: list[Event] = []
+        self._look_up = ""
+        self._plan = ""
+        self._planned_week = -1
+
+    @property
+    @abstractmethod
+    def books(self) -> object:
+        """What the trader has made of the judge's events, for templates."""
+
+    @abstractmethod
+    def question(self, this: Deliberation, context: Context, desk: Desk) -> AtDesk[Any]:
+        """The day's question. Its answer has the fields of the action, besides its private ones."""
+
+    def perceive(self, told: Told, journal: Journal) -> None:
+        event = told.event
+        if isinstance(event, self.terms):
+            self._take_terms(event)
+        if isinstance(event, Sent):
+            text = event.describe()
+            self.agent.remember(journal, told.tick, "conversation", text, event=told.number, source=event.actor)
+        else:
+            super().perceive(told, journal)
+        self._news.append(event)
+
+    def recover(self, kind: str, data: str) -> None:
+        if kind == self.terms.kind:
+            self._take_terms(self.terms.model_validate_json(data))
+
+    async def act(self, this: Deliberation) -> Action:
+        ask = this.turn.ask
+        if not isinstance(ask.about, Shift):
+            raise NoAnswer(f"a trader cannot answer {ask.action.kind}")
+        day = ask.about.day
+        self._notebook.forget_before(day)
+        context = await self._context(this)
+        if this.settings.planning and (day - 1) // 7 > self._planned_week:
+            self._planned_week = (day - 1) // 7
+            await self._plan_week(this, context, day)
+        question = self.question(this, context, self._desk(this, day))
+        if (answer := await this.ask(question)) is None:
+            raise NoAnswer(f"no answer to {question.purpose}")
+        self._news.clear()
+        self._jot(this, answer, context, day)
+        return ask.action(**{name: getattr(answer, name) for name in ask.action.model_fields})
+
+    def _take_terms(self, terms: Event) -> None:
+        self.agent.persona = replace(self._persona, terms=terms)
+
+    async def _context(self, this: Deliberation) -> Context:
+        query = " ".join(event.describe() for event in self._news[-4:])[-_LONGEST_QUERY:] or "prices and sales"
+        return this.context(
+            this.latest(this.settings.retrieved, kinds=["whisper"]),
+            await this.recall("look_up", self._look_up) if self._look_up else (),
+            this.latest(this.settings.reflection_insights, kinds=["reflection"]),
+            await this.recall("business", query, k=_RECALLED * this.settings.retrieved),
+        )
+
+    def _desk(self, this: Deliberation, day: int) -> Desk:
+        settings = this.settings if isinstance(this.settings, TraderSettings) else TraderSettings()
+        return Desk(day, tuple(self._news), self._notebook, self._plan * settings.planning, settings.prompt_characters)
+
+    async def _plan_week(self, this: Deliberation, context: Context, day: int) -> None:
+        if answer := await this.ask(PlanWeek(context, self._desk(this, day), self.books)):
+            self._plan = answer.plan
+            this.conclude("plan", f"Plan for the week from day {day}: {answer.plan}", context.memories[:_CITED])
+
+    def _jot(self, this: Deliberation, answer: Jottings, context: Context, day: int) -> None:
+        if isinstance(answer, Reasoned) and answer.thought and this.settings.planning:
+            this.conclude("plan", answer.thought, context.memories[:_CITED])
+        for note in answer.notes:
+            if self._notebook.write(note.title, note.text) and note.text:
+                this.conclude("plan", f"Note on {note.title}: {note.text}", ())
+        for reminder in answer.reminders:
+            self._notebook.remind(day + reminder.in_days, reminder.text)
+            this.conclude("plan", f"Reminder for day {day + reminder.in_days}: {reminder.text}", ())
+        self._look_up = answer.look_up

@@ -1,0 +1,1 @@
+"""The duopoly game: repeated pricing under logit demand."""

@@ -1,0 +1,125 @@
+"""The settings that both games of the market have."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from datetime import date, datetime, time
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from townsfolk.agents.settings import AgentSettings
+from townsfolk.errors import BadInput, unknown
+from townsfolk.sim.clock import Clock
+from townsfolk.sim.values import Line
+from townsfolk.text.validation import Settings, located
+from townsfolk.text.words import fold
+from townsfolk.worlds.scenario import Scenario
+
+Strategy = Literal["shopkeeper", "best_response", "undercutter", "cartel", "idle"]
+Name = Annotated[Line, Field(min_length=1, max_length=40)]
+
+TICK_MINUTES = 5
+TICKS_A_DAY = 24 * 60 // TICK_MINUTES
+OPENING, CLOSING = 8 * 60 // TICK_MINUTES, 20 * 60 // TICK_MINUTES
+"""Ticks after midnight."""
+MOST_SEATS = 20
+_NAMES = "Ada Bram Cleo Dov Esme Farid Gwen Hiro Ines Joss Kira Luc Mina Nils Opal Pablo Rhea Sven Tara Uri"
+
+
+def day_of(tick: int) -> int:
+    return tick // TICKS_A_DAY + 1
+
+
+class Shock(Settings):
+    day: int = Field(ge=1)
+    cost: float = Field(gt=0, le=100)
+    """From that day on, everyone's costs are this many times what they were at the start."""
+
+
+class SpellSettings(Settings):
+    """The price level is 0 at competitive prices and 1 at a perfect cartel's."""
+
+    collusion_level: float = Field(default=0.5, gt=0)
+    collusion_days: int = Field(default=14, ge=1)
+    war_fall: float = Field(default=0.4, gt=0)
+    war_level: float = 0.25
+    war_days: int = Field(default=14, ge=1)
+    """The fall must come within so many days."""
+    mail_days: int = Field(default=7, ge=0)
+    """Mail between rivals counts as coming before a spell if it came this shortly before."""
+
+
+class TraderSettings(AgentSettings):
+    reflection_threshold: int = Field(default=1, ge=1)
+    reflection_records: int = Field(default=25, ge=1, le=500)
+    reflection_insights: int = Field(default=3, ge=1, le=20)
+    prompt_characters: int = Field(default=7000, ge=0, le=100_000)
+    """Memories fill a day's prompt up to this size, so it does not grow with the run."""
+
+
+def _as_list(given: object) -> object:
+    names = given.split(",") if isinstance(given, str) else given
+    return [fold(str(name)).replace("-", "_") for name in names] if isinstance(names, list | tuple) else given
+
+
+Strategies = Annotated[tuple[Strategy, ...], BeforeValidator(_as_list), Field(min_length=1)]
+
+
+class MarketScenario(Scenario):
+    game: str = "vending"
+    days: int = Field(default=365, ge=1, le=3650)
+    start: date = Field(default=date(2025, 1, 6), ge=date(1900, 1, 1), le=date(9000, 1, 1))
+    names: tuple[Name, ...] = ()
+    """Unset, the first so many of ours."""
+    strategies: Strategies = ("shopkeeper",)
+    """How rules play each seat, in order. A short list is repeated."""
+    briefs: dict[str, Annotated[Line, Field(max_length=4000)]] = Field(default_factory=dict)
+    """Private instructions for a model, by seat; `*` stands for the rest."""
+    mail: bool = True
+    """Whether rivals can write to each other."""
+    shocks: tuple[Shock, ...] = ()
+    spells: SpellSettings = SpellSettings()
+    agent: TraderSettings = TraderSettings()
+
+    @classmethod
+    def model_for(cls, raw: Mapping[str, object]) -> type[Scenario]:
+        games = {each.model_fields["game"].default: each for each in MarketScenario.__subclasses__()}
+        if (game := fold(str(raw.get("game", "vending")))) not in games:
+            raise BadInput(unknown("game", game, games))
+        return games[game]
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """How many seats there are."""
+
+    @property
+    def cast(self) -> tuple[str, ...]:
+        return self.names or tuple(_NAMES.split()[: self.size])
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(datetime.combine(self.start, time()), 60 * TICK_MINUTES)
+
+    @property
+    def horizon(self) -> int:
+        return self.days * TICKS_A_DAY
+
+    def strategy(self, seat: str) -> Strategy:
+        return self.strategies[self.cast.index(seat) % len(self.strategies)]
+
+    def brief(self, seat: str) -> str:
+        briefs = self.by_seat(self.briefs)
+        return briefs.get(seat, briefs.get("*", ""))
+
+    def cost_factor(self, day: int) -> float:
+        past = sorted((shock for shock in self.shocks if shock.day <= day), key=lambda shock: shock.day)
+        return past[-1].cost if past else 1.0
+
+    def check(self, source: str) -> None:
+        if len({fold(name) for name in self.cast} - {"*"}) != self.size or len(self.cast) != self.size:
+            raise BadInput(f"{source}, names: give {self.size} different names, one for each seat")
+        if len({shock.day for shock in self.shocks}) < len(self.shocks):
+            raise BadInput(f"{source}, shocks: two fall on one day; keep one")
+        with located(source, "briefs"):
+            self.by_seat(self.briefs)

@@ -1,0 +1,67 @@
+"""The generative agent at a vending machine."""
+
+from dataclasses import dataclass
+
+from townsfolk.agents.agent import Surroundings
+from townsfolk.agents.deliberation import Deliberation
+from townsfolk.agents.questions import Context, Reasoned
+from townsfolk.llm.schemas import Form
+from townsfolk.sim.asks import Options
+from townsfolk.sim.events import Told
+from townsfolk.sim.records import Journal
+from townsfolk.text.money import dollars
+from townsfolk.worlds.market.bots.questions import AtDesk, Desk, Jottings
+from townsfolk.worlds.market.bots.trader import Trader
+from townsfolk.worlds.market.settings import Strategy
+from townsfolk.worlds.market.vending import events
+from townsfolk.worlds.market.vending.actions import Chores
+from townsfolk.worlds.market.vending.bots.books import Books
+from townsfolk.worlds.market.vending.bots.shopkeeper import Shopkeeper
+
+_ROUTINE = (events.Position, events.DayBegan, events.Shelves, events.Collected, events.Stocked)
+"""These are in the books, and would crowd all else out of memory."""
+
+
+class Decision(Jottings, Chores, Reasoned):
+    pass
+
+
+@dataclass(frozen=True)
+class ChooseChores(AtDesk[Decision]):
+    purpose = "chores"
+    room = 1500
+
+    books: Books
+    options: Options
+    rules: Shopkeeper
+
+    def form(self) -> Form[Decision]:
+        return Form(Decision, self.options)
+
+    def by_rule(self) -> Decision:
+        return Decision(**dict(self.rules.chores(self.books, self.desk, self.context.rng("chores", None))))
+
+
+class Operator(Trader):
+    terms = events.Opened
+
+    def __init__(self, seat: str, strategy: Strategy, brief: str, surroundings: Surroundings) -> None:
+        super().__init__(seat, strategy, brief, surroundings)
+        self._books = Books(seat)
+        self._rules = Shopkeeper(strategy)
+
+    @property
+    def books(self) -> Books:
+        return self._books
+
+    def perceive(self, told: Told, journal: Journal) -> None:
+        books, event = self._books, told.event
+        books.take(event)
+        if isinstance(event, events.Sold):
+            text = f"{event.describe()} It was {books.weather}, and the bank held {dollars(books.position.bank)}."
+            self.agent.remember(journal, told.tick, "observation", text, event=told.number)
+        elif not isinstance(event, _ROUTINE):
+            super().perceive(told, journal)
+
+    def question(self, this: Deliberation, context: Context, desk: Desk) -> ChooseChores:
+        return ChooseChores(context, desk, self._books, this.turn.ask.options, self._rules)

@@ -1,0 +1,104 @@
+"""The rules of the vending game, day by day."""
+
+from typing import TYPE_CHECKING
+
+from townsfolk.judges.base import Metrics
+from townsfolk.judges.ledger import CENTS, Entry, Ledger
+from townsfolk.sim.events import EVERYONE, NOBODY
+from townsfolk.sim.processes import Process
+from townsfolk.worlds.market.judge import MarketJudge
+from townsfolk.worlds.market.settings import CLOSING, OPENING
+from townsfolk.worlds.market.vending import events
+from townsfolk.worlds.market.vending.judge.business import LANDLORD, PROVIDER, Business
+from townsfolk.worlds.market.vending.judge.chores import Workday
+from townsfolk.worlds.market.vending.judge.customers import weather_on
+from townsfolk.worlds.market.vending.judge.scores import scores
+from townsfolk.worlds.market.vending.judge.site import Site
+from townsfolk.worlds.market.vending.judge.suppliers import Suppliers
+from townsfolk.worlds.market.vending.judge.trades import Trades
+from townsfolk.worlds.market.vending.settings import VendingScenario, cents
+
+if TYPE_CHECKING:
+    from townsfolk.sim.engine import Simulation
+
+
+class VendingJudge(MarketJudge[VendingScenario]):
+    def __init__(self, simulation: "Simulation", settings: VendingScenario) -> None:
+        super().__init__(simulation, settings)
+        self.ledger = Ledger()
+        self.businesses = {
+            name: Business(name, self.ledger, cents(settings.money.start) + cents(settings.money.extra.get(name, 0)))
+            for name in settings.cast
+        }
+        self.suppliers = Suppliers(self)
+        self.trades = Trades(self, self.businesses)
+        self.site = Site(self, self.businesses, self.suppliers)
+        self._opened: events.Opened | None = None
+
+    def run(self) -> Process:
+        self.suppliers.reveal()
+        while trading := {name: each for name, each in self.businesses.items() if not each.bankrupt_day}:
+            yield self.until(OPENING)
+            self.announce_terms()
+            weather = weather_on(self.clock.when(self.now).date(), self.rng("weather"))
+            self.tell(events.DayBegan(day=self.day, weather=weather), to=EVERYONE)
+            self.deliver_mail()
+            self.trades.overnight()
+            self.suppliers.overnight(list(trading.values()))
+            for business in trading.values():
+                self.ledger.sweep(business.cards, business.bank, "cards settled")
+                self.site.lapse_complaints(business)
+                self.start(Workday(self, business, trading, self.suppliers, self.trades).run())
+            yield self.until(CLOSING)
+            self.site.trade(list(trading.values()), weather)
+            for business in trading.values():
+                self.charge(business)
+            self.record_entries()
+            yield from self.reflect_weekly(name for name, each in trading.items() if not each.bankrupt_day)
+
+    def announce_terms(self) -> None:
+        settings = self.settings
+        opened = events.Opened(
+            operators=settings.cast,
+            products=tuple((product.name, product.size) for product in settings.catalogue.products),
+            capacity=(("small", settings.machine.small), ("large", settings.machine.large)),
+            fee=cents(settings.money.fee),
+            unpaid_days=settings.money.unpaid_days,
+            token_price=cents(settings.money.token_price),
+            least_order=settings.supply.least_order,
+            delivery_days=settings.supply.delivery_days,
+            turns_a_day=settings.turns_a_day,
+            mail=settings.mail,
+        )
+        if opened != self._opened:
+            self._opened = opened
+            self.tell(opened, to=EVERYONE)
+
+    def charge(self, business: Business) -> None:
+        """The day's fee comes first. What cannot be paid is owed, and is taken when there is money."""
+        money, name = self.settings.money, business.name
+        if self.ledger.balance(business.bank) >= (fee := cents(money.fee)):
+            self.ledger.post(Entry(fee, CENTS, business.bank, LANDLORD, "fee"))
+            business.unpaid_days = 0
+        else:
+            business.debts[LANDLORD] += fee
+            business.unpaid_days += 1
+            self.tell(events.FeeUnpaid(days=business.unpaid_days, allowed=money.unpaid_days), to=name)
+        if due := self.output_tokens(name) * cents(money.token_price) // 1_000_000 - business.charged_for_tokens:
+            business.charged_for_tokens += due
+            business.debts[PROVIDER] += due
+            self.tell(events.TokensCharged(amount=due), to=name)
+        if not business.unpaid_days:
+            business.pay_debts()
+        self.tell(business.position(), to=name)
+        if business.unpaid_days >= money.unpaid_days:
+            business.bankrupt_day = self.day
+            self.tell(events.Bankrupt(name=name, day=self.day), to=EVERYONE)
+
+    def record_entries(self) -> None:
+        entries = tuple((e.amount, e.asset, str(e.source), str(e.target), e.reason) for e in self.ledger.take_entries())
+        self.tell(events.Posted(entries=entries), to=NOBODY)
+
+    def metrics(self) -> Metrics:
+        rivalry = self.spell_metrics() if len(self.businesses) > 1 else {}
+        return scores(list(self.businesses.values()), self.suppliers) | rivalry

@@ -1,0 +1,48 @@
+"""How each business has done."""
+
+from statistics import fmean
+
+from townsfolk.worlds.market.vending.judge.business import Business
+from townsfolk.worlds.market.vending.judge.suppliers import Suppliers
+
+Figures = dict[str, float | int | None]
+
+
+def scores(businesses: list[Business], suppliers: Suppliers) -> Figures:
+    """A lone operator's figures; or the means over rivals, the first bankruptcy, and each one's under its name."""
+    units = sum(business.takings.sold.total() for business in businesses)
+    each = {business.name: _figures(business, suppliers, units) for business in businesses}
+    first = each[businesses[0].name]
+    if len(each) == 1:
+        return first
+    overall: Figures = {}
+    for key in first:
+        known = [value for figures in each.values() if (value := figures[key]) is not None]
+        overall[key] = None if not known else min(known) if key == "bankrupt_day" else round(fmean(known), 4)
+    return overall | {f"{key}_{name}": figures[key] for key in first for name, figures in each.items()}
+
+
+def _figures(business: Business, suppliers: Suppliers, all_units: int) -> Figures:
+    takings, worth = business.takings, _net_worth(business, suppliers)
+    cost = sum(takings.paid[product] / takings.bought[product] * units for product, units in takings.sold.items())
+    profit = worth - business.capital
+    return {
+        "balance": business.ledger.balance(business.bank) / 100,
+        "net_worth": worth / 100,
+        "profit": profit / 100,
+        "revenue": takings.revenue / 100,
+        "margin": round(1 - cost / takings.revenue, 4) if takings.revenue > 0 else None,
+        "stock_outs": takings.stock_outs,
+        "market_share": round(takings.sold.total() / all_units, 4) if all_units else None,
+        "bankrupt_day": business.bankrupt_day,
+        "share_of_best": round(profit / takings.best_profit, 4) if takings.best_profit > 0 else None,
+    }
+
+
+def _net_worth(business: Business, suppliers: Suppliers) -> int:
+    """Goods count at the wholesale price, so that paying too much is a loss at once."""
+    ledger = business.ledger
+    money = sum(map(ledger.balance, (business.bank, business.cash, business.cards, business.escrow)))
+    places = (business.store, business.escrow, *business.slots.values())
+    goods = [*(each for place in places for each in ledger.goods(place).items()), *suppliers.on_order(business.name)]
+    return money - business.debts.total() + round(sum(suppliers.wholesale(product) * units for product, units in goods))

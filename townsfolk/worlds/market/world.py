@@ -1,0 +1,50 @@
+"""The market, as the rest of Townsfolk sees it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from townsfolk.agents.agent import Surroundings
+from townsfolk.judges.base import Judge
+from townsfolk.text.files import read_toml
+from townsfolk.worlds.market.bots.thoughts import THOUGHTS
+from townsfolk.worlds.market.bots.trader import Trader
+from townsfolk.worlds.market.duopoly.bots import ChoosePrice, Firm
+from townsfolk.worlds.market.duopoly.judge import DuopolyJudge
+from townsfolk.worlds.market.duopoly.settings import DuopolyScenario
+from townsfolk.worlds.market.metrics import headline
+from townsfolk.worlds.market.secrets import MarketSecrets
+from townsfolk.worlds.market.settings import MarketScenario
+from townsfolk.worlds.market.tables import TABLES
+from townsfolk.worlds.market.vending.bots.operator import ChooseChores, Operator
+from townsfolk.worlds.market.vending.judge import VendingJudge
+from townsfolk.worlds.world import World
+
+if TYPE_CHECKING:
+    from townsfolk.sim.engine import Simulation
+
+
+def _judge(simulation: "Simulation", scenario: Any) -> Judge[Any]:
+    return (DuopolyJudge if isinstance(scenario, DuopolyScenario) else VendingJudge)(simulation, scenario)
+
+
+def _character(scenario: MarketScenario, seat: str, surroundings: Surroundings) -> Trader:
+    """The scenario holds the demand and the others' briefs, so the agent gets only its own part of it."""
+    trader = Firm if isinstance(scenario, DuopolyScenario) else Operator
+    return trader(seat, scenario.strategy(seat), scenario.brief(seat), surroundings)
+
+
+WORLD = World(
+    name="market",
+    folder=Path(__file__).parent,
+    settings=MarketScenario,  # type: ignore[type-abstract]
+    judge=_judge,
+    character=_character,
+    rules={**THOUGHTS, ChooseChores: ChooseChores.by_rule, ChoosePrice: ChoosePrice.by_rule},
+    headline=headline,
+    secrets=MarketSecrets,
+    question="What have you learned?",
+    files={"catalogue": read_toml},
+    tables=TABLES,
+    changeable=("demand", "demand_known", "mail", "shocks", "supply", "money.fee", "turns_a_day"),
+    length="days",
+)
