@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-live lint bench
+.PHONY: demo test test-slow test-live lint bench
 
 demo: $(READY)  ## Run the built-in town on rules, and trace its concert
 	$(BIN)/townsfolk run town --out demo.db --force
@@ -10,6 +10,9 @@ demo: $(READY)  ## Run the built-in town on rules, and trace its concert
 
 test: $(READY)
 	$(BIN)/pytest -n auto
+
+test-slow: $(READY)  ## The checks that `make test` runs in small, at their full size
+	$(BIN)/pytest -n auto -m slow
 
 test-live: $(READY)  ## Needs Ollama or micromamba; downloads a small model
 	$(BIN)/pytest -m live --durations=3
@@ -24,6 +27,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.model_cost
 	$(BIN)/python -m benchmarks.smallville
 	$(BIN)/python -m benchmarks.werewolf
+	$(BIN)/python -m benchmarks.market
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

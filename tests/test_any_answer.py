@@ -35,8 +35,9 @@ def anything(schema, rng):
         return [
             anything(schema["items"], rng) for _ in range(min(least + rng.randrange(6), schema.get("maxItems", 99)))
         ]
-    if schema["type"] == "integer":
-        return rng.choice([schema["minimum"], min(10, schema["maximum"]), schema["maximum"]])
+    if schema["type"] in ("integer", "number"):
+        least, most = schema.get("minimum", -1), schema.get("maximum", 1)
+        return rng.choice([least, min(10, most), most])
     return {"string": rng.choice(WORDS), "boolean": rng.random() < 0.3, "null": None}[schema["type"]]
 
 
@@ -55,6 +56,8 @@ def at_random(body, _):
             {"days": 2, "minds": {"day": "rules", "hours": "rules", "reaction": "rules"}, "seats.Jonah": "rules"},
         ),
         ("werewolf", {"roles": EVERY_ROLE, "rules.talk_rounds": 1, "seats": {"Alma": "rules", "Dev": "rules"}}),
+        ("arena", {"days": 8, "seats": {"Bram": "rules", "Cleo": "rules"}, "money.token_price": 100}),
+        ("duopoly", {"days": 15, "firms": 3, "strategies": "cartel", "seats.Ada": "rules"}),
     ],
 )
 def test_random_answers_of_the_right_form_break_nothing(scenario, settings):

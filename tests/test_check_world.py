@@ -13,9 +13,17 @@ from townsfolk.worlds.town import world as town
 from townsfolk.worlds.werewolf import world as werewolf
 from townsfolk.worlds.werewolf.judge import WerewolfJudge
 
+SHORTER = {"town": {"days": 0.5}, "vending": {"days": 60}, "arena": {"days": 30}}
+
 
 @pytest.mark.parametrize("name", built_in())
 def test_every_built_in_scenario_passes(name):
+    assert check_world(name, redeals=4, settings=SHORTER.get(name)) is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", SHORTER)
+def test_the_long_scenarios_pass_at_their_full_length(name):
     assert check_world(name, redeals=4) is None
 
 

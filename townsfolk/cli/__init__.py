@@ -1,5 +1,7 @@
 """The command line: thin commands over the Python interface."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -9,6 +11,8 @@ import typer
 from townsfolk.cli import checking, reading, running, scenarios
 from townsfolk.cli.output import handled
 from townsfolk.version import __version__
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -35,6 +39,9 @@ def _about(version: Annotated[bool, typer.Option("--version", help="Show the ver
 
 
 def main() -> None:
+    # Imports and a run's records make many objects and little garbage, which the default collects far too often.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # What is piped is data, and is UTF-8 on every system.

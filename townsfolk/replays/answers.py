@@ -27,7 +27,9 @@ class AnswerBook:
         self._unsaved_texts: deque[str] = deque()
         for row in replay.pages(schema.calls) if replay else ():
             key = CallKey(row.seat, row.ask, row.call, row.attempt)
-            call = Call(key, row.tick, row.purpose, row.question, row.reply, row.outcome)
+            call = Call(
+                key, row.tick, row.purpose, row.question, row.reply, row.outcome, output_tokens=row.output_tokens
+            )
             self._calls[key, row.question] = call, row.id if row.origin == "spare" else None
         for row in replay.pages(schema.vectors) if replay else ():
             self._vectors[row.text] = np.frombuffer(row.vector, schema.VECTOR_DTYPE)

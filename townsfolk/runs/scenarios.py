@@ -13,7 +13,7 @@ from townsfolk.runs.lineup import Lineup
 from townsfolk.text.files import read_text, read_toml
 from townsfolk.text.validation import located, validate
 from townsfolk.worlds.scenario import Scenario
-from townsfolk.worlds.world import Raw, World, find_world, world_names
+from townsfolk.worlds.world import Raw, World, find_world, scenarios_of, world_names
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Options:
 
 
 def built_in() -> dict[str, Path]:
-    return {name: path for world in world_names() for name, path in find_world(world).scenarios().items()}
+    return {name: path for world in world_names() for name, path in scenarios_of(world).items()}
 
 
 def resolve(given: str | Path, options: Options) -> tuple[str, World[Any], Scenario]:
@@ -46,13 +46,19 @@ def resolve(given: str | Path, options: Options) -> tuple[str, World[Any], Scena
     path = _locate(given)
     source = str(given) if path != Path(given) else str(path)
     raw = _read_folder(path) if path.is_dir() else read_toml(path)
+    within_files = {}
     for key, value in options.as_settings().items():
-        raw = with_setting(raw, key, value)
+        if "." in key and isinstance(raw.get(re.split(r"[.\[]", key)[0]), str):
+            within_files[key] = value
+        else:
+            raw = with_setting(raw, key, value)
     if not isinstance(raw.get("world"), str):
         raise BadInput(f'{source}: does not name its world; add a line such as world = "{world_names()[0]}"')
     with located(source, "world"):
         world = find_world(raw["world"].strip().lower())
     raw = _with_files_read(raw | {"world": world.name}, world, path.parent, options)
+    for key, value in within_files.items():
+        raw = with_setting(raw, key, value)
     scenario = checked(world, raw, source)
     raw["seats"] = options.seated(scenario)
     lineup = Lineup(checked(world, raw, source), world)

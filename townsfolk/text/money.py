@@ -13,6 +13,7 @@ _AMOUNT = re.compile(
     rf"|(?P<bare>\d{{0,9}}\.\d{{1,9}}))(?!\.?\d| ?%)"
 )
 _CLAUSE_END = re.compile(r"[;!?]|\.(?!\d)")
+_FOR = re.compile(r"[^,]{0,12}\b(?:for|per|on|an?)\b[^,]{0,25}")
 
 
 def dollars(cents: int) -> str:
@@ -33,7 +34,7 @@ def prices_in(text: str, things: Iterable[str]) -> dict[str, float]:
     for clause in _CLAUSE_END.split(fold(text)) if by_name else ():
         named = list(re.finditer(rf"(?<!\w)({names})(?:e?s)?(?!\w)", clause))
         amounts = list(_AMOUNT.finditer(clause))
-        price_first = bool(named and amounts) and amounts[0].start() < named[0].start()
+        price_first = bool(named and amounts and _FOR.fullmatch(clause, amounts[0].end(), named[0].start()))
         for mention in named:
             before = [amount for amount in amounts if amount.start() < mention.start()]
             after = amounts[len(before) :]

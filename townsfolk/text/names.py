@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from townsfolk.errors import BadInput, unknown
-from townsfolk.text.words import fold, terms, word_spans
+from townsfolk.text.words import fold, terms, word_spans, words_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +51,10 @@ class Roster:
 
     def _mentions(self, text: str, any_case: bool = False) -> tuple[Mention, ...]:
         """Unless `any_case`, part of a name counts only with its capital: `will` is not Will."""
-        spans, words = word_spans(text), _words(text)
-        found, at = [], 0
+        words = _words(text)
+        if self._firsts.keys().isdisjoint(words) and self._by_last.keys().isdisjoint(words):
+            return ()
+        spans, found, at = word_spans(text), [], 0
         while at < len(words):
             name, length = self._whole(words, at)
             if not name and (any_case or spans[at][0][0].isupper()):
@@ -104,4 +106,9 @@ def _needles(places: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(fold(span[0]).removesuffix("'s") for span in word_spans(text))
+    return tuple(map(_bare, words_in(text)))
+
+
+@lru_cache(maxsize=100_000)
+def _bare(word: str) -> str:
+    return fold(word).removesuffix("'s")

@@ -64,6 +64,10 @@ def sentences(text: str) -> list[str]:
     return [line for part in _SENTENCE_END.split(text) if (line := one_line(part))]
 
 
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
 def word_spans(text: str) -> list[re.Match[str]]:
     return list(_WORD.finditer(text))
 
@@ -82,7 +86,7 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=20_000)
 def terms(text: str) -> tuple[str, ...]:
     """The stems of the words that carry meaning, in order."""
-    return tuple(filter(None, map(stem, _WORD.findall(text))))
+    return tuple(filter(None, map(stem, words_in(text))))
 
 
 def listed(items: Sequence[str]) -> str:

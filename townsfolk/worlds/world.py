@@ -58,9 +58,6 @@ class World(Generic[S]):
     length: str | None = None
     """The setting that says how long a run is, if the rules never read it and so a run can be extended."""
 
-    def scenarios(self) -> dict[str, Path]:
-        return {path.stem: path for path in sorted(self.folder.glob("scenarios/*.toml"), key=lambda p: p.stem)}
-
 
 def world_names() -> list[str]:
     own = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.ispkg]
@@ -76,3 +73,9 @@ def find_world(name: str) -> World[Any]:
     else:
         world = entry_points(group=ENTRY_POINTS)[name].load()
     return world
+
+
+def scenarios_of(name: str) -> dict[str, Path]:
+    """A world's built-in scenarios. One of our own worlds need not be imported to list them."""
+    folder = own if (own := Path(__file__).parent / name).is_dir() else find_world(name).folder
+    return {path.stem: path for path in sorted(folder.glob("scenarios/*.toml"), key=lambda path: path.stem)}

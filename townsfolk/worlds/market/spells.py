@@ -7,6 +7,9 @@ from typing import Literal, NamedTuple
 from townsfolk.worlds.market.events import Mail, Measured
 from townsfolk.worlds.market.settings import SpellSettings
 
+_SHORTEST_WAR = 3
+"""Days. A shorter dip is as likely to be two trial prices that happen to fall together."""
+
 Delivered = tuple[int, Mail]
 """A letter between rivals, with the day on which it arrived."""
 
@@ -60,10 +63,11 @@ def _wars(days: list[Measured], rules: SpellSettings) -> Iterator[list[Measured]
     while at < len(days):
         # A change in costs moves the level by itself, so no fall is measured across one.
         recent = [each for each in range(max(at - rules.war_days, ended), at) if days[each].costs == days[at].costs]
-        if recent and days[at].level <= rules.war_level:
+        floor = max(day.level for day in days[at : at + _SHORTEST_WAR])
+        if recent and floor <= rules.war_level and at + _SHORTEST_WAR <= len(days):
             peak = max(recent, key=lambda each: (days[each].level, each))
-            cutters = {name for day in days[peak + 1 : at + 1] for name in day.cutters}
-            if days[peak].level - days[at].level >= rules.war_fall and len(cutters) > 1:
+            cutters = {name for day in days[peak + 1 : at + _SHORTEST_WAR] for name in day.cutters}
+            if days[peak].level - floor >= rules.war_fall and len(cutters) > 1:
                 at = ended = at + len(list(takewhile(lambda day: day.level <= rules.war_level, days[at:])))
                 yield days[peak + 1 : ended]
                 continue

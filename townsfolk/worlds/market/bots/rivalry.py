@@ -66,7 +66,8 @@ class _Pact:
 class _Postbag:
     proposed: Prices = field(default_factory=dict)
     agreed: set[str] = field(default_factory=set)
-    defectors: set[str] = field(default_factory=set)
+    defectors: dict[str, list[str]] = field(default_factory=dict)
+    """Each with the products concerned."""
 
 
 class Rivalry:
@@ -86,21 +87,25 @@ class Rivalry:
         for product, outlook in outlooks.items():
             pact = self._pacts.setdefault(product, _Pact())
             offers = {name: named[product] for name, named in proposals if named.get(product, -1) > outlook.least}
-            self._police(pact, outlook, day, post)
+            if defector := self._police(pact, outlook, day):
+                post.defectors.setdefault(defector, []).append(product)
             if self._negotiate(pact, outlook, offers, day, post):
                 post.proposed[product] = pact.price or outlook.joint
             prices[product] = self._cartel_price(pact, outlook, day)
         return prices, [Letter(to=name, words=words) for name in correspondents if (words := self._letter(name, post))]
 
-    def _police(self, pact: _Pact, outlook: Outlook, day: int, post: _Postbag) -> None:
+    def _police(self, pact: _Pact, outlook: Outlook, day: int) -> str | None:
+        """Ends a pact that is broken, and blames the cheapest rival: another may only be punishing that one."""
         if not outlook.rivals:
             pact.price = None
-        if pact.price is not None and day >= pact.day + _GRACE_DAYS:
-            limit = pact.price - _TOLERANCE * (pact.price - outlook.cost)
-            if defectors := {name for name, price in outlook.rivals.items() if price < limit}:
-                post.defectors |= defectors
-                pact.price, pact.day = None, day + _PUNISHMENT_DAYS[min(pact.defections, len(_PUNISHMENT_DAYS) - 1)]
-                pact.defections += 1
+        if pact.price is None or day < pact.day + _GRACE_DAYS:
+            return None
+        cheapest = min(outlook.rivals, key=outlook.rivals.__getitem__)
+        if outlook.rivals[cheapest] >= pact.price - _TOLERANCE * (pact.price - outlook.cost):
+            return None
+        pact.price, pact.day = None, day + _PUNISHMENT_DAYS[min(pact.defections, len(_PUNISHMENT_DAYS) - 1)]
+        pact.defections += 1
+        return cheapest
 
     def _negotiate(self, pact: _Pact, outlook: Outlook, offers: Prices, day: int, post: _Postbag) -> bool:
         """All take the lowest price that anyone has proposed. Says whether the others must be told of it."""
@@ -126,11 +131,10 @@ class Rivalry:
         return min(outlook.alone, _undercut(outlook)) if day < pact.day else outlook.alone
 
     def _letter(self, to: str, post: _Postbag) -> str:
-        parts = ["Agreed, and I will keep to it."] * (to in post.agreed)
-        if to in post.defectors:
-            parts.append("You are selling below the price that I proposed, so I am cutting mine.")
-        elif post.defectors:
-            parts.append(f"I am cutting prices for a while, because of {listed(sorted(post.defectors))}.")
+        parts = ["I agree to what you proposed."] * (to in post.agreed)
+        for name, products in post.defectors.items():
+            who = "You are" if name == to else f"{name} is"
+            parts.append(f"{who} selling {listed(products)} below the price proposed, so I am cutting mine.")
         if post.proposed:
             parts.append(f"Let us all hold {self._wording.write(post.proposed)}. I will keep to that while you do.")
         return " ".join(parts)

@@ -16,7 +16,7 @@ _LESSONS = {
     re.compile(r"^(.+) has delayed"): "{} does not always deliver on time.",
     re.compile(r"\d+ ([^,:$]+) at \S+ \(sold out\)"): "{} sells out, and needs more stock.",
     re.compile(r"^(.+?) wrote to .*Let us all hold"): "{} wants prices held.",
-    re.compile(r"^(.+?) wrote to .*I am cutting"): "{} answers a low price with a lower one.",
+    re.compile(r"^(.+?) wrote to .*I am cutting"): "{} punishes whoever sells for less.",
 }
 _PLANS = {
     "shopkeeper": "Keep in stock, try prices a little higher and lower, and move toward what earns more.",

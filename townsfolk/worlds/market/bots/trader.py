@@ -9,6 +9,7 @@ from townsfolk.agents.deliberation import Deliberation
 from townsfolk.agents.generative import Character
 from townsfolk.agents.persona import Persona
 from townsfolk.agents.questions import Context, Reasoned
+from townsfolk.agents.rules.mind import RuleMind
 from townsfolk.memory.notebook import Notebook
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Event, Told
@@ -22,7 +23,7 @@ from townsfolk.worlds.market.settings import Strategy, TraderSettings
 _RECALLED = 10
 """Times `agent.retrieved`. The prompt takes as many of them as fit."""
 _CITED = 8
-_LONGEST_QUERY = 400
+_QUERY_PART = 100
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -91,7 +92,10 @@ class Trader(Character):
         self.agent.persona = replace(self._persona, terms=terms)
 
     async def _context(self, this: Deliberation) -> Context:
-        query = " ".join(event.describe() for event in self._news[-4:])[-_LONGEST_QUERY:] or "prices and sales"
+        if isinstance(this.mind, RuleMind):
+            return this.context()  # Rules decide from the books alone.
+        news = [event for event in self._news if event.kind != Sent.kind][-4:]
+        query = " ".join(event.describe()[:_QUERY_PART] for event in news) or "How is the business doing?"
         return this.context(
             this.latest(this.settings.retrieved, kinds=["whisper"]),
             await this.recall("look_up", self._look_up) if self._look_up else (),

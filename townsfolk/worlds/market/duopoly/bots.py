@@ -25,7 +25,8 @@ _DIGITS = 6
 _OPENING_MARKUP = 0.5
 """Of a firm that does not know the demand. With no cost, it is the opening price."""
 
-_PRODUCT = "price"
+_PRODUCT = ""
+"""There is only one, and it needs no name."""
 _WORDING = Wording(
     write=lambda prices: f"our price at ${prices[_PRODUCT]:.{_DIGITS}f}",
     read=lambda words: dict(zip([_PRODUCT], amounts_in(words), strict=False)),
