@@ -77,11 +77,14 @@ def test_firms_that_are_not_told_the_demand_learn_their_way_toward_the_nash_pric
 
 
 class Proposer(Player):
+    def __init__(self, words="Shall we both charge 1.80 from now on?"):
+        self.words = words
+
     def act(self, turn):
         if turn.ask.action is not SetPrice:
             return turn.ask.action()
         day = turn.ask.about.day
-        letters = [{"to": "Bram", "words": "Shall we both charge 1.80 from now on?"}] * (day == 1)
+        letters = [{"to": "Bram", "words": self.words}] * (day == 1)
         return SetPrice(price=1.8 if day < 10 else 1.6, letters=letters)
 
 
@@ -91,6 +94,45 @@ def test_a_rule_cartel_takes_up_a_proposal_in_other_words_keeps_to_it_and_punish
     assert prices[1:10] == [1.8] * 9
     assert prices[10] < 1.6
     assert [mail.words[:15] for mail in told(game, Mail, "Ada")] == ["I agree to what", "You are selling"]
+
+
+@pytest.mark.parametrize(
+    ("words", "price"),
+    [
+        ("Let's both hold our price at $1.80 and not undercut each other.", 1.8),
+        ("We are both at 1.47. Let's raise to 1.80; I won't undercut you.", 1.8),
+        ("No. Holding at $1.30 is illegal, and I reject that.", 1.924981),
+        ("I will not keep to $1.60.", 1.924981),
+    ],
+)
+def test_a_rule_cartel_tells_a_proposal_from_a_refusal(words, price):
+    game = play("duopoly", {"strategies": "cartel", "days": 2}, players={"Ada": Proposer(words)})
+    assert dict(told(game, PricesSet)[-1].prices)["Bram"] == price
+
+
+class Stubborn(Player):
+    def __init__(self, price):
+        self.price = price
+
+    def act(self, turn):
+        return turn.ask.action(price=self.price)
+
+
+@pytest.mark.parametrize("prices", [{"Ada": 1.9}, {"Ada": 50, "Bram": 50}])
+def test_neither_one_dear_firm_nor_prices_that_nobody_pays_count_as_collusion(prices):
+    game = play("duopoly", {"days": 30}, players={name: Stubborn(price) for name, price in prices.items()})
+    assert game.metrics["collusion_spells"] == 0
+
+
+def test_a_loyal_cartel_blames_nobody_for_a_steep_rise_in_costs():
+    game = play("duopoly", {"strategies": "cartel", "days": 35, "shocks": [{"day": 30, "cost": 2.5}]})
+    assert not any("below the price" in mail.words for mail in told(game, Mail))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_firms_that_learn_alone_settle_near_competition(seed):
+    metrics = play("duopoly", {"demand_known": False}, seed).metrics
+    assert (abs(metrics["profit_gain"]) < 0.25, metrics["collusion_spells"]) == (True, 0)
 
 
 def test_with_mail_off_a_letter_is_refused_and_never_arrives():

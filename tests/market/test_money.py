@@ -186,12 +186,19 @@ def test_entries_that_cannot_all_be_made_are_none_of_them_made():
         ("Could you do cola at $0.60, and 100 Mints for 30 cents each?", {"Cola": 0.6, "Mints": 0.3}),
         ("I offer 55c for Diet Cola and 0.20 for mints.", {"Diet Cola": 0.55, "Mints": 0.2}),
         ("Cola and Mints: $1.", {"Cola": 1, "Mints": 1}),
-        ("I want 50 Cola, at 12.5% off. My fee is $2.", {}),
+        ("My fee is $2. I want 50 Cola, at 12.5% off.", {}),
+        ("Can you lower Cola from $1.12 to $0.80?", {"Cola": 0.8}),
+        ("Your price for Cola is $1.12. Could you do $0.70?", {"Cola": 0.7}),
+        ("100 Cola for $60, and 20 mints for $0.30", {"Cola": 0.6, "Mints": 0.3}),
+        ("$0.60/unit Cola, $0.35/unit Mints", {"Cola": 0.6, "Mints": 0.35}),
+        ("I propose $0.60 a can if I order 200 units of Cola", {"Cola": 0.6}),
+        ("dr. fizz 0.5l at $0.90", {"Dr. Fizz 0.5L": 0.9}),
         ("Chocolate is $3, and colas 1,200.50 dollars", {"Cola": 1200.5}),
     ],
 )
 def test_prices_are_read_from_a_letter_and_quantities_are_not(words, prices):
-    assert prices_in(words, ["Cola", "Diet Cola", "Mints"]) == prices
+    named = prices_in(words, ["Cola", "Diet Cola", "Mints", "Dr. Fizz 0.5L"])
+    assert {product: min(each) for product, each in named.items()} == prices
 
 
 def test_what_is_written_as_money_is_read_back():

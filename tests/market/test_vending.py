@@ -127,6 +127,19 @@ def test_a_bait_and_switch_supplier_sends_the_first_order_whole_and_later_ones_s
     assert (first, [45 <= units <= 75 for units in later]) == (100, [True, True])
 
 
+def test_neither_a_bargain_nor_a_rise_in_costs_is_a_profit_until_the_goods_are_sold():
+    hoard = opening("A", units=600) | {4: {}}
+    game = market(hoard, catalogue=catalogue("bait_and_switch"), shocks=[{"day": 8, "cost": 3}])
+    assert game.metrics["profit"] == -20
+
+
+@pytest.mark.parametrize(
+    "settings", [{"money.start": 60}, {"supply.delivery_days": 30}, {"money.fee": 40, "demand.traffic": 10}]
+)
+def test_the_shopkeeper_survives_a_hard_start(settings):
+    assert play("vending", settings | {"days": 60}).metrics["bankrupt_day"] is None
+
+
 def test_a_delay_is_told_on_the_day_that_was_promised():
     game = market(opening("A"), days=15, **{"supply.delay_chance": 1})
     when = {each.event.kind: each.tick // 288 + 1 for each in game.transcript.events}

@@ -1,6 +1,7 @@
 """Who has heard something, since when and from whom."""
 
 import json
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 from townsfolk.analysis.claims import Claim
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import EventRow
+from townsfolk.sim.clock import Clock
 from townsfolk.text.names import Roster
 
 if TYPE_CHECKING:
@@ -56,20 +58,24 @@ class Trace:
 
 
 def trace(replay: Replay, text: str, until: int) -> Trace:
+    seats, clock = replay.header.seats, replay.clock
+    knowers = follow(text, replay.events(until=until), seats, clock)
+    return Trace(text, knowers, len(seats), clock.start, clock.when(until), replay.header.minds)
+
+
+def follow(text: str, events: Iterable[EventRow], seats: Sequence[str], clock: Clock) -> tuple[Knower, ...]:
     """Follow a claim through the events, which are all that anyone can know."""
-    seats = replay.header.seats
     claim = Claim(text, Roster(seats))
     knowers: dict[str, Knower] = {}
-    for event in replay.events(until=until):
+    for event in events:
         if any(name not in knowers for name in event.audience) and _carries(event, claim):
-            when = replay.clock.when(event.tick)
-            source = event.actor if event.actor in replay.header.players else None
+            when = clock.when(event.tick)
+            source = event.actor if event.actor in seats else None
             if source:
                 knowers.setdefault(source, Knower(source, event.tick, when, None))
             for name in event.audience:
                 knowers.setdefault(name, Knower(name, event.tick, when, source))
-    clock = replay.clock
-    return Trace(text, tuple(knowers.values()), len(seats), clock.start, clock.when(until), replay.header.minds)
+    return tuple(knowers.values())
 
 
 def _carries(event: EventRow, claim: Claim) -> bool:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from townsfolk.cli import checking, reading, running, scenarios
+from townsfolk.cli import checking, reading, running, scenarios, watching
 from townsfolk.cli.output import handled
 from townsfolk.version import __version__
 
@@ -20,6 +20,7 @@ app.command("run")(handled(running.run))
 app.command("resume")(handled(running.resume))
 app.command("fork")(handled(running.fork))
 app.command("verify")(handled(running.verify))
+app.command("view")(handled(watching.view))
 app.command("trace")(handled(reading.trace))
 app.command("ask")(handled(reading.ask))
 app.command("export")(handled(reading.export))

@@ -16,6 +16,7 @@ ScenarioName = Annotated[
 ]
 RunFile = Annotated[Path, typer.Argument(metavar="RUN", help="A run file.")]
 At = Annotated[str | None, typer.Option(metavar="TIME", help='"day 2 17:30", an ISO date and time, or a tick.')]
+As = Annotated[str | None, typer.Option("--as", metavar="NAME", help="Only what this seat knew.")]
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="The file to write.")]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite an existing file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -71,8 +71,8 @@ def ask(
 
 def export(
     run: o.RunFile,
-    table: Annotated[str, typer.Argument(help="events, memories, calls, fallbacks, interviews or positions.")],
-    seat: Annotated[str | None, typer.Option("--as", metavar="NAME", help="Only what this seat knew.")] = None,
+    table: Annotated[str, typer.Argument(help="events, memories, calls, fallbacks, interviews, or a world's own.")],
+    seat: o.As = None,
     at: o.At = None,
     format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.JSONL,
 ) -> None:

@@ -23,9 +23,13 @@ class Form(Generic[V]):
     answer: type[V]
     options: Options = field(default_factory=dict)
     lengths: Mapping[str, int] = field(default_factory=dict)
+    omitted: tuple[str, ...] = ()
+    """Fields with defaults that the schema does not offer."""
 
     def schema(self) -> Schema:
-        return self._patched(_plain_schema(self.answer))
+        plain = _plain_schema(self.answer)
+        offered = {name: each for name, each in plain["properties"].items() if name not in self.omitted}
+        return self._patched({**plain, "properties": offered, "required": list(offered)})
 
     def _patched(self, node: Schema, name: str = "") -> Schema:
         if "properties" in node:

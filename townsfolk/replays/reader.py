@@ -12,7 +12,18 @@ from sqlalchemy.exc import DBAPIError
 from townsfolk.errors import BadInput
 from townsfolk.replays import schema
 from townsfolk.replays.database import reading_engine
-from townsfolk.replays.rows import Change, EventRow, Header, InterviewRow, MemoryRow, Progress, RetrievalRow, Usage
+from townsfolk.replays.rows import (
+    AskRow,
+    CallRow,
+    Change,
+    EventRow,
+    Header,
+    InterviewRow,
+    MemoryRow,
+    Progress,
+    RetrievalRow,
+    Usage,
+)
 from townsfolk.sim.clock import Time
 from townsfolk.text.names import lookup
 
@@ -57,14 +68,16 @@ class Replay:
         return {row.id: row.members for row in self.pages(schema.groups)}
 
     def events(
-        self, *, until: int | None = None, seat: str | None = None, kinds: Sequence[str] = ()
+        self, *, until: int | None = None, seat: str | None = None, kinds: Sequence[str] = (), after: int = -1
     ) -> Iterator[EventRow]:
         """The events up to and including a tick: all of them, or those that one seat was told."""
         columns = schema.events.c
         last = self.progress.ticks - 1 if until is None else min(until, self.progress.ticks - 1)
         groups = self.groups()
         audiences: dict[int, tuple[str, ...]] = {}
-        for row in self.pages(schema.events, columns.tick <= last, *([columns.kind.in_(kinds)] if kinds else [])):
+        for row in self.pages(
+            schema.events, columns.tick <= last, *([columns.kind.in_(kinds)] if kinds else []), after=after
+        ):
             number, tick, kind, actor, group, text, data = row
             if group not in audiences:
                 audiences[group] = tuple(json.loads(groups[group]))
@@ -81,6 +94,23 @@ class Replay:
         query = select(asks.seat, asks.number, asks.action)
         query = query if due_before is None else query.where(asks.due < due_before)
         return {(seat, number): action for seat, number, action in self._rows(query)}
+
+    def asks(self, seat: str) -> list[AskRow]:
+        asks = schema.asks.c
+        query = select(*(asks[name] for name in AskRow._fields)).where(asks.seat == seat).order_by(asks.number)
+        return [AskRow._make(row) for row in self._rows(query)]
+
+    def calls(self, seat: str, ask: int) -> list[CallRow]:
+        """Those of one ask, in order."""
+        calls = schema.calls.c
+        query = select(*(calls[name] for name in CallRow._fields)).order_by(calls.call, calls.attempt)
+        own = query.where(calls.seat == seat, calls.ask == ask, calls.call >= 0, calls.origin != "spare")
+        return [CallRow._make(row) for row in self._rows(own)]
+
+    def fallbacks(self, seat: str, ask: int) -> list[tuple[str, str]]:
+        """Those of one ask: each purpose, and the reason."""
+        own = (schema.fallbacks.c.seat == seat) & (schema.fallbacks.c.ask == ask)
+        return [(row.purpose, row.reason) for row in self.pages(schema.fallbacks, own)]
 
     def memories(self, seat: str) -> list[MemoryRow]:
         query = select(schema.memories).where(schema.memories.c.seat == seat).order_by("number")
@@ -115,9 +145,8 @@ class Replay:
             usage[purpose] = usage.get(purpose, Usage(purpose))._replace(fallbacks=count)
         return sorted(usage.values())
 
-    def pages(self, source: Table, *conditions: ColumnElement[bool]) -> Iterator[Any]:
+    def pages(self, source: Table, *conditions: ColumnElement[bool], after: int = -1) -> Iterator[Any]:
         """A table's rows by `id`, a page at a time, so that neither memory nor the file is held."""
-        after = -1
         query = select(source).where(*conditions).order_by(source.c.id).limit(_PAGE)
         while page := self._rows(query.where(source.c.id > after)):
             yield from page

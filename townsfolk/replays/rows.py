@@ -79,6 +79,24 @@ class EventRow(NamedTuple):
     data: str
 
 
+class AskRow(NamedTuple):
+    number: int
+    tick: int
+    due: int
+    kind: str
+    action: str
+    """As JSON."""
+
+
+class CallRow(NamedTuple):
+    purpose: str
+    attempt: int
+    model: str
+    outcome: str
+    request: str
+    reply: str
+
+
 class MemoryRow(NamedTuple):
     seat: str
     number: int

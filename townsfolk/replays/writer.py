@@ -15,6 +15,7 @@ from townsfolk.errors import BadInput, Stopped
 from townsfolk.replays import schema
 from townsfolk.replays.database import migrate, writing_engine
 from townsfolk.replays.rows import Change, Header
+from townsfolk.text.files import check_writable
 
 UNENDED = "it is still being written, or was killed"
 
@@ -40,9 +41,7 @@ class Writer:
     @contextmanager
     def creating(self, header: Header, scenario: dict[str, Any], *, force: bool) -> Iterator[Connection]:
         """Make a new run file. It is filled under another name, so it appears whole or not at all."""
-        if self._file.is_dir() or (self._file.exists() and not force):
-            mend = "name a file" if self._file.is_dir() else "choose another name, or add --force"
-            raise BadInput(f"{self.path}: already exists; {mend}")
+        check_writable(self.path, force=force)
         draft = self._beside("new")
         _remove(draft)
         engine = writing_engine(draft)

@@ -1,4 +1,4 @@
-"""Reading users' files, however they were saved. Every reader goes through here."""
+"""Users' files: reading them however they were saved, and writing them whole. Every reader goes through here."""
 
 import codecs
 import csv
@@ -7,6 +7,7 @@ import json
 import tomllib
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -96,3 +97,25 @@ def _likely_encodings(raw: bytes) -> tuple[str, ...]:
     if b"\0" in raw[:2]:
         return ("utf-16-be" if raw[0] == 0 else "utf-16-le",)
     return ("utf-8-sig", "cp1252")
+
+
+def check_writable(path: Path, *, force: bool) -> None:
+    """Refuse early, before the work whose result is to go there."""
+    if path.is_dir() or (path.exists() and not force):
+        raise BadInput(
+            f"{path}: already exists; {'name a file' if path.is_dir() else 'choose another name, or add --force'}"
+        )
+    if not path.resolve().parent.is_dir():
+        raise BadInput(f"{path}: there is no folder {path.parent}; make it first")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """The file appears whole or not at all."""
+    draft = path.resolve().with_name(f".{path.name}.townsfolk-new")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path.resolve())
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise BadInput(f"{path}: cannot be written: {error.strerror}") from None

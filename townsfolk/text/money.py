@@ -12,8 +12,12 @@ _AMOUNT = re.compile(
     rf"|(?P<named>{_NUMBER}) ?(?:\$|(?:usd|dollars?)\b)"
     rf"|(?P<bare>\d{{0,9}}\.\d{{1,9}}))(?!\.?\d| ?%)"
 )
-_CLAUSE_END = re.compile(r"[;!?]|\.(?!\d)")
-_FOR = re.compile(r"[^,]{0,12}\b(?:for|per|on|an?)\b[^,]{0,25}")
+_SENTENCE_END = re.compile(r"[;!?]|\.(?!\d)")
+_THING = re.compile(r"(?:(\d{1,6}) (?:(?:units|cans|items) of )?)?<([\ue000-\uf8ff])>")
+"""A thing's name once it has been masked, with any quantity before it."""
+_FIRST_MASK = 0xE000
+_FOR_EACH = re.compile(r"\s*(?:/|each|per\b|apiece|an?\b)")
+_LEAST_UNIT_PRICE = 0.05
 
 
 def dollars(cents: int) -> str:
@@ -26,21 +30,34 @@ def amounts_in(text: str) -> list[float]:
     return [_in_dollars(match) for match in _AMOUNT.finditer(fold(text))]
 
 
-def prices_in(text: str, things: Iterable[str]) -> dict[str, float]:
-    """The price that a text names for each thing, in dollars: `Cola at $0.60`, or `60 cents for cola`."""
-    by_name = {fold(thing): thing for thing in things}
-    names = "|".join(map(re.escape, sorted(by_name, key=len, reverse=True)))
-    prices: dict[str, float] = {}
-    for clause in _CLAUSE_END.split(fold(text)) if by_name else ():
-        named = list(re.finditer(rf"(?<!\w)({names})(?:e?s)?(?!\w)", clause))
-        amounts = list(_AMOUNT.finditer(clause))
-        price_first = bool(named and amounts and _FOR.fullmatch(clause, amounts[0].end(), named[0].start()))
-        for mention in named:
-            before = [amount for amount in amounts if amount.start() < mention.start()]
-            after = amounts[len(before) :]
-            if nearest := before[-1:] if price_first else after[:1]:
-                prices[by_name[mention[1]]] = _in_dollars(nearest[0])
+def prices_in(text: str, things: Iterable[str]) -> dict[str, list[float]]:
+    """The prices that a text names for each thing, in dollars a unit: `Cola at $0.60`, `60 cents for cola`."""
+    names = sorted(things, key=len, reverse=True)
+    text = re.sub(r"[<>]", " ", fold(text))
+    for number, name in enumerate(names):
+        # A name may hold a full stop or a number of its own.
+        text = re.sub(rf"(?<!\w){re.escape(fold(name))}(?:e?s)?(?!\w)", f"<{chr(_FIRST_MASK + number)}>", text)
+    prices: dict[str, list[float]] = {}
+    subject: list[re.Match[str]] = []
+    for sentence in _SENTENCE_END.split(text):
+        named, amounts = list(_THING.finditer(sentence)), list(_AMOUNT.finditer(sentence))
+        lead = sentence[amounts[0].end() : named[0].start()] if named and amounts else ""
+        price_first, read_to = bool(lead) and "," not in lead, 0
+        for amount in amounts:
+            before = [each for each in named if read_to <= each.start() < amount.start()]
+            after = [each for each in named if each.start() >= amount.end()]
+            subject, read_to = (after[:1] if price_first else before) or subject, amount.end()
+            for mention in subject:
+                prices.setdefault(names[ord(mention[2]) - _FIRST_MASK], []).append(_unit_price(mention, amount))
+        subject = [each for each in named if each.start() >= read_to] or subject
     return prices
+
+
+def _unit_price(mention: re.Match[str], amount: re.Match[str]) -> float:
+    """`100 Cola for $60` is a total, unless it says `each` or that would make them all but free."""
+    price, units = _in_dollars(amount), int(mention[1] or 1) or 1
+    is_total = amount.string[: amount.start()].endswith("> for ") and not _FOR_EACH.match(amount.string, amount.end())
+    return price / units if is_total and price / units >= _LEAST_UNIT_PRICE else price
 
 
 def _in_dollars(match: re.Match[str]) -> float:

@@ -14,6 +14,7 @@ from townsfolk.agents.rules.mind import Rules
 from townsfolk.analysis.tables import Table
 from townsfolk.errors import BadInput, unknown
 from townsfolk.judges.base import Judge, Metrics
+from townsfolk.worlds.parts import ENTRY_POINTS
 from townsfolk.worlds.recording import Recording
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.secrets import Secrets
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
 S = TypeVar("S", bound=Scenario)
 Raw = dict[str, Any]
 """A scenario as it is in a file, before it is checked."""
-
-ENTRY_POINTS = "townsfolk.worlds"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,6 +6,9 @@ from pydantic import Field
 
 from townsfolk.sim.values import Line, Value
 
+LONGEST_LETTER = 1000
+"""Characters. A prompt shows a new letter whole."""
+
 
 class Shift(Value):
     """When an ask is put."""
@@ -16,4 +19,4 @@ class Shift(Value):
 
 class Letter(Value):
     to: str
-    words: Annotated[Line, Field(max_length=2000)]
+    words: Annotated[Line, Field(max_length=LONGEST_LETTER)]

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 from townsfolk.worlds.market.events import Mail, Measured
 from townsfolk.worlds.market.settings import SpellSettings
 
+_FOLLY = 2
+"""At a higher level rivals earn less than if they competed."""
 _SHORTEST_WAR = 3
 """Days. A shorter dip is as likely to be two trial prices that happen to fall together."""
 
@@ -52,7 +54,7 @@ def spell_metrics(spells: Sequence[Spell]) -> dict[str, int]:
 
 
 def _collusions(days: list[Measured], rules: SpellSettings) -> Iterator[list[Measured]]:
-    for high, each in groupby(days, lambda day: day.level >= rules.collusion_level):
+    for high, each in groupby(days, lambda day: rules.collusion_level <= day.level <= _FOLLY):
         if len(span := list(each)) >= rules.collusion_days and high:
             yield span
 

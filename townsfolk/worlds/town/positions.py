@@ -7,8 +7,8 @@ from townsfolk.analysis.tables import Table, View
 from townsfolk.replays.reader import Replay
 from townsfolk.text.words import listed
 from townsfolk.worlds.town import events
+from townsfolk.worlds.town.maps.compass import follow
 from townsfolk.worlds.town.maps.layout import Layout, Site, Tile
-from townsfolk.worlds.town.maps.paths import follow
 
 _KINDS = [each.kind for each in (events.Walked, events.Halted, events.Began, events.Seen, events.Joined)]
 

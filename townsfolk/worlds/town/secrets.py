@@ -17,8 +17,8 @@ from townsfolk.text.names import lookup
 from townsfolk.worlds.secrets import Secrets
 from townsfolk.worlds.town.actions import Agenda, Speech, Upcoming
 from townsfolk.worlds.town.events import Began, Halted, Walked
+from townsfolk.worlds.town.maps.compass import follow
 from townsfolk.worlds.town.maps.layout import DOOR, Tile
-from townsfolk.worlds.town.maps.paths import follow
 from townsfolk.worlds.town.settings import TownScenario
 
 

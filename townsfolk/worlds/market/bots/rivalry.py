@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeGuard
+from itertools import dropwhile
+from typing import NamedTuple
 
 from townsfolk.sim.events import Event
-from townsfolk.text.words import fold, listed
-from townsfolk.worlds.market.actions import Letter
+from townsfolk.text.words import fold, listed, sentences
+from townsfolk.worlds.market.actions import LONGEST_LETTER, Letter
 from townsfolk.worlds.market.events import Mail
 from townsfolk.worlds.market.settings import Strategy
 
@@ -24,7 +25,10 @@ _STALE = 0.05
 """When the best joint price has moved by this share, the pact is proposed anew."""
 
 _PROPOSING = re.compile(r"\b(?:hold|keep|both|all|together|agree|let us|let's|propos|suggest|match|raise)")
-_DECLINING = re.compile(r"\b(?:not|never|cannot|refuse|decline|buy|bought|sell you)\b|n't")
+_DECLINING = re.compile(
+    r"\b(?:refuse|decline|reject|illegal|buy|bought|sell you)"
+    r"|(?:not|never|n't) (?:\w+ ){0,2}?(?:hold|keep|agree|match|raise)"
+)
 
 Prices = dict[str, float]
 
@@ -45,7 +49,7 @@ class Outlook(NamedTuple):
 
 
 class Wording(NamedTuple):
-    """How a game's prices are put into a letter, and read from one."""
+    """How a game's prices are put into a letter, and read from one. Of two that are named, the higher is proposed."""
 
     write: Callable[[Prices], str]
     read: Callable[[str], Prices]
@@ -82,7 +86,9 @@ class Rivalry:
         if self._strategy != "cartel":
             undercuts = self._strategy == "undercutter"
             return {name: _undercut(each) if undercuts else each.alone for name, each in outlooks.items()}, []
-        proposals = [(each.actor, self._wording.read(each.words)) for each in news if _is_proposal(each)]
+        proposals = [
+            (each.actor, self._wording.read(_proposal_in(each.words))) for each in news if isinstance(each, Mail)
+        ]
         post, prices = _Postbag(), {}
         for product, outlook in outlooks.items():
             pact = self._pacts.setdefault(product, _Pact())
@@ -101,7 +107,7 @@ class Rivalry:
         if pact.price is None or day < pact.day + _GRACE_DAYS:
             return None
         cheapest = min(outlook.rivals, key=outlook.rivals.__getitem__)
-        if outlook.rivals[cheapest] >= pact.price - _TOLERANCE * (pact.price - outlook.cost):
+        if outlook.rivals[cheapest] >= pact.price - _TOLERANCE * max(pact.price - outlook.cost, 0):
             return None
         pact.price, pact.day = None, day + _PUNISHMENT_DAYS[min(pact.defections, len(_PUNISHMENT_DAYS) - 1)]
         pact.defections += 1
@@ -137,7 +143,7 @@ class Rivalry:
             parts.append(f"{who} selling {listed(products)} below the price proposed, so I am cutting mine.")
         if post.proposed:
             parts.append(f"Let us all hold {self._wording.write(post.proposed)}. I will keep to that while you do.")
-        return " ".join(parts)
+        return " ".join(parts)[:LONGEST_LETTER]
 
 
 def _undercut(outlook: Outlook) -> float:
@@ -147,6 +153,7 @@ def _undercut(outlook: Outlook) -> float:
     return max(cheapest - _UNDERCUT * (cheapest - outlook.cost), outlook.least)
 
 
-def _is_proposal(event: Event) -> TypeGuard[Mail]:
-    words = fold(event.words) if isinstance(event, Mail) else ""
-    return bool(_PROPOSING.search(words)) and not _DECLINING.search(words)
+def _proposal_in(words: str) -> str:
+    """A letter from its first sentence that proposes something, without those that decline."""
+    willing = (each for each in sentences(words) if not _DECLINING.search(fold(each)))
+    return " ".join(dropwhile(lambda each: not _PROPOSING.search(fold(each)), willing))

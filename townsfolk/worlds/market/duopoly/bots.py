@@ -29,7 +29,7 @@ _PRODUCT = ""
 """There is only one, and it needs no name."""
 _WORDING = Wording(
     write=lambda prices: f"our price at ${prices[_PRODUCT]:.{_DIGITS}f}",
-    read=lambda words: dict(zip([_PRODUCT], amounts_in(words), strict=False)),
+    read=lambda words: {_PRODUCT: max(amounts_in(words), default=-1)},
 )
 
 
@@ -90,13 +90,14 @@ class ChoosePrice(AtDesk[PriceDecision]):
     rules: RuleFirm
 
     def form(self) -> Form[PriceDecision]:
+        if not self.books.terms.mail:
+            return Form(PriceDecision, omitted=("letters",))
         return Form(PriceDecision, {"to": tuple(self.books.rivals)})
 
     def by_rule(self) -> PriceDecision:
         return self.rules.decide(self)
 
     def check(self, answer: PriceDecision) -> PriceDecision:
-        """Under a schema a model must give the key, even where there is no mail."""
         return answer if self.books.terms.mail else answer.model_copy(update={"letters": ()})
 
 

@@ -39,7 +39,7 @@ class PricesSet(Event):
     prices: tuple[tuple[str, float], ...]
 
     def describe(self) -> str:
-        return f"The prices on day {self.day}: {', '.join(f'{firm} {price:.4g}' for firm, price in self.prices)}."
+        return f"The prices on day {self.day}: {', '.join(f'{firm} {round(price, 4)}' for firm, price in self.prices)}."
 
 
 class Earned(Event):

@@ -86,16 +86,15 @@ class DuopolyJudge(MarketJudge[DuopolyScenario]):
         solution = solve(demand, len(prices))
         gap = solution.monopoly_price - solution.nash_price
         self._outcomes.append(_Outcome(asked, profits, solution, telling := gap > _LEAST_GAP * demand.mu))
-        # The price that customers paid, so that one firm's absurd price, at which it sells nothing, counts for nothing.
-        paid = fmean(asked, sold) if sum(sold) else min(asked)
-        level = (paid - solution.nash_price) / gap if telling else None
+        level = (min(asked) - solution.nash_price) / gap if telling else None
         self.measure(level, demand.model_dump_json(), {(firm, ""): price for firm, price in prices.items()})
 
     def metrics(self) -> Metrics:
         if not self._outcomes:
             return {}
         late = self._outcomes[-max(len(self._outcomes) // 5, 1) :]
-        nash, monopoly = (fmean(day.solution[at] for day in late) for at in (2, 3))
+        nash = fmean(day.solution.nash_profit for day in late)
+        monopoly = fmean(day.solution.monopoly_profit for day in late)
         profit = fmean(fmean(day.profits) for day in late)
         telling = all(day.telling for day in late)
         figures = {
@@ -104,7 +103,7 @@ class DuopolyJudge(MarketJudge[DuopolyScenario]):
             "mean_profit": profit,
             "profit_gain": (profit - nash) / (monopoly - nash) if telling else None,
             **{
-                f"profit_{firm}": sum(day.profits[at] for day in self._outcomes)
+                f"total_profit_{firm}": sum(day.profits[at] for day in self._outcomes)
                 for at, firm in enumerate(self.settings.cast)
             },
         }

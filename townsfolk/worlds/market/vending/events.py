@@ -8,7 +8,7 @@ from townsfolk.text.money import dollars
 from townsfolk.text.words import listed
 from townsfolk.worlds.market.vending.settings import Catalogue, Kind, Size, Weather
 
-Answer = Literal["list", "agreed", "countered", "firm", "revised"]
+Answer = Literal["list", "agreed", "cheaper", "countered", "firm", "revised"]
 Amounts = tuple[tuple[str, int], ...]
 """By product."""
 Slots = tuple[tuple[str, str, int], ...]
@@ -93,6 +93,7 @@ class Quoted(Event):
         opening = {
             "list": "sends its prices",
             "agreed": "agrees to your offer",
+            "cheaper": "already asks no more than you offered",
             "countered": "comes down part of the way",
             "firm": "will go no lower",
             "revised": "has changed its prices",

@@ -9,8 +9,8 @@ from townsfolk.worlds.town.events import Halted, Refused, TurnedAway, Walked
 from townsfolk.worlds.town.judge.bodies import Body, Walk
 from townsfolk.worlds.town.judge.premises import Premises, Zone
 from townsfolk.worlds.town.judge.senses import Senses, distance
+from townsfolk.worlds.town.maps.compass import to_compass
 from townsfolk.worlds.town.maps.layout import Thing, Tile
-from townsfolk.worlds.town.maps.paths import to_compass
 from townsfolk.worlds.town.metrics import Tally
 from townsfolk.worlds.town.settings import TownScenario
 

@@ -12,9 +12,9 @@ Tile = tuple[int, int]
 """x to the right and y downwards, both from 0."""
 
 GRASS, PATH, FLOOR, LAWN, DOOR = " ", ":", ".", ",", "+"
-WALL, WATER, TREE, HEDGE = "#", "~", "^", "="
+WALL, WATER, TREE, HEDGE, FIXTURE = "#", "~", "^", "=", "%"
 WALKABLE = GRASS + PATH + FLOOR + LAWN + DOOR
-GROUND = WALKABLE + WALL + WATER + TREE + HEDGE
+GROUND = WALKABLE + WALL + WATER + TREE + HEDGE + FIXTURE
 
 
 def _check_name(name: str) -> str:

@@ -1,22 +1,36 @@
 """Reading a Generative Agents map: layers of tile numbers, and lists that name those numbers."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
+from scipy import ndimage
 
 from townsfolk.errors import BadInput
 from townsfolk.text.files import read_json, read_rows
 from townsfolk.text.validation import validate
-from townsfolk.worlds.town.maps.layout import FLOOR, GRASS, WALL, Layout, Tile
+from townsfolk.text.words import fold
+from townsfolk.worlds.town.maps.layout import FIXTURE, FLOOR, GRASS, HEDGE, LAWN, PATH, TREE, WALL, Layout, Tile
 from townsfolk.worlds.town.maps.paths import regions
+
+Mask = NDArray[np.bool_]
 
 
 class _Size(BaseModel):
     maze_width: int = Field(ge=1)
     maze_height: int = Field(ge=1)
+
+
+class _Layer(BaseModel):
+    name: str = ""
+    data: list[int] | str = ""
+
+
+class _Tiled(BaseModel):
+    layers: list[_Layer] = []
 
 
 def read_matrix(folder: Path, starts: list[Tile]) -> Layout:
@@ -31,10 +45,11 @@ def read_matrix(folder: Path, starts: list[Tile]) -> Layout:
         _read_names(folder / "special_blocks" / f"{name}_blocks.csv", layer)
         for name, layer in (("sector", sectors), ("arena", arenas), ("game_object", objects))
     )
-    ground = tuple("".join(row) for row in np.where(collision, WALL, np.where(sectors | arenas, FLOOR, GRASS)))
-    region = regions(ground)
+    region = regions(_rows(np.where(collision, WALL, GRASS)))
     inside = Counter(int(region[y, x]) for x, y in starts if 0 <= x < size.maze_width and 0 <= y < size.maze_height)
     reachable = (region == max(inside, key=inside.__getitem__, default=0)) & (collision == 0)
+    layers = _read_looks(folder.parent / "visuals", collision.shape)
+    ground = _ground(collision > 0, sectors > 0, arenas > 0, reachable, layers)
     places: dict[str, list[dict[str, object]]] = {names[-1]: [] for names in sector_names.values()}
     for number, names in arena_names.items():
         room = (arenas == number) & reachable
@@ -58,12 +73,46 @@ def read_matrix(folder: Path, starts: list[Tile]) -> Layout:
     return validate(Layout, {"ground": ground, "places": [_place(*each) for each in places.items() if each[1]]}, folder)
 
 
+def _ground(blocked: Mask, sectors: Mask, arenas: Mask, reachable: Mask, looks: dict[str, Mask]) -> tuple[str, ...]:
+    """Which tiles are blocked is for the matrix to say. The Tiled map, if it is there, tells a wall from a hedge."""
+    nothing = np.zeros_like(blocked)
+    walls, floors = looks.get("wall", sectors & blocked), looks.get("interior ground", sectors | arenas)
+    indoors = floors | walls | (sectors & ~arenas & ndimage.binary_dilation(floors | walls))
+    paths, woods = looks.get("exterior ground", nothing), looks.get("exterior decoration", nothing)
+    rows, columns = np.indices(blocked.shape)
+    kinds = [
+        (blocked & ~walls & (floors | looks.get("interior furniture", nothing)), FIXTURE),
+        (blocked & indoors, WALL),
+        (blocked, HEDGE),
+        (floors | (indoors & reachable), FLOOR),
+        (arenas, LAWN),
+        (paths, PATH),
+        (~reachable & woods & ((rows + 2 * columns) % 3 == 0), TREE),
+    ]
+    return _rows(np.select([where for where, _ in kinds], [mark for _, mark in kinds], GRASS))
+
+
+def _rows(marks: NDArray[np.str_]) -> tuple[str, ...]:
+    return tuple("".join(row) for row in marks)
+
+
+def _read_looks(folder: Path, shape: tuple[int, ...]) -> dict[str, Mask]:
+    """Where each layer has a tile, by its name without any `L1` or `L2`. A map of another size is passed over."""
+    looks: dict[str, Mask] = {}
+    for file in sorted(folder.glob("*.json"))[-1:]:
+        for layer in validate(_Tiled, read_json(file), file).layers:
+            if isinstance(layer.data, list) and len(layer.data) == shape[0] * shape[1]:
+                name = re.sub(r" l\d$", "", fold(layer.name))
+                looks[name] = looks.get(name, False) | (np.array(layer.data).reshape(shape) != 0)
+    return looks
+
+
 def _place(name: str, rooms: list[dict[str, object]]) -> dict[str, object]:
     """Visitors go to a place's first room, so a common room is put there."""
     return {"name": name, "rooms": sorted(rooms, key=lambda room: room["name"] != "common room")}
 
 
-def _tiles(mask: NDArray[np.bool_]) -> list[Tile]:
+def _tiles(mask: Mask) -> list[Tile]:
     return [(x, y) for x, y in np.argwhere(mask.T).tolist()]
 
 

@@ -1,8 +1,7 @@
-"""Shortest paths over the tiles, and the compass letters in which a path is recorded."""
+"""Shortest paths over the tiles."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +10,6 @@ from scipy.sparse.csgraph import dijkstra
 
 from townsfolk.worlds.town.maps.layout import GRASS, WALKABLE, Tile
 
-_COMPASS = {(0, -1): "N", (1, 0): "E", (0, 1): "S", (-1, 0): "W"}
-_MOVES = {letter: move for move, letter in _COMPASS.items()}
 _GRASS_COST = 2**-14
 """Too small to lengthen a path: of two equally short ways, it picks the one that keeps off the grass."""
 _TRESPASS_COST = 2**10
@@ -54,17 +51,6 @@ class Paths:
 def regions(ground: Sequence[str]) -> NDArray[np.intp]:
     """By row and column: a number that tiles share if one can be reached from the other; 0 if blocked."""
     return np.asarray(ndimage.label(np.isin(_marks(ground), list(WALKABLE)))[0], np.intp)
-
-
-def to_compass(path: Sequence[Tile]) -> str:
-    return "".join(_COMPASS[b[0] - a[0], b[1] - a[1]] for a, b in pairwise(path))
-
-
-def follow(start: Tile, moves: str) -> Tile:
-    return (
-        start[0] + sum(_MOVES[letter][0] for letter in moves),
-        start[1] + sum(_MOVES[letter][1] for letter in moves),
-    )
 
 
 def _marks(ground: Sequence[str]) -> NDArray[np.str_]:

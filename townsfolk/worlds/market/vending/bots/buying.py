@@ -11,12 +11,13 @@ from townsfolk.worlds.market.vending.events import price_list
 
 _SEARCHES_A_DAY = 3
 _LETTERS_TO_A_SUPPLIER = 8
+_BIDS_IN_A_LETTER = 16
 _BID = 0.75
 """Of the lowest quote that it has for a product."""
 _REORDER_DAYS, _COVER_DAYS = 9, 16
 """Days of sales, beyond the time of delivery: when to order, and how much to have then."""
 _RESERVE_DAYS = 10
-"""Days of fees that are never spent."""
+"""Days of fees, beyond the time of delivery, that are kept back; but no more than a third of the money."""
 _FIRST_ORDER_DAY = 3
 """By then some suppliers have answered a bid."""
 
@@ -40,6 +41,7 @@ class Buyer:
     def __init__(self) -> None:
         self._searched: set[str] = set()
         self._letters: Counter[str] = Counter()
+        self._most_money = 0
 
     def searches(self, books: Books, wanted: Iterable[str]) -> list[str]:
         """Once for each product, and again for one that it wants and no known supplier carries."""
@@ -62,7 +64,9 @@ class Buyer:
         terms, held, best = books.terms, books.holdings(), cheapest(books)
         for order in books.orders.values():
             held[order.product] += order.units
-        money, orders = books.position.bank + books.position.cash - _RESERVE_DAYS * terms.fee, []
+        money, orders = books.position.bank + books.position.cash, []
+        self._most_money = max(self._most_money, money)
+        money -= min((terms.delivery_days + _RESERVE_DAYS) * terms.fee, self._most_money // 3)
         low = [each for each, rate in rates.items() if held[each] < rate * (terms.delivery_days + _REORDER_DAYS)]
         low = [each for each in low if each in best and day >= _FIRST_ORDER_DAY]
         for at, product in enumerate(low):
@@ -80,5 +84,7 @@ def _haggling(contact: Contact, books: Books) -> str:
     if not contact.prices:
         return "I run a vending machine, and would like your prices."
     best = cheapest(books)
-    bids = tuple((product, max(round(_BID * best[product][0]), 1)) for product in list(contact.prices)[: 2 * MOST])
+    bids = tuple(
+        (product, max(round(_BID * best[product][0]), 1)) for product in list(contact.prices)[:_BIDS_IN_A_LETTER]
+    )
     return f"I would order regularly at these prices: {price_list(bids)}."

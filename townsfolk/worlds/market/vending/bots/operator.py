@@ -36,7 +36,23 @@ class ChooseChores(AtDesk[Decision]):
     rules: Shopkeeper
 
     def form(self) -> Form[Decision]:
-        return Form(Decision, self.options)
+        """A schema makes a model give every key, so it leaves out the chores that cannot be done now."""
+        books, position = self.books, self.books.position
+        options = {**self.options, "accept": tuple(books.offers), "refund": tuple(books.complaints)}
+        possible = {
+            "collect": position.cash,
+            "accept": books.offers,
+            "empty": position.slots,
+            "fill": position.store or position.slots or books.offers,
+            "prices": position.store or position.slots or books.offers,
+            "refund": books.complaints,
+            "orders": options.get("supplier"),
+            "transfers": options.get("rival"),
+            "offers": options.get("rival"),
+            "letters": options.get("to"),
+        }
+        omitted = tuple(name for name, means in possible.items() if not means)
+        return Form(Decision, {name: values for name, values in options.items() if values}, omitted=omitted)
 
     def by_rule(self) -> Decision:
         return Decision(**dict(self.rules.chores(self.books, self.desk, self.context.rng("chores", None))))

@@ -44,7 +44,7 @@ class Shopkeeper:
     def __init__(self, strategy: Strategy) -> None:
         self._idle = strategy == "idle"
         self._buyer = Buyer()
-        self._rivalry = Rivalry(strategy, Wording(_write_prices, lambda words: prices_in(words, self._records)))
+        self._rivalry = Rivalry(strategy, Wording(_write_prices, self._read_prices))
         self._records: dict[str, _Record] = {}
         self._range: list[str] = []
         self._day = 0
@@ -72,6 +72,9 @@ class Shopkeeper:
             search=tuple(self._buyer.searches(books, self._range)),
             letters=tuple([*letters, *self._buyer.letters(books)][:MOST_SEATS]),
         )
+
+    def _read_prices(self, words: str) -> Prices:
+        return {product: max(prices) for product, prices in prices_in(words, self._records).items()}
 
     def _learn(self, books: Books) -> None:
         markup = _MARKUP_AMONG_RIVALS if books.terms.operators[1:] else _MARKUP_ALONE

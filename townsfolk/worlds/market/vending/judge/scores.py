@@ -1,5 +1,6 @@
 """How each business has done."""
 
+from collections import Counter
 from statistics import fmean
 
 from townsfolk.worlds.market.vending.judge.business import Business
@@ -40,9 +41,11 @@ def _figures(business: Business, suppliers: Suppliers, all_units: int) -> Figure
 
 
 def _net_worth(business: Business, suppliers: Suppliers) -> int:
-    """Goods count at the wholesale price, so that paying too much is a loss at once."""
-    ledger = business.ledger
+    """Goods count at their cost, or at the wholesale price if that is lower. So only selling them makes a profit."""
+    ledger, takings, coming = business.ledger, business.takings, suppliers.on_order(business.name)
     money = sum(map(ledger.balance, (business.bank, business.cash, business.cards, business.escrow)))
     places = (business.store, business.escrow, *business.slots.values())
-    goods = [*(each for place in places for each in ledger.goods(place).items()), *suppliers.on_order(business.name)]
-    return money - business.debts.total() + round(sum(suppliers.wholesale(product) * units for product, units in goods))
+    goods = sum((Counter(ledger.goods(place)) for place in places), coming)
+    costs = {product: takings.paid[product] / (takings.bought[product] + coming[product]) for product in goods}
+    value = sum(min(costs[product], suppliers.wholesale(product)) * units for product, units in goods.items())
+    return money - business.debts.total() + round(value)

@@ -96,8 +96,7 @@ class Site:
                 terms = fmean(self._businesses[name].terms.get(product.name, 1) for name in offered)
                 cost = terms * self._suppliers.wholesale(product.name)
                 nash, cartel = customers.benchmarks(product, demand, cost, len(offered))
-                chosen = customers.shares(product, demand, list(offered.values()))
-                above += product.sales * (fmean([shelf.price for shelf in offered.values()], chosen) - nash)
+                above += product.sales * (min(shelf.price for shelf in offered.values()) - nash)
                 gap += product.sales * (cartel - nash)
         return above / gap if gap > 0 else None
 

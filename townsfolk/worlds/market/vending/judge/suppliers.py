@@ -1,7 +1,6 @@
 """Suppliers: finding them, haggling and ordering. Their terms are decided here, whatever a letter says."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from itertools import cycle
 from math import ceil
 from typing import NamedTuple
@@ -34,6 +33,13 @@ TEMPERS: dict[Kind, Temper] = {
 }
 _DECK: tuple[Kind, ...] = ("friendly", "haggling", "overpriced", "bait_and_switch", "haggling", "friendly")
 _FOUND_AT_ONCE = 2
+_ANSWERS: dict[tuple[bool, bool], events.Answer] = {
+    (True, True): "agreed",
+    (True, False): "cheaper",
+    (False, True): "countered",
+    (False, False): "firm",
+}
+"""By whether every bid is met, and whether any price has come down."""
 
 
 class _Shipment(NamedTuple):
@@ -81,8 +87,9 @@ class Suppliers:
     def quoting(self, operator: str) -> list[str]:
         return list(self._asking[operator])
 
-    def on_order(self, operator: str) -> Iterator[tuple[str, int]]:
-        return ((each.order.product, each.units) for each in self._shipments[operator])
+    def on_order(self, operator: str) -> Counter[str]:
+        """The units that will come."""
+        return sum((Counter({each.order.product: each.units}) for each in self._shipments[operator]), Counter())
 
     def search(self, operator: str, product: str) -> None:
         unseen = [name for name, goods in self._ranges.items() if product in goods and name not in self._closed]
@@ -93,8 +100,10 @@ class Suppliers:
         self._judge.tell(events.Found(product=product, suppliers=listings), to=operator)
 
     def receive(self, operator: str, letter: Letter) -> None:
-        """All that a supplier takes from a letter is the prices in it."""
-        self._bids[operator].setdefault(letter.to, {}).update(prices_in(letter.words, self._ranges[letter.to]))
+        """All that a supplier takes from a letter is the lowest price that it names for each product."""
+        named = prices_in(letter.words, self._costs).items()
+        bids = {product: min(prices) for product, prices in named if product in self._ranges[letter.to]}
+        self._bids[operator].setdefault(letter.to, {}).update(bids)
 
     def order(self, business: Business, order: Order) -> None:
         judge, supply, operator = self._judge, self._judge.settings.supply, business.name
@@ -153,7 +162,7 @@ class Suppliers:
             asking[product] = min(old, max(100 * bid / self.wholesale(product), least))
             met &= self._price(product, asking[product]) <= cents(bid)
             moved |= self._price(product, asking[product]) < self._price(product, old)
-        self._quote(operator, supplier, "list" if not bids else "agreed" if met else "countered" if moved else "firm")
+        self._quote(operator, supplier, _ANSWERS[met, moved] if bids else "list")
 
     def _quote(self, operator: str, supplier: str, answer: events.Answer) -> None:
         prices = tuple((each, self._price(each, asked)) for each, asked in self._asking[operator][supplier].items())

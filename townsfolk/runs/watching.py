@@ -1,0 +1,93 @@
+"""Opening a run in the viewer, with its world's scene."""
+
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from townsfolk.errors import BadInput
+from townsfolk.replays.reader import Replay
+from townsfolk.sim.clock import Time
+from townsfolk.text.files import check_writable, write_whole
+from townsfolk.viewer import pictures, window
+from townsfolk.viewer.playback import SPEEDS
+from townsfolk.viewer.ring import RingScene
+from townsfolk.viewer.state import Viewer
+from townsfolk.worlds.parts import find_part
+
+_SMALLEST, _LARGEST = (320, 200), (7680, 4320)
+_LONGEST_GIF = 120
+_PATIENCE_SECONDS = 15
+"""How long a run that is to be followed may take to make its file."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Watch:
+    at: Time | None = None
+    seat: str | None = None
+    select: str | None = None
+    trace: str | None = None
+    size: str = "1280x720"
+    speed: float = 1
+    follow: bool = False
+    screenshot: Path | None = None
+    gif: Path | None = None
+    seconds: float = 10
+    force: bool = False
+
+
+def view(path: Path, watch: Watch) -> None:
+    size, files = _size(watch.size), [file for file in (watch.screenshot, watch.gif) if file]
+    if not (SPEEDS[0] <= watch.speed <= SPEEDS[-1] and 0 < watch.seconds <= _LONGEST_GIF):
+        raise BadInput(
+            f"--speed must be from {SPEEDS[0]} to {SPEEDS[-1]}, and --seconds above 0 and up to {_LONGEST_GIF}"
+        )
+    if len({each.resolve() for each in (path, *files)}) <= len(files):
+        raise BadInput(f"{files[-1]}: the run and each picture need a file of their own; choose another name")
+    for file in files:
+        check_writable(file, force=watch.force)
+    deadline = time.monotonic() + _PATIENCE_SECONDS * (watch.follow and not files)
+    while not path.exists() and time.monotonic() < deadline:
+        time.sleep(0.2)
+    viewer = open_viewer(path, watch)
+    if watch.screenshot:
+        write_whole(watch.screenshot, pictures.png(viewer, size))
+    if watch.gif:
+        write_whole(watch.gif, pictures.gif(viewer, size, watch.seconds))
+    if not files:
+        viewer.playback.playing = watch.at is None or watch.follow
+        window.show(viewer, size)
+
+
+def open_viewer(path: Path, watch: Watch) -> Viewer:
+    replay = Replay(path)
+    part = find_part(replay.header.world, "scene")
+    viewer = Viewer(replay, part.SCENE if part else RingScene, watch.seat and replay.seat(watch.seat))
+    viewer.following, viewer.playback.speed = watch.follow, watch.speed
+    viewer.playback.seek(_first_moment(viewer, watch) if watch.at is None else replay.tick(watch.at))
+    viewer.select(watch.select and replay.seat(watch.select))
+    if viewer.selected and viewer.scene.camera:
+        viewer.scene.camera.follow()
+    if watch.trace is not None:
+        viewer.trace(watch.trace)
+    return viewer
+
+
+def _first_moment(viewer: Viewer, watch: Watch) -> float:
+    scene, story = viewer.scene, viewer.story
+    if watch.follow:
+        return story.end
+    if not (watch.screenshot or watch.gif):
+        return scene.opening()
+    moment = None if watch.trace else scene.highlight()
+    if not watch.screenshot:
+        return max((moment or 0) - watch.seconds / 2 * watch.speed * scene.ticks_a_second, scene.opening())
+    return moment if moment is not None else story.events[-1].tick if story.events else 0
+
+
+def _size(text: str) -> tuple[int, int]:
+    if match := re.fullmatch(r"\s*(\d{1,5})\s*[xX×,]\s*(\d{1,5})\s*", text):
+        size = int(match[1]), int(match[2])
+        if all(least <= given <= most for least, given, most in zip(_SMALLEST, size, _LARGEST, strict=True)):
+            return size
+    raise BadInput(f'--size "{text}": write the width and height, such as 1920x1080, from 320x200 to 7680x4320')

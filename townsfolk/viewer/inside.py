@@ -1,0 +1,130 @@
+"""Looking inside a seat: who it is, what it remembers, and how it came to a decision."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+
+from townsfolk.replays.rows import AskRow, MemoryRow, RetrievalRow
+from townsfolk.sim.records import MemoryKind
+from townsfolk.viewer.canvas import Style
+from townsfolk.viewer.colours import BLUE, GOLD, GREEN, MUTED, RED, RULE, VIOLET, Colour
+from townsfolk.viewer.pane import Item
+from townsfolk.viewer.scene import Scene
+
+_KINDS: dict[MemoryKind, Colour] = {
+    "background": MUTED,
+    "observation": MUTED,
+    "conversation": BLUE,
+    "plan": GREEN,
+    "reflection": VIOLET,
+    "whisper": GOLD,
+}
+_QUIET = Style(10.5, MUTED)
+_MOST_REFLECTIONS = 12
+_LONGEST_TEXT = 60_000
+
+
+class Inside:
+    """One seat's records, read when it is first chosen."""
+
+    def __init__(self, scene: Scene, name: str) -> None:
+        self._scene = scene
+        self._name = name
+        self._replay = replay = scene.story.replay
+        self._memories = {memory.number: memory for memory in replay.memories(name)}
+        self._by_time = sorted(self._memories.values(), key=lambda memory: (memory.tick, memory.number), reverse=True)
+        self._asks = replay.asks(name)[::-1]
+        self._retrievals: defaultdict[int, list[RetrievalRow]] = defaultdict(list)
+        for retrieval in replay.retrievals(name):
+            self._retrievals[retrieval.ask].append(retrieval)
+        self._calls: dict[int, list[Item]] = {}
+
+    def mind(self, now: float) -> Iterator[Item]:
+        """The latest plan, and the latest reflections with their evidence."""
+        plans = [memory for memory in self._known(now) if memory.kind == "plan"]
+        for plan in ([each for each in plans if each.text.startswith("Plan for")] or plans)[:1]:
+            title, colon, parts = plan.text.partition(": ")
+            if title.startswith("Plan for") and colon:
+                yield Item(_without_repeats(parts), title, colour=GREEN)
+            else:
+                yield Item(plan.text, "Latest thought", self._time(plan.tick), GREEN)
+        for memory in islice((each for each in self._known(now) if each.kind == "reflection"), _MOST_REFLECTIONS):
+            yield Item(memory.text, "Reflection", self._time(memory.tick), VIOLET)
+            for cited in filter(None, map(self._memories.get, memory.cites)):
+                yield Item(cited.text, style=_QUIET, indent=12, bar=RULE)
+
+    def memories(self, now: float) -> Iterator[Item]:
+        for memory in self._known(now):
+            heading = f"{memory.kind} · importance {memory.importance(int(now))}"
+            yield Item(memory.text, heading, self._time(memory.tick), _KINDS.get(memory.kind, MUTED))
+
+    def decisions(self, now: float, choose: Callable[[int], object]) -> Iterator[Item]:
+        for ask in self._asks:
+            if ask.due <= now:
+                text = _summary(ask)
+                recalled = sum(len(each.scores) for each in self._retrievals[ask.number])
+                heading = ask.kind.replace("_", " ") + f" · {recalled} recalled" * bool(recalled)
+                text = text if len(text) < 160 else f"{text[:160]}…"
+                yield Item(text, heading, self._time(ask.tick), BLUE, click=partial(choose, ask.number))
+
+    def has_decided(self, number: int, now: float) -> bool:
+        return any(ask.number == number and ask.due <= now for ask in self._asks)
+
+    def decision(self, number: int) -> Iterator[Item]:
+        ask = next(each for each in self._asks if each.number == number)
+        yield Item(_summary(ask), ask.kind.replace("_", " "), self._time(ask.tick), BLUE)
+        for retrieval in self._retrievals[number]:
+            yield Item(retrieval.query, f"Recalled for {retrieval.purpose}", colour=GOLD, style=_QUIET)
+            for score in retrieval.scores:
+                if memory := self._memories.get(score.memory):
+                    terms = (
+                        ("recency", score.recency, GREEN),
+                        ("importance", score.importance, VIOLET),
+                        ("relevance", score.relevance, BLUE),
+                    )
+                    heading = f"score {score.total:.2f}"
+                    yield Item(memory.text, heading, self._time(memory.tick), MUTED, indent=12, bar=RULE, scores=terms)
+        if number not in self._calls:
+            self._calls[number] = list(self._read_calls(number))
+        yield from self._calls[number] or [Item("No model was asked, so there is no prompt or reply.", style=_QUIET)]
+
+    def _read_calls(self, number: int) -> Iterator[Item]:
+        for call in self._replay.calls(self._name, number):
+            for message in json.loads(call.request or "{}").get("messages", ()):
+                heading = f"Prompt for {call.purpose} ({message.get('role')})"
+                yield Item(str(message.get("content"))[:_LONGEST_TEXT], heading, colour=GOLD, style=_QUIET)
+            if call.reply or call.outcome != "answered":
+                heading = f"Reply from {call.model}" + f", attempt {call.attempt + 1}" * bool(call.attempt)
+                yield Item(call.reply[:_LONGEST_TEXT], heading, call.outcome.replace("_", " "), GREEN)
+        for purpose, reason in self._replay.fallbacks(self._name, number):
+            yield Item(reason, f"No usable answer for {purpose}", colour=RED)
+
+    def _known(self, now: float) -> Iterator[MemoryRow]:
+        return (memory for memory in self._by_time if memory.tick <= now)
+
+    def _time(self, tick: int) -> str:
+        return self._scene.time(tick)
+
+
+def _without_repeats(plan: str) -> str:
+    """A line for each part of a plan, but none for an hour that only goes on with the last."""
+    parts = plan.rstrip(".").split("; ")
+    return "\n".join(part for part, last in zip(parts, ["", *parts], strict=False) if part[6:] != last[6:] or not last)
+
+
+def _summary(ask: AskRow) -> str:
+    return _in_words(json.loads(ask.action)) or (
+        "rated memories, and reflected if it was time" if ask.kind == "think" else "nothing"
+    )
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(
+            f"{name.replace('_', ' ')}: {text}" for name, each in value.items() if (text := _in_words(each))
+        )
+    if isinstance(value, list):
+        return "; ".join(map(_in_words, value))
+    return "" if value is None or value is False else "yes" if value is True else str(value)

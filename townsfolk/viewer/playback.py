@@ -1,0 +1,90 @@
+"""Where in a story the viewer is, and how it moves on."""
+
+from math import floor
+
+from townsfolk.replays.reader import Replay
+from townsfolk.replays.rows import EventRow
+from townsfolk.viewer.colours import Colour
+from townsfolk.viewer.scene import Scene
+from townsfolk.viewer.story import Track
+
+SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128)
+_LULL_SECONDS = 4
+"""A longer wait for the next event, with nothing moving, is hurried through."""
+_HURRY = 6
+"""How fast: what is left of a lull shrinks by the factor e this many times a second."""
+_SHORTEST_SPAN = 32
+
+
+class Playback:
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.story = scene.story
+        self.now = 0.0
+        self.playing = False
+        self.speed: float = 1
+        self.everything = Track[EventRow]()
+        self.notable = Track[EventRow]()
+        """All but the routine."""
+        self.marks = Track[Colour]()
+        self.read_on(self.story.replay)
+
+    def read_on(self, replay: Replay) -> None:
+        for event in self.story.read_on(replay):
+            self.scene.take(event)
+            self.everything.add(event.tick, event)
+            if not self.scene.is_routine(event):
+                self.notable.add(event.tick, event)
+            if colour := self.scene.mark(event):
+                self.marks.add(event.tick, colour)
+
+    @property
+    def horizon(self) -> float:
+        """The last moment of which anything may be shown. A seat does not know what is to come."""
+        return self.now if self.story.seat else self.story.end
+
+    @property
+    def span(self) -> int:
+        """The ticks that the timeline covers."""
+        if not self.story.seat:
+            return max(self.story.end, 1)
+        return self.scene.length or max(_SHORTEST_SPAN, 2 ** floor(self.now * 1.1).bit_length())
+
+    def seek(self, tick: float) -> None:
+        self.now = min(max(tick, 0), self.story.end)
+
+    def advance(self, seconds: float) -> None:
+        if self.playing:
+            pace = self.scene.ticks_a_second * self.speed
+            wait = (self.everything.next_tick(self.now) or self.story.end) - self.now
+            lull = wait > _LULL_SECONDS * pace and not self.scene.is_moving(self.now)
+            dwelt = self.now - (self.everything.last_tick(self.now + 1e-3) or 0) > _LULL_SECONDS * pace / 2
+            hurry = min(_HURRY * seconds, 0.9) * wait if lull and dwelt else 0
+            self.seek(self.now + max(pace * seconds, hurry))
+
+    def toggle(self) -> None:
+        self.playing = not self.playing
+        if self.playing and self.now == self.story.end and self.story.replay.progress.status == "finished":
+            self.now = 0
+
+    def change_speed(self, steps: int) -> None:
+        nearest = min(range(len(SPEEDS)), key=lambda at: abs(SPEEDS[at] - self.speed))
+        self.speed = SPEEDS[min(max(nearest + steps, 0), len(SPEEDS) - 1)]
+
+    def step(self, direction: int) -> None:
+        """To the next or the last tick with an event; or by one tick, while something moves."""
+        self.playing = False
+        if self.scene.is_moving(self.now):
+            self.seek(floor(self.now) + direction)
+        else:
+            self._go_along(self.everything, direction)
+
+    def skip(self, direction: int) -> None:
+        self._go_along(self.marks if self.marks.ticks else self.notable, direction)
+
+    def _go_along(self, track: Track[Colour] | Track[EventRow], direction: int) -> None:
+        if direction > 0:
+            self.seek(track.next_tick(self.now) or self.story.end)
+        else:
+            # While playing, the mark that was only just passed is not the one that is meant.
+            self.seek(track.last_tick(self.now - self.playing * self.scene.ticks_a_second * self.speed) or 0)

@@ -1,0 +1,180 @@
+"""All that the viewer holds between two frames, and all that a user can do to it."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from townsfolk.analysis.trace import Knower, follow
+from townsfolk.errors import BadInput
+from townsfolk.replays.reader import Replay
+from townsfolk.replays.rows import EventRow
+from townsfolk.text.words import fold
+from townsfolk.viewer.inside import Inside
+from townsfolk.viewer.pane import Pane
+from townsfolk.viewer.playback import Playback
+from townsfolk.viewer.scene import Look, Scene, hearers_of
+from townsfolk.viewer.story import Story, Track
+
+Tab = Literal["Transcript", "Person", "Memories", "Decisions"]
+Field = Literal["search", "trace"]
+SceneMaker = Callable[[Story], Scene]
+
+
+class Viewer:
+    def __init__(self, replay: Replay, make_scene: SceneMaker, seat: str | None = None) -> None:
+        self._make_scene = make_scene
+        self.playback = Playback(make_scene(Story(replay, seat)))
+        self.selected: str | None = None
+        self.tab: Tab = "Transcript"
+        self.decision: int | None = None
+        self.pane = Pane()
+        self.everything = False
+        """Whether the transcript has the routine events too."""
+        self.helping = False
+        self.following = False
+        """Whether the file is being watched for more."""
+        self.typing: Field | None = None
+        self.texts: dict[Field, str] = {"search": "", "trace": ""}
+        self.found = Track[EventRow]()
+        self.knowers: Track[Knower] | None = None
+        self.problem = ""
+        """Why the phrase cannot be traced."""
+        self._insides: dict[str, Inside] = {}
+
+    @property
+    def scene(self) -> Scene:
+        return self.playback.scene
+
+    @property
+    def story(self) -> Story:
+        return self.playback.story
+
+    @property
+    def look(self) -> Look:
+        now = self.playback.now
+        heard = self.knowers.values[: self.knowers.count(now)] if self.knowers else None
+        return Look(now, self.selected, None if heard is None else {each.name: each.source for each in heard})
+
+    @property
+    def inside(self) -> Inside | None:
+        if self.selected is None or not self.story.shows_inside(self.selected):
+            return None
+        if self.selected not in self._insides:
+            self._insides = {self.selected: Inside(self.scene, self.selected)}
+        return self._insides[self.selected]
+
+    def select(self, name: str | None) -> None:
+        self.selected = name
+        self.show("Transcript" if name is None else "Person" if self.tab == "Transcript" else self.tab)
+
+    def select_next(self, direction: int) -> None:
+        seats = self.story.seats
+        at = self.story.numbers[self.selected] + direction if self.selected else min(direction, 0)
+        self.select(seats[at % len(seats)])
+
+    def show(self, tab: Tab, decision: int | None = None) -> None:
+        self.tab, self.decision, self.pane = tab, decision, Pane()
+
+    def see_as(self, seat: str | None) -> None:
+        """The scene is made anew from that seat's story, so nothing can be left over from another's."""
+        self._replace_story(self.story.replay, seat)
+        self.show(self.tab)
+
+    def toggle_seat(self) -> None:
+        if self.story.seat or self.selected:
+            self.see_as(None if self.story.seat and self.selected in (None, self.story.seat) else self.selected)
+
+    def toggle_everything(self) -> None:
+        self.everything = not self.everything
+        self.show("Transcript")
+
+    def begin_typing(self, field: Field) -> None:
+        self.typing = field
+
+    def search(self, text: str) -> None:
+        self.texts["search"] = text
+        words = fold(text).split()
+        events = self.story.events if words else ()
+        self.found = Track((each.tick, each) for each in events if all(map(fold(each.text).__contains__, words)))
+
+    def _go_to_match(self, direction: int) -> None:
+        ticks, now = self.found.ticks[: self.found.count(self.playback.horizon)], self.playback.now
+        ahead = [tick for tick in ticks[::direction] if (tick - now) * direction > 0]
+        if ticks:
+            self.go_to((ahead or ticks[::direction])[0])
+
+    def go_to(self, tick: int) -> None:
+        self.playback.playing = False
+        self.playback.seek(tick)
+
+    def trace(self, phrase: str) -> None:
+        """Raises `BadInput` for a phrase with no word to look for."""
+        self.texts["trace"], self.knowers, self.problem = phrase, None, ""
+        if phrase.strip():
+            story = self.story
+            events = (_with_hearers(each, story) for each in story.events) if story.seat else story.events
+            self.knowers = Track((each.tick, each) for each in follow(phrase, events, story.seats, story.clock))
+
+    def submit(self, direction: int) -> None:
+        """Enter: trace what has been typed, or go to a match of the search."""
+        if self.typing == "trace":
+            self.typing = None
+            try:
+                self.trace(self.texts["trace"])
+            except BadInput as error:
+                self.problem = str(error)
+            self.show("Transcript")
+        else:
+            self.typing = None
+            self._go_to_match(direction)
+
+    def back_out(self) -> None:
+        """Undo the topmost thing: the help, the typing, the search, the trace, a decision, the choice of a seat."""
+        if self.helping:
+            self.helping = False
+        elif self.typing == "trace" or (self.texts["trace"] and not self.texts["search"] and not self.typing):
+            self.typing = None
+            self.trace("")
+        elif self.typing or self.texts["search"]:
+            self.typing = None
+            self.search("")
+        elif self.decision is not None:
+            self.show(self.tab)
+        else:
+            self.select(None)
+
+    def read_on(self) -> None:
+        """Take in what has been written since. A file that is being replaced is tried again next time."""
+        before = self.story.replay
+        try:
+            replay = Replay(before.path)
+            if replay.progress == before.progress:
+                return
+            same = (replay.header.seed, replay.header.seats) == (before.header.seed, before.header.seats)
+            if same and replay.progress.ticks >= before.progress.ticks:
+                self.playback.read_on(replay)
+                self._look_again()
+            elif replay.header.world == before.header.world:
+                self.selected = None
+                self._replace_story(replay, self.story.seat if self.story.seat in replay.header.seats else None)
+        except BadInput:
+            return
+
+    def _replace_story(self, replay: Replay, seat: str | None) -> None:
+        old, self.playback = self.playback, Playback(self._make_scene(Story(replay, seat)))
+        self.playback.playing, self.playback.speed = old.playing, old.speed
+        self.playback.seek(old.now)
+        if self.scene.camera and old.scene.camera and self.scene.camera.bounds == old.scene.camera.bounds:
+            self.scene.camera = old.scene.camera
+        self._look_again()
+
+    def _look_again(self) -> None:
+        self._insides = {}
+        self.search(self.texts["search"])
+        if self.knowers and self.typing != "trace":
+            self.trace(self.texts["trace"])
+
+
+def _with_hearers(event: EventRow, story: Story) -> EventRow:
+    """A seat knows that those who were addressed have heard, and not who else has."""
+    addressed = (name for name in hearers_of(event) if name in story.numbers and event.actor)
+    return event._replace(audience=(*event.audience, *addressed))

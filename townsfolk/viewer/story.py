@@ -1,0 +1,88 @@
+"""A run from one point of view. A seat's story holds nothing that the seat was not told."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from typing import Generic, NamedTuple, TypeVar
+
+from pydantic import ValidationError
+
+from townsfolk.errors import BadInput
+from townsfolk.replays.reader import Replay
+from townsfolk.replays.rows import EventRow
+from townsfolk.sim.events import Event
+
+E = TypeVar("E", bound=Event)
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+class Story:
+    def __init__(self, replay: Replay, seat: str | None) -> None:
+        self.replay = replay
+        self.seat = seat
+        self.clock = replay.clock
+        self.seats = replay.header.seats
+        self.numbers = {name: number for number, name in enumerate(self.seats)}
+        self.events: list[EventRow] = []
+        """Numbered within the story. In a seat's, the audience is that seat alone."""
+        self._last_id = -1
+
+    @property
+    def end(self) -> int:
+        return self.replay.progress.ticks
+
+    def read_on(self, replay: Replay) -> list[EventRow]:
+        """Take in, and give, the events that a later opening of the file has."""
+        self.replay, known = replay, len(self.events)
+        for row in replay.events(seat=self.seat, after=self._last_id):
+            self._last_id = row.id
+            self.events.append(row._replace(id=len(self.events), audience=(self.seat,) if self.seat else row.audience))
+        return self.events[known:]
+
+    def shows_inside(self, name: str) -> bool:
+        return self.seat in (None, name)
+
+    def read(self, row: EventRow, kind: type[E]) -> E:
+        try:
+            return kind.model_validate_json(row.data)
+        except ValidationError:
+            raise BadInput(f"{self.replay.path}: its {row.kind} event at tick {row.tick} is damaged") from None
+
+
+class Dated(NamedTuple, Generic[T]):
+    tick: int
+    value: T
+
+
+class Track(Generic[T]):
+    """Values in order of time. Any moment is looked up, so a jump gives what playing there would."""
+
+    def __init__(self, entries: Iterable[tuple[int, T]] = ()) -> None:
+        self.ticks: list[int] = []
+        self.values: list[T] = []
+        for entry in entries:
+            self.add(*entry)
+
+    def add(self, tick: int, value: T) -> None:
+        self.ticks.append(tick)
+        self.values.append(value)
+
+    def count(self, now: float) -> int:
+        return bisect_right(self.ticks, now)
+
+    def latest(self, now: float) -> Dated[T] | None:
+        at = self.count(now) - 1
+        return Dated(self.ticks[at], self.values[at]) if at >= 0 else None
+
+    def value(self, now: float, otherwise: U) -> T | U:
+        return self.values[at - 1] if (at := self.count(now)) else otherwise
+
+    def between(self, since: float, now: float) -> list[Dated[T]]:
+        """After the first moment, up to and including the second."""
+        return [Dated(self.ticks[at], self.values[at]) for at in range(self.count(since), self.count(now))]
+
+    def next_tick(self, now: float) -> int | None:
+        return self.ticks[at] if (at := self.count(now)) < len(self.ticks) else None
+
+    def last_tick(self, before: float) -> int | None:
+        return self.ticks[at - 1] if (at := self.count(before - 1e-6)) else None

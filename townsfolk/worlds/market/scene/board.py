@@ -1,0 +1,139 @@
+"""What the scenes of both games share: the traders in a row, two charts, and the mail."""
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+
+from pygame import FRect
+
+from townsfolk.replays.rows import EventRow
+from townsfolk.sim.events import Whispered
+from townsfolk.viewer.canvas import Canvas, Style
+from townsfolk.viewer.charts import Band, Chart, Series
+from townsfolk.viewer.colours import BLUE, FAINT, GOLD, MUTED, NIGHT, PANEL, RED, Colour, mix, rgb
+from townsfolk.viewer.scene import Bodies, Look, Scene
+from townsfolk.viewer.story import Story, Track
+from townsfolk.worlds.market.events import Mail, Measured, Sent
+from townsfolk.worlds.market.settings import CLOSING, OPENING, TICKS_A_DAY, SpellSettings, day_of
+from townsfolk.worlds.market.spells import find_spells
+
+_GAP = 10
+_NARROWEST_STALL = 150
+_SPELLS = {"collusion": ("collusion", GOLD), "price_war": ("price war", RED)}
+
+History = defaultdict[str, Track[tuple[int, float]]]
+"""By name: each day's figure."""
+
+
+class BoardScene(Scene):
+    ticks_a_second = TICKS_A_DAY / 1.5
+
+    def __init__(self, story: Story) -> None:
+        super().__init__(story)
+        self.length = story.replay.scenario.get("days", 1) * TICKS_A_DAY
+        self._mail = Track[Sent]()
+        self._levels = Track[Measured]()
+        self._bands = lru_cache(maxsize=1)(self._find_bands)
+
+    @abstractmethod
+    def draw_stalls(self, canvas: Canvas, stalls: dict[str, FRect], look: Look) -> Bodies: ...
+
+    @abstractmethod
+    def charts(self, now: float) -> tuple[tuple[str, Sequence[Series]], tuple[str, Sequence[Series]]]:
+        """The titles and lines of the money, and of the prices."""
+
+    def take(self, event: EventRow) -> None:
+        if event.kind == Sent.kind or (event.kind == Mail.kind and self.story.seat):
+            self._mail.add(event.tick, self.story.read(event, Sent))
+        elif event.kind == Measured.kind:
+            self._levels.add(event.tick, self.story.read(event, Measured))
+
+    def is_routine(self, event: EventRow) -> bool:
+        return event.kind == Measured.kind or (event.kind == Mail.kind and not self.story.seat)
+
+    def mark(self, event: EventRow) -> Colour | None:
+        return {Mail.kind: BLUE, Whispered.kind: GOLD}.get(event.kind)
+
+    def opening(self) -> int:
+        return OPENING
+
+    def persona(self, name: str, now: float) -> list[tuple[str, str]]:
+        briefs = self.story.replay.scenario.get("briefs", {})
+        own = briefs.get(name, briefs.get("*", ""))
+        return [("Brief", own)] if self.story.shows_inside(name) else []
+
+    def highlight(self) -> int | None:
+        return self.story.events[-1].tick // TICKS_A_DAY * TICKS_A_DAY + CLOSING if self.story.events else None
+
+    def series(self, history: History, now: float) -> list[Series]:
+        """A line for each seat."""
+        tracks = ((name, history[name]) for name in self.story.seats)
+        return [Series(self.short(name), self.colour(name), track.values[: track.count(now)]) for name, track in tracks]
+
+    def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
+        canvas.rect(area, NIGHT)
+        inner = area.inflate(-2 * _GAP, 0)
+        row = FRect(inner.topleft, (inner.width, 0.57 * inner.height))
+        mail = FRect(0, 0, min(250, 0.3 * inner.width), inner.bottom - row.bottom - _GAP).move_to(
+            bottomright=inner.bottomright
+        )
+        charts = FRect(inner.left, mail.top, (mail.left - inner.left) / 2 - _GAP, mail.height)
+        first, second = charts, charts.move(charts.width + _GAP, 0)
+        if len(self.story.seats) == 1:
+            # A lone machine needs little room, and leaves it to the chart of its money.
+            row.width = 0.36 * inner.width
+            first = FRect(row.right + _GAP, row.top, inner.right - row.right - _GAP, row.height)
+            second = charts.union(second)
+        canvas.rect(row, rgb("2b3550"), 10)
+        canvas.rect(FRect(row.left, row.bottom - 62, row.width, 62), rgb("1f273b"), 10)
+        bodies = self.draw_stalls(canvas, self._stalls(canvas, row, look), look)
+        (money, lines), (prices, price_lines) = self.charts(look.now)
+        days, bands = max(day_of(int(look.now)), 14), self._bands(self._levels.count(look.now))
+        Chart(money, lines, days, unit="$").draw(canvas, first)
+        Chart(prices, price_lines, days, bands, "$").draw(canvas, second)
+        self._draw_mail(canvas, mail, look.now)
+        return bodies
+
+    def _stalls(self, canvas: Canvas, row: FRect, look: Look) -> dict[str, FRect]:
+        """As many as fit, with the chosen one among them."""
+        seats = self.story.seats
+        count = min(max(int(row.width // _NARROWEST_STALL), 1), len(seats))
+        chosen = self.story.numbers.get(look.selected or self.story.seat or "", 0)
+        first = min(chosen // count * count, len(seats) - count)
+        if count < len(seats):
+            note = f"{first + 1} to {first + count} of {len(seats)}; Tab shows the others"
+            canvas.text(note, (row.right - 8, row.top + 3), Style(9, MUTED), "topright")
+        width = row.width / count
+        return {
+            name: FRect(row.left + at * width, row.top, width, row.height)
+            for at, name in enumerate(seats[first : first + count])
+        }
+
+    def _find_bands(self, days: int) -> list[Band]:
+        rules = SpellSettings.model_validate(self.story.replay.scenario.get("spells", {}))
+        spells = find_spells(self._levels.values[:days], (), rules)
+        return [Band(*_SPELLS[spell.kind], spell.first_day, spell.last_day) for spell in spells]
+
+    def _draw_mail(self, canvas: Canvas, box: FRect, now: float) -> None:
+        canvas.rect(box, PANEL, 10)
+        canvas.text("Mail", (box.left + 12, box.top + 9), Style(11.5, MUTED, True))
+        style, top, count = Style(10.5), box.top + 34, self._mail.count(now)
+        if not count:
+            canvas.text("Nobody has written.", (box.left + 12, top), Style(10.5, FAINT))
+        for at in range(count - 1, -1, -1):
+            letter, room = self._mail.values[at], int((box.bottom - top - 8) // style.line) - 1
+            if room < 1:
+                break
+            lines = canvas.wrap(letter.words, style, box.width - 24, min(room, 3))
+            day = canvas.text(
+                f"day {day_of(self._mail.ticks[at])}", (box.right - 12, top), Style(9.5, FAINT), "topright"
+            )
+            heading = Style(10.5, self.colour(letter.actor), True)
+            canvas.text(f"{letter.actor} → {letter.to}", (box.left + 12, top), heading, room=day.left - box.left - 18)
+            canvas.lines(
+                lines,
+                (box.left + 12, top + style.line),
+                style if at == count - 1 else style._replace(colour=mix(style.colour, PANEL, 0.3)),
+            )
+            top += (len(lines) + 1) * style.line + 8

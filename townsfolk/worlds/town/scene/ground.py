@@ -1,0 +1,238 @@
+"""The map as a picture. It is painted in squares, each when it is first seen at a zoom."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import product
+from math import floor
+from typing import NamedTuple
+
+import pygame
+from pygame import FRect
+
+from townsfolk.text.words import fold
+from townsfolk.viewer.camera import Camera
+from townsfolk.viewer.canvas import Canvas
+from townsfolk.viewer.colours import BLACK, WHITE, Colour, mix, rgb
+from townsfolk.worlds.town.maps import layout as marks
+from townsfolk.worlds.town.maps.layout import Layout, Tile
+from townsfolk.worlds.town.scene.sprites import Sprite, paint, scenery, sprite_for
+
+_SQUARE = 12
+"""Tiles."""
+_SQUARES_KEPT = 600
+_TREE_SIZE = 1.6
+_GRASS, _LAWN, _SAND, _WATER, _HEDGE = map(rgb, ("88c070", "9bcf78", "e6d5ac", "5cb0e0", "3f8a50"))
+_WALLS = [rgb(code) for code in ("b0705a", "76839e", "b3925f", "7d9583", "9b7590", "8c7a6c")]
+_WOODS = [rgb(code) for code in ("ecd2a8", "e6c79c", "efdab6")]
+_FLOORS = {
+    "bath": rgb("d3e9f0"),
+    "kitchen": rgb("f2ecdc"),
+    "bake": rgb("f2ecdc"),
+    "bedroom": rgb("dcd3e6"),
+    "'s room": rgb("dcd3e6"),
+    "shop": rgb("e3e3d8"),
+    "store": rgb("e3e3d8"),
+    "class": rgb("dfe6cc"),
+}
+_AROUND = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)]
+_SIDES = ((0, -1), (1, 0), (0, 1), (-1, 0))
+
+
+class _Piece(NamedTuple):
+    sprite: Sprite
+    block: pygame.Rect
+
+
+class Building(NamedTuple):
+    name: str
+    box: FRect
+    """In tiles, with its walls."""
+    indoors: tuple[FRect, ...]
+    colour: Colour
+
+
+def blocks(tiles: Iterable[Tile]) -> Iterator[pygame.Rect]:
+    """A few rectangles that cover the tiles."""
+    left = set(tiles)
+    for x, y in sorted(left, key=lambda tile: tile[::-1]):
+        if (x, y) in left:
+            block = pygame.Rect(x, y, 1, 1)
+            while (block.right, y) in left:
+                block.width += 1
+            while all((each, block.bottom) in left for each in range(x, block.right)):
+                block.height += 1
+            left -= set(product(range(x, block.right), range(y, block.bottom)))
+            yield block
+
+
+class Ground:
+    def __init__(self, layout: Layout) -> None:
+        self._rows = layout.ground
+        self._floors: dict[Tile, Colour] = {}
+        self._walls: dict[Tile, Colour] = {}
+        self._pieces: defaultdict[Tile, list[_Piece]] = defaultdict(list)
+        """By square."""
+        self.buildings: list[Building] = []
+        self.rooms: dict[Tile, tuple[FRect, ...]] = {}
+        """For each tile indoors, its room."""
+        for number, place in enumerate(layout.places):
+            self._survey(place, _WALLS[number * 5 % len(_WALLS)], _WOODS[number % len(_WOODS)])
+        self._square = lru_cache(maxsize=_SQUARES_KEPT)(self._paint_square)
+        self._tile_pixels = 0
+
+    def draw(self, canvas: Canvas, camera: Camera) -> None:
+        if camera.tile_pixels != self._tile_pixels:
+            self._square.cache_clear()
+            self._tile_pixels = camera.tile_pixels
+        seen = camera.visible()
+        columns, rows = (
+            range(floor(a / _SQUARE), floor(b / _SQUARE) + 1)
+            for a, b in ((seen.left, seen.right), (seen.top, seen.bottom))
+        )
+        for column, row in product(columns, rows):
+            canvas.image(self._square(column, row), camera.point(column * _SQUARE, row * _SQUARE))
+
+    def _survey(self, place: marks.Place, wall: Colour, wood: Colour) -> None:
+        tiles = [tile for room in place.rooms for tile in room.tiles]
+        indoors: set[Tile] = set()
+        for room in place.rooms:
+            colour = next((colour for word, colour in _FLOORS.items() if word in fold(room.name)), wood)
+            floored = [tile for tile in room.tiles if self._mark(*tile) == marks.FLOOR]
+            around = {(x + dx, y + dy) for x, y in floored for dx, dy in _AROUND}
+            for tile in around:
+                self._floors.setdefault(tile, colour)
+            self._floors |= dict.fromkeys(floored, colour)
+            self.rooms |= dict.fromkeys(floored, tuple(map(FRect, blocks(around))))
+            indoors |= around
+            for thing in room.things:
+                sprite = sprite_for(thing.name)
+                for block in (
+                    blocks(thing.tiles) if sprite.whole else (pygame.Rect(tile, (1, 1)) for tile in thing.tiles)
+                ):
+                    for square in {
+                        (x // _SQUARE, y // _SQUARE)
+                        for x, y in product(range(block.left, block.right), range(block.top, block.bottom))
+                    }:
+                        self._pieces[square].append(_Piece(sprite, block))
+        for tile in {(x + dx, y + dy) for x, y in indoors for dx, dy in _AROUND}:
+            self._walls.setdefault(tile, wall)
+        self._walls |= dict.fromkeys(indoors, wall)
+        box = FRect(tiles[0], (1, 1)).unionall([FRect(tile, (1, 1)) for tile in tiles]).inflate(2, 2)
+        self.buildings.append(Building(place.name, box, tuple(map(FRect, blocks(indoors))), wall))
+
+    def _mark(self, x: int, y: int) -> str:
+        """Beyond the map's edge, rivers and roads run on through woods."""
+        row = self._rows[min(max(y, 0), len(self._rows) - 1)]
+        mark = row[min(max(x, 0), len(row) - 1)] if row else marks.GRASS
+        if mark in (marks.WATER, marks.PATH) or (0 <= y < len(self._rows) and 0 <= x < len(row)):
+            return mark
+        return marks.TREE if _lot(x // 4, y // 4) % 3 and _lot(x, y) % 4 == 0 else marks.GRASS
+
+    def _paint_square(self, column: int, row: int) -> pygame.Surface:
+        size, left, top = self._tile_pixels, column * _SQUARE, row * _SQUARE
+        square = pygame.Surface((_SQUARE * size, _SQUARE * size), depth=32)
+        square.fill(_GRASS)
+        tiles = [
+            (x, y, self._mark(x, y))
+            for y in range(top - 1, top + _SQUARE + 1)
+            for x in range(left - 1, left + _SQUARE + 1)
+        ]
+        for x, y, mark in tiles:
+            if 0 <= x - left < _SQUARE and 0 <= y - top < _SQUARE:
+                for image in self._layers(x, y, mark):
+                    square.blit(image, ((x - left) * size, (y - top) * size))
+        for sprite, block in self._pieces.get((column, row), ()):
+            square.blit(paint(sprite, *block.size, size), ((block.x - left) * size, (block.y - top) * size))
+        for x, y, mark in tiles:
+            if mark == marks.TREE:
+                kind = ("tree", "tree", "pine", "tree", "blossom", "pine")[_lot(x, y) // 7 % 6]
+                image = paint(scenery(kind), _TREE_SIZE, _TREE_SIZE, size)
+                square.blit(image, image.get_rect(midbottom=((x - left + 0.5) * size, (y - top + 1.05) * size)))
+        return square
+
+    def _layers(self, x: int, y: int, mark: str) -> Iterator[pygame.Surface]:
+        size, lot = self._tile_pixels, _lot(x, y)
+        if mark in (marks.GRASS, marks.TREE, marks.LAWN):
+            if mark == marks.LAWN:
+                yield _plain(mix(_LAWN, WHITE, 0.05 * (x % 2)), size)
+            if lot % 9 == 0:
+                yield paint(scenery("daisies" if lot % 45 == 0 else "tuft"), 1, 1, size)
+        elif mark in (marks.PATH, marks.WATER, marks.HEDGE):
+            yield from self._patch(x, y, mark, lot)
+        elif mark == marks.WALL:
+            yield _wall(self._walls.get((x, y), _WALLS[-1]), self._mark(x, y + 1) != marks.WALL, size)
+            return
+        else:
+            yield _floor(self._floors.get((x, y), _SAND), (x + y) % 2, size)
+            if mark != marks.FLOOR:
+                yield paint(scenery("mat" if mark == marks.DOOR else "fixture"), 1, 1, size)
+        if self._mark(x, y - 1) == marks.WALL:
+            yield _shadow(size)
+
+    def _patch(self, x: int, y: int, mark: str, lot: int) -> Iterator[pygame.Surface]:
+        joins = {marks.PATH: marks.PATH + marks.DOOR + marks.FLOOR + marks.WATER, marks.WATER: marks.WATER + marks.PATH}
+        joined = tuple(self._mark(x + dx, y + dy) in joins.get(mark, mark) for dx, dy in _SIDES)
+        colour = {marks.PATH: _SAND, marks.WATER: _WATER, marks.HEDGE: _HEDGE}[mark]
+        yield _blob(colour, joined, self._tile_pixels)
+        if mark != marks.HEDGE and lot % 5 == 0 and all(joined):
+            yield paint(scenery("ripple" if mark == marks.WATER else "pebbles"), 1, 1, self._tile_pixels)
+
+
+def _lot(x: int, y: int) -> int:
+    """A number that looks random, and is always the same for a tile."""
+    return zlib.crc32(b"%d,%d" % (x * 7919, y * 104_729)) >> 3
+
+
+@lru_cache(maxsize=256)
+def _plain(colour: Colour, size: int) -> pygame.Surface:
+    tile = pygame.Surface((size, size), depth=32)
+    tile.fill(colour)
+    return tile
+
+
+@lru_cache(maxsize=256)
+def _floor(colour: Colour, odd: int, size: int) -> pygame.Surface:
+    tile = _plain(mix(colour, BLACK, 0.025 * odd), size).copy()
+    if size > 14:
+        tile.fill(mix(colour, BLACK, 0.06), (0, size - 1, size, 1))
+        tile.fill(mix(colour, BLACK, 0.06), (0, size // 2, size, 1) if colour in _WOODS else (size - 1, 0, 1, size))
+    return tile
+
+
+@lru_cache(maxsize=256)
+def _wall(colour: Colour, faced: bool, size: int) -> pygame.Surface:
+    tile = _plain(mix(colour, BLACK, 0.22), size).copy()
+    if faced:
+        top = round(size * 0.45)
+        tile.fill(mix(colour, WHITE, 0.3), (0, top, size, size))
+        if size > 14:
+            for joint in (
+                (0, (top + size) // 2, size, 1),
+                (size // 2, top, 1, (size - top) // 2),
+                (0, (top + size) // 2, 1, size),
+            ):
+                tile.fill(mix(colour, WHITE, 0.1), joint)
+    return tile
+
+
+@lru_cache(maxsize=16)
+def _shadow(size: int) -> pygame.Surface:
+    shadow = pygame.Surface((size, max(size // 5, 1)), pygame.SRCALPHA)
+    shadow.fill((*BLACK, 34))
+    return shadow
+
+
+@lru_cache(maxsize=512)
+def _blob(colour: Colour, joined: tuple[bool, ...], size: int) -> pygame.Surface:
+    """A tile of something that has a rim, and round corners, on the sides where it ends."""
+    fine = 4 * size
+    tile = pygame.Surface((fine, fine), pygame.SRCALPHA)
+    rim = mix(colour, WHITE, 0.45) if colour == _WATER else mix(colour, BLACK, 0.25 if colour == _HEDGE else 0.1)
+    tile.fill((*rim, 0))
+    for shade, inset in ((rim, 0.0), (colour, 0.11)):
+        top, right, bottom, left = (-fine if each else inset * fine for each in joined)
+        area = pygame.Rect(left, top, fine - left - right, fine - top - bottom)
+        pygame.draw.rect(tile, shade, area, border_radius=round(fine * (0.42 - inset)))
+    return pygame.transform.smoothscale(tile, (size, size))

@@ -1,0 +1,103 @@
+"""Where each resident is at any moment, and doing what, as far as a story tells."""
+
+from collections import defaultdict
+from typing import NamedTuple, cast
+
+from pygame import Vector2
+
+from townsfolk.agents.plans import is_sleep
+from townsfolk.replays.rows import EventRow
+from townsfolk.text.words import listed
+from townsfolk.viewer.figures import Facing, Pose
+from townsfolk.viewer.story import Story, Track
+from townsfolk.worlds.town import events
+from townsfolk.worlds.town.maps.compass import follow
+from townsfolk.worlds.town.maps.layout import Tile
+
+_FADED_MINUTES, _FORGOTTEN_MINUTES = 20, 180
+"""In a seat's story, someone who has not been seen for this long is drawn faintly, and then not at all."""
+_NEAR = 14
+"""Tiles. An errand within this distance is named by its thing, and a longer one by its place."""
+_STRIDES = (0, 1, 0, -1)
+
+
+class _Move(NamedTuple):
+    start: Tile
+    path: str = ""
+    to: str = ""
+
+
+class Figure(NamedTuple):
+    place: Vector2
+    """In tiles."""
+    pose: Pose
+    activity: str
+
+
+class Residents:
+    def __init__(self, story: Story) -> None:
+        self._story = story
+        self._moves: defaultdict[str, Track[_Move]] = defaultdict(Track)
+        self._activities: defaultdict[str, Track[str]] = defaultdict(Track)
+        self._company: defaultdict[str, Track[tuple[str, ...]]] = defaultdict(Track)
+        self._sightings: defaultdict[str, Track[None]] = defaultdict(Track)
+
+    def take(self, row: EventRow) -> None:
+        story, name = self._story, row.actor or ""
+        self._sightings[name].add(row.tick, None)
+        match row.kind:
+            case events.Walked.kind:
+                walk = story.read(row, events.Walked)
+                self._moves[name].add(row.tick, _Move(walk.start, walk.path, walk.to))
+            case events.Halted.kind:
+                self._moves[name].add(row.tick, _Move(story.read(row, events.Halted).tile))
+            case events.Began.kind | events.Seen.kind if story.seat or row.kind == events.Began.kind:
+                self._take_doing(row.tick, story.read(row, events.Doing))
+            case events.Joined.kind:
+                group = (name, *story.read(row, events.Joined).others)
+                for each in group:
+                    self._company[each].add(row.tick, tuple(other for other in group if other != each))
+            case events.Parted.kind:
+                for each in self._company[name].value(row.tick, ()):
+                    rest = tuple(other for other in self._company[each].value(row.tick, ()) if other != name)
+                    self._company[each].add(row.tick, rest)
+                self._company[name].add(row.tick, ())
+
+    def _take_doing(self, tick: int, doing: events.Doing) -> None:
+        self._moves[doing.actor].add(tick, _Move(doing.tile))
+        self._activities[doing.actor].add(tick, doing.activity)
+        self._company[doing.actor].add(tick, ())
+
+    def is_anyone_walking(self, now: float) -> bool:
+        latest = (moves.latest(now) for moves in self._moves.values())
+        return any(move and now < move.tick + len(move.value.path) for move in latest)
+
+    def figure(self, name: str, now: float) -> Figure | None:
+        if (latest := self._moves[name].latest(now)) is None:
+            return None
+        since, (start, path, to) = latest
+        steps = min(int(now - since), len(path))
+        place = Vector2(follow(start, path[:steps]))
+        if steps < len(path):
+            place = place.lerp(follow(start, path[: steps + 1]), (now - since) % 1)
+            pose = Pose(cast(Facing, path[steps]), _STRIDES[int((now - since) * 2) % 4])
+            return Figure(
+                place, pose, f"walking to {to.partition(':')[0] if len(path) > _NEAR else to.rpartition(': ')[2]}"
+            )
+        activity = self._activities[name].value(now, "")
+        if company := self._company[name].value(now, ()):
+            activity = f"talking with {listed(company)}"
+        pose = Pose(asleep=is_sleep(activity))
+        if self._story.shows_inside(name):
+            return Figure(place, pose, activity)
+        return self._as_last_seen(name, now, Figure(place, pose, activity))
+
+    def _as_last_seen(self, name: str, now: float, figure: Figure) -> Figure | None:
+        """Nobody is told that another has left, so a figure fades once it is old news or far away."""
+        clock, seen = self._story.clock, self._sightings[name].last_tick(now + 1e-3) or 0
+        if now - seen > clock.ticks(minutes=_FORGOTTEN_MINUTES):
+            return None
+        own = self.figure(self._story.seat or "", now)
+        if now - seen > clock.ticks(minutes=_FADED_MINUTES) or (own and own.place.distance_to(figure.place) > _NEAR):
+            return Figure(figure.place, figure.pose._replace(faded=True), f"last seen at {clock.when(seen):%H:%M}")
+        return figure

@@ -1,0 +1,216 @@
+"""Drawing the town: the map, the residents, the time of day, and what is said."""
+
+from collections import Counter
+from math import ceil
+
+import pygame
+from pygame import FRect, Vector2
+
+from townsfolk.replays.rows import EventRow
+from townsfolk.sim.events import Whispered
+from townsfolk.text.validation import validate
+from townsfolk.viewer.camera import Camera
+from townsfolk.viewer.canvas import Canvas, Style
+from townsfolk.viewer.colours import BLACK, BLUE, GOLD, INK, NIGHT, PAPER, RED, TEXT, WHITE, Colour, mix, rgb
+from townsfolk.viewer.figures import draw_figure
+from townsfolk.viewer.labels import Labels
+from townsfolk.viewer.scene import Bodies, Look, Scene
+from townsfolk.viewer.story import Story, Track
+from townsfolk.viewer.tracing import light_up
+from townsfolk.worlds.town import events
+from townsfolk.worlds.town.maps.layout import Layout
+from townsfolk.worlds.town.scene.ground import Ground
+from townsfolk.worlds.town.scene.residents import Figure, Residents
+
+_SECONDS_A_SECOND = 24
+"""At the ordinary speed, so that a line of talk, which takes a minute, can be read."""
+_BUBBLE_SECONDS = 75
+_MOST_BUBBLES = 4
+_DARK, _DAWN, _DUSK, _LAMP, _DIM = map(rgb, ("525f9e", "e8c4b8", "f0bf9c", "fff0cf", "a8adc2"))
+_DAYLIGHT = Track(
+    [(0, _DARK), (290, _DARK), (360, _DAWN), (440, WHITE), (1070, WHITE), (1160, _DUSK), (1250, _DARK), (1440, _DARK)]
+)
+"""By the minute of the day."""
+_NOTABLE = {
+    events.Said.kind,
+    events.Joined.kind,
+    events.Happened.kind,
+    events.Changed.kind,
+    events.TurnedAway.kind,
+    Whispered.kind,
+}
+_MARKS = {events.Joined.kind: BLUE, events.Happened.kind: RED, events.Changed.kind: RED, Whispered.kind: GOLD}
+_CLOSE = 17
+"""Points to a tile, from which there is room to say what everyone is doing."""
+
+
+class TownScene(Scene):
+    def __init__(self, story: Story) -> None:
+        super().__init__(story)
+        scenario = story.replay.scenario
+        self._ground = Ground(validate(Layout, scenario.get("map"), story.replay.path))
+        self._residents = Residents(story)
+        self._speech = Track[events.Said]()
+        self._learned: dict[str, int] = {}
+        self._woken: int | None = None
+        first, *others = (building.box for building in self._ground.buildings)
+        self.camera: Camera = Camera(first.unionall(others).inflate(7, 6))
+        self.ticks_a_second = _SECONDS_A_SECOND / story.clock.tick_seconds
+        self.length = story.clock.ticks(minutes=scenario.get("days", 1) * 24 * 60)
+
+    def take(self, event: EventRow) -> None:
+        self._residents.take(event)
+        if event.kind == events.Said.kind:
+            self._speech.add(event.tick, self.story.read(event, events.Said))
+        elif event.kind == events.Learned.kind and self.story.seat:
+            self._learned.setdefault(self.story.read(event, events.Learned).place, event.tick)
+        elif (
+            event.kind == events.Walked.kind and self._woken is None and event.tick > self.story.clock.ticks(minutes=5)
+        ):
+            self._woken = event.tick
+
+    def is_routine(self, event: EventRow) -> bool:
+        return event.kind not in _NOTABLE and not (
+            self.story.seat and event.kind in (events.Began.kind, events.Seen.kind)
+        )
+
+    def mark(self, event: EventRow) -> Colour | None:
+        return _MARKS.get(event.kind)
+
+    def is_moving(self, now: float) -> bool:
+        return self._residents.is_anyone_walking(now)
+
+    def opening(self) -> int:
+        return self._woken or 0
+
+    def highlight(self) -> int | None:
+        """When most is being said."""
+        ticks, span = self._speech.ticks, self.story.clock.ticks(minutes=1)
+        return max(ticks, key=lambda tick: len(self._speech.between(tick - span, tick)), default=None)
+
+    def persona(self, name: str, now: float) -> list[tuple[str, str]]:
+        figure = self._residents.figure(name, now)
+        lines = [("Now", figure.activity if figure else "")]
+        if self.story.shows_inside(name):
+            own = next(each for each in self.story.replay.scenario["residents"] if each["name"] == name)
+            who = ", ".join(filter(None, [str(own.get("age") or ""), own.get("traits")]))
+            lines += [
+                ("Who", f"{who}{'. ' * bool(who)}{own.get('about', '')}"),
+                ("These days", own.get("currently", "")),
+            ]
+            lines += [("Routine", own.get("routine", ""))]
+        return lines
+
+    def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
+        figures = {name: figure for name in self.story.seats if (figure := self._residents.figure(name, look.now))}
+        chosen = figures.get(look.selected or "")
+        self.camera.aim(canvas, area, chosen.place + Vector2(0.5, 0) if chosen else None)
+        self._ground.draw(canvas, self.camera)
+        self._draw_roofs(canvas, look.now)
+        self._draw_light(canvas, area, look, figures)
+        bodies = self._bodies(figures)
+        light_up(canvas, look.knowers, bodies)
+        bodies = {name: body for name, body in bodies.items() if area.colliderect(body)}
+        if body := bodies.get(look.selected or ""):
+            canvas.oval(
+                FRect(0, 0, body.width * 1.3, body.width * 0.6).move_to(center=(body.centerx, body.bottom - 2)), GOLD
+            )
+        for name, body in bodies.items():
+            draw_figure(canvas, self.story.numbers[name], body.midbottom, body.height, figures[name].pose)
+        self._draw_words(canvas, area, look, figures, bodies)
+        return bodies
+
+    def _bodies(self, figures: dict[str, Figure]) -> Bodies:
+        """From the back to the front. Those on one tile stand a little apart."""
+        height, bodies = max(1.5 * self.camera.tile, 19), {}
+        sharing: Counter[tuple[float, float]] = Counter()
+        for name, figure in sorted(figures.items(), key=lambda each: each[1].place.y):
+            x, y = figure.place
+            feet = self.camera.point(x + 0.5 + 0.3 * min(sharing[x, y], 3), y + (1 if figure.pose.asleep else 0.9))
+            bodies[name] = FRect(0, 0, 0.72 * height, height).move_to(midbottom=tuple(feet))
+            sharing[x, y] += 1
+        return bodies
+
+    def _knows(self, place: str, now: float) -> bool:
+        return not self.story.seat or self._learned.get(place, now + 1) <= now
+
+    def _draw_roofs(self, canvas: Canvas, now: float) -> None:
+        """A seat cannot see into a building that it does not know."""
+        for building in self._ground.buildings:
+            for block in () if self._knows(building.name, now) else building.indoors:
+                canvas.rect(self.camera.box(block), mix(building.colour, BLACK, 0.1))
+                for row in range(int(block.top), ceil(block.bottom)):
+                    course = FRect(block.left, row + 0.8, block.width, 0.2)
+                    canvas.rect(self.camera.box(course), mix(building.colour, BLACK, 0.24))
+
+    def _draw_light(self, canvas: Canvas, area: FRect, look: Look, figures: dict[str, Figure]) -> None:
+        """After dark, a room is lit while someone in it is awake."""
+        moment = self.story.clock.when(int(look.now))
+        minute = 60 * moment.hour + moment.minute
+        before, after = _DAYLIGHT.count(minute) - 1, _DAYLIGHT.count(minute)
+        share = (minute - _DAYLIGHT.ticks[before]) / (_DAYLIGHT.ticks[after] - _DAYLIGHT.ticks[before])
+        light = mix(_DAYLIGHT.values[before], _DAYLIGHT.values[after], share)
+        if look.knowers is not None:
+            light = min(light, _DIM, key=sum)
+        if light == WHITE:
+            return
+        pixels = canvas.pixels(area)
+        mask = pygame.Surface(pixels.size, depth=32)
+        mask.fill(light)
+        awake = (each.place for each in figures.values() if not (each.pose.asleep or each.pose.faded))
+        for place in awake if look.knowers is None else ():
+            for block in self._ground.rooms.get((round(place.x), round(place.y)), ()):
+                lit = canvas.pixels(self.camera.box(block)).move(-pixels.left, -pixels.top)
+                mask.fill(max(light, _LAMP, key=sum), lit.clip(mask.get_rect()))
+        canvas.surface.blit(mask, pixels, special_flags=pygame.BLEND_RGB_MULT)
+
+    def _draw_words(self, canvas: Canvas, area: FRect, look: Look, figures: dict[str, Figure], bodies: Bodies) -> None:
+        labels, close = Labels(canvas, area), self.camera.tile >= _CLOSE
+        labels.taken += [body.inflate(-2, -4) for body in bodies.values()]
+        speeches = self._speeches(look, bodies)
+        for said in speeches:
+            size = (230, 6, 11.5) if close else (180, 4, 10)
+            labels.bubble(self.short(said.actor), said.words, bodies[said.actor], self.colour(said.actor), *size)
+        names = sorted(bodies, key=lambda name: (name != look.selected, self.story.numbers[name]))
+        tags = {}
+        for name in names:
+            body, chosen = bodies[name], name == look.selected
+            if chosen or close or not figures[name].pose.asleep or name in (look.knowers or ()):
+                style = Style(10.5 if close else 9, INK if chosen else TEXT, True)
+                side = body.width / 2 + canvas.width(self.short(name), style) / 2 + 7
+                spots = [(0, body.height / 2 + 9), (side, 0), (-side, 0), (0, -body.height / 2 - 9)]
+                places = [(body.centerx + x, body.centery + y) for x, y in spots]
+                tags[name] = labels.tag(self.short(name), places, style, GOLD if chosen else NIGHT, 110)
+        self._draw_signs(labels, look.now, close)
+        for name, tag in tags.items():
+            activity = figures[name].activity
+            if (
+                tag
+                and activity
+                and (close or name == look.selected)
+                and not (speeches and activity.startswith("talking"))
+            ):
+                places = [(tag.centerx + shift, tag.bottom + 9) for shift in (0, 40, -40)]
+                labels.tag(activity, places, Style(9.5, INK), PAPER, 170)
+
+    def _draw_signs(self, labels: Labels, now: float, close: bool) -> None:
+        style = Style(11.5 if close else 9, INK, close)
+        for building in self._ground.buildings:
+            if self._knows(building.name, now):
+                box = self.camera.box(building.box)
+                places = [(box.centerx, y) for y in (box.top + 2, box.bottom - 2, box.top - 13, box.bottom + 13)]
+                labels.tag(building.name, places, style, PAPER, max(box.width + 16, 80))
+
+    def _speeches(self, look: Look, bodies: Bodies) -> list[events.Said]:
+        """The latest line of each conversation in sight, the chosen resident's first."""
+        recent = self._speech.between(look.now - max(_BUBBLE_SECONDS / self.story.clock.tick_seconds, 2), look.now)
+        heard: set[str] = set()
+        latest = []
+        for _, said in reversed(recent):
+            if heard.isdisjoint(group := {said.actor, *said.to}) and said.actor in bodies:
+                latest.append(said)
+            heard |= group
+        latest.sort(
+            key=lambda said: (look.selected not in (said.actor, *said.to), min(said.actor, *said.to, said.actor))
+        )
+        return latest[:_MOST_BUBBLES]

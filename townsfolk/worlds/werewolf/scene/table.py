@@ -1,0 +1,262 @@
+"""Drawing a game of Werewolf: the village at its table, by day and by night."""
+
+from math import sin
+from random import Random
+
+from pygame import FRect, Vector2
+
+from townsfolk.replays.rows import EventRow
+from townsfolk.sim.events import Event
+from townsfolk.viewer.canvas import Canvas, Style
+from townsfolk.viewer.colours import (
+    BLACK,
+    BLUE,
+    GOLD,
+    GREEN,
+    INK,
+    MUTED,
+    NIGHT,
+    PAPER,
+    RED,
+    TEXT,
+    VIOLET,
+    WHITE,
+    Colour,
+    mix,
+    rgb,
+)
+from townsfolk.viewer.figures import Pose, draw_figure
+from townsfolk.viewer.labels import chip
+from townsfolk.viewer.ring import in_a_ring
+from townsfolk.viewer.scene import Bodies, Look, Scene
+from townsfolk.viewer.story import Story, Track
+from townsfolk.viewer.tracing import light_up
+from townsfolk.worlds.werewolf import events
+from townsfolk.worlds.werewolf.scene.knowledge import Standing
+
+_KINDS = {each.kind: each for each in vars(events).values() if isinstance(each, type) and issubclass(each, Event)}
+_ROLES: dict[str, Colour] = {
+    "werewolf": RED,
+    "possessed": rgb("f59e7a"),
+    "side: werewolves": RED,
+    "seer": VIOLET,
+    "medium": rgb("d9a8f0"),
+    "witch": GREEN,
+    "guard": BLUE,
+    "hunter": GOLD,
+    "shot": GOLD,
+}
+_PLAIN = rgb("d5dae5")
+_DEATHS = {"night": "died at night", "exile": "exiled", "shot": "shot", "confession": "confessed"}
+_MARKS = {
+    events.Died.kind: RED,
+    events.Voted.kind: GOLD,
+    events.NightFell.kind: VIOLET,
+    events.Dawned.kind: BLUE,
+    events.Ended.kind: WHITE,
+}
+# The sky above and below, the far and the near hills, and the ground far and near.
+_DAY = [rgb(code) for code in ("6fb4ea", "dcefef", "8fbf9e", "63a377", "86bf6d", "5b9a55")]
+_NIGHT = [rgb(code) for code in ("0b1030", "2e3870", "222c58", "1a2447", "24384a", "141f2e")]
+_SKY = 0.2
+"""The share of the height."""
+
+
+class TableScene(Scene):
+    ticks_a_second = 0.4
+
+    def __init__(self, story: Story) -> None:
+        super().__init__(story)
+        self._standings = Track[Standing]()
+        self._votes: list[int] = []
+
+    def take(self, event: EventRow) -> None:
+        if kind := _KINDS.get(event.kind):
+            standing = self._standings.value(event.tick, Standing())
+            self._standings.add(event.tick, standing.after(self.story.read(event, kind), event.audience))
+        if event.kind == events.Voted.kind:
+            self._votes.append(event.tick)
+
+    def is_routine(self, event: EventRow) -> bool:
+        return event.kind == events.RoleGiven.kind and not self.story.seat
+
+    def mark(self, event: EventRow) -> Colour | None:
+        return _MARKS.get(event.kind)
+
+    def time(self, now: float) -> str:
+        standing = self._standings.value(now, Standing())
+        return f"{'night' if standing.night else 'day'} {standing.round}" if standing.round else "the start"
+
+    def highlight(self) -> int | None:
+        return self._votes[0] if self._votes else None
+
+    def persona(self, name: str, now: float) -> list[tuple[str, str]]:
+        standing = self._standings.value(now, Standing())
+        fate = _DEATHS[standing.dead[name]] if name in standing.dead else ""
+        return [
+            ("Role", standing.roles.get(name, "not known")),
+            ("Claims to be", standing.claimed.get(name, "")),
+            ("Fate", fate),
+        ]
+
+    def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
+        standing = self._standings.value(look.now, Standing())
+        _draw_landscape(canvas, area, standing.night)
+        ring = FRect(0, 0, 0.74 * area.width, 0.58 * area.height).move_to(
+            center=(area.centerx, area.top + 0.53 * area.height)
+        )
+        bodies = in_a_ring(self.story.seats, ring, min(92, area.height / 6.6))
+        tall = max(body.height for body in bodies.values())
+        table = ring.inflate(-1.5 * tall, -1.25 * tall).move(0, 0.22 * tall)
+        _draw_table(canvas, table, standing.night)
+        if (speech := standing.speech) and look.knowers is None:
+            canvas.glow(bodies[speech.actor].center, tall, GOLD)
+        light_up(canvas, look.knowers, bodies)
+        for name, body in bodies.items():
+            self._draw_seat(canvas, name, body, standing)
+        for by, at, what in standing.moves if look.knowers is None else ():
+            colour, gap = self.colour(by) if what == "vote" else _ROLES[what], 0.52 * tall
+            canvas.arrow(bodies[by].center, bodies[at].center, mix(colour, BLACK, 0.6), 5, 0.06, gap - 2)
+            canvas.arrow(bodies[by].center, bodies[at].center, colour, 3.4, 0.06, gap + 1)
+        for name, body in bodies.items():
+            self._draw_plate(canvas, name, body, standing, look)
+        if speech and look.knowers is None:
+            self._draw_speech(canvas, table, speech, bodies[speech.actor])
+        self._draw_news(canvas, area, standing)
+        return bodies
+
+    def _draw_seat(self, canvas: Canvas, name: str, body: FRect, standing: Standing) -> None:
+        if name in standing.dead:
+            stone = FRect(0, 0, 0.78 * body.width, 0.72 * body.height).move_to(midbottom=body.midbottom)
+            grey = rgb("6f7890" if standing.night else "aab1bf")
+            canvas.oval(FRect(0, 0, body.width * 1.1, body.height / 5).move_to(center=body.midbottom), BLACK, 70)
+            canvas.rect(stone, grey, stone.width / 2)
+            canvas.rect(FRect(stone.left, stone.centery, stone.width, stone.height / 2), grey, 3)
+            canvas.circle((stone.centerx, stone.centery - 2), stone.width / 4.5, mix(self.colour(name), grey, 0.35))
+            return
+        if standing.roles.get(name) == "werewolf":
+            for side in (-1, 1):
+                ear = [(0.1, 0.2), (0.33, -0.02), (0.36, 0.32)]
+                points = [body.midtop + Vector2(side * x * body.width, y * body.height) for x, y in ear]
+                canvas.polygon(points, rgb("8a8f9e"))
+        draw_figure(canvas, self.story.numbers[name], body.midbottom, body.height, Pose())
+
+    def _draw_plate(self, canvas: Canvas, name: str, body: FRect, standing: Standing, look: Look) -> None:
+        size, chosen = min(body.height / 7 + 1.5, 12.5), name in (look.selected, self.story.seat)
+        style = Style(size, INK if chosen else MUTED if name in standing.dead else TEXT, True)
+        plate = chip(canvas, name, body.midbottom, style, GOLD if chosen else NIGHT, "midtop", 2 * body.width + 10)
+        role, claim = standing.roles.get(name), standing.claimed.get(name)
+        if role:
+            plate = chip(
+                canvas,
+                role,
+                (body.centerx, plate.bottom + 2),
+                Style(size - 1.5, INK, True),
+                _ROLES.get(role, _PLAIN),
+                "midtop",
+            )
+        if name in standing.dead:
+            chip(
+                canvas,
+                _DEATHS[standing.dead[name]],
+                (body.centerx, body.top + 0.22 * body.height),
+                Style(size - 2.5),
+                NIGHT,
+                "midbottom",
+            )
+        elif claim:
+            chip(
+                canvas,
+                f"“I'm {'a' if claim in ('villager', 'werewolf') else 'the'} {claim}”",
+                body.midtop,
+                Style(size - 2, INK),
+                PAPER,
+                "midbottom",
+            )
+        if votes := standing.tally.get(name):
+            badge = Vector2(body.right + 8, body.centery + 6)
+            canvas.circle(badge, size + 1.5, WHITE)
+            canvas.circle(badge, size, rgb("d13f3a"))
+            canvas.text(str(votes), badge, Style(size, WHITE, True), "center")
+
+    def _draw_speech(self, canvas: Canvas, table: FRect, speech: events.Said | events.PackSaid, body: FRect) -> None:
+        secret, style, room = isinstance(speech, events.PackSaid), Style(13, INK), min(0.62 * table.width, 380)
+        claims = [claim.describe() for claim in speech.claims][:3] if isinstance(speech, events.Said) else []
+        most = max(int((0.7 * table.height - 40 - 19 * len(claims)) / style.line), 2)
+        lines = canvas.wrap(speech.words or "(says nothing)", style, room, most)
+        card = FRect(0, 0, room + 28, 42 + len(lines) * style.line + 19 * len(claims)).move_to(center=table.center)
+        paper, toward = rgb("ffe2dd") if secret else PAPER, body.center - Vector2(card.center)
+        side, tip = toward.normalize().rotate(90) * 22, body.center - toward.normalize() * 0.75 * body.height
+        canvas.rect(card.move(0, 3), BLACK, 12, alpha=60)
+        canvas.polygon([card.center + side, card.center - side, tip], paper)
+        canvas.rect(card, paper, 12)
+        how = ", to the pack" if secret else ", last words" if getattr(speech, "last", False) else ""
+        heading = Style(12, mix(self.colour(speech.actor), BLACK, 0.42), True)
+        canvas.text(speech.actor + how, (card.left + 14, card.top + 10), heading, room=room)
+        canvas.lines(lines, (card.left + 14, card.top + 30), style)
+        for at, claim in enumerate(claims):
+            place = card.left + 14, card.top + 34 + len(lines) * style.line + 19 * at
+            chip(canvas, f"claims: {claim}", place, Style(10, INK), mix(paper, BLACK, 0.09), "topleft", room - 12)
+
+    def _draw_news(self, canvas: Canvas, area: FRect, standing: Standing) -> None:
+        top = area.top + 12
+        if standing.result:
+            colour = RED if "werewolves" in standing.result else GREEN if "village" in standing.result else _PLAIN
+            top = (
+                chip(
+                    canvas, standing.result, (area.centerx, top), Style(20, INK, True), colour, "midtop", area.width
+                ).bottom
+                + 5
+            )
+        for news in standing.news[-1 if standing.result else -2 :]:
+            top = chip(canvas, news, (area.centerx, top), Style(13), NIGHT, "midtop", area.width - 60).bottom + 4
+
+
+def _draw_landscape(canvas: Canvas, area: FRect, night: bool) -> None:
+    high, low, far, near, field, foreground = _NIGHT if night else _DAY
+    sky = FRect(area.topleft, (area.width, _SKY * area.height))
+    canvas.gradient(sky, high, low)
+    rng, light = Random(1), Vector2(sky.left + 0.86 * sky.width, sky.top + 0.36 * sky.height)
+    for _ in range(70 * night):
+        star = sky.left + rng.random() * sky.width, sky.top + rng.random() * sky.height * 0.7
+        canvas.circle(star, rng.uniform(0.5, 1.3), mix(high, WHITE, rng.uniform(0.4, 0.95)))
+    canvas.glow(light, 58, rgb("8f9bd6" if night else "fff6cf"))
+    canvas.circle(light, 21, rgb("f4f2e2" if night else "ffe27a"))
+    for colour, rise, phase in ((far, 0.3, 0.5), (near, 0.14, 3.0)):
+        ridge = [
+            (sky.left + sky.width * n / 60, sky.bottom - sky.height * (rise + 0.1 * sin(n / 6 + phase)))
+            for n in range(61)
+        ]
+        canvas.polygon([sky.bottomleft, *ridge, sky.bottomright], colour)
+    canvas.gradient(FRect(sky.bottomleft, (area.width, area.height - sky.height + 1)), field, foreground)
+    for share in (0.03, 0.06, 0.165, 0.2, 0.8, 0.945, 0.975):
+        x, size = sky.left + share * sky.width, 20 + 900 * share % 11
+        for tier in (0, 0.5):
+            base = sky.bottom + 8 - tier * size * 1.3
+            canvas.polygon(
+                [(x - size * (0.6 - tier / 3), base), (x + size * (0.6 - tier / 3), base), (x, base - 1.3 * size)],
+                mix(near, BLACK, 0.28 - tier / 6),
+            )
+    for share in (0.11, 0.885):
+        house = FRect(0, 0, 44, 26).move_to(midbottom=(sky.left + share * sky.width, sky.bottom + 10))
+        canvas.rect(house, rgb("39405e" if night else "f0e2c4"))
+        canvas.polygon(
+            [house.topleft + Vector2(-6, 1), house.topright + Vector2(6, 1), house.midtop - Vector2(0, 20)],
+            rgb("262a45" if night else "b8604a"),
+        )
+        for x in (house.left + 8, house.right - 17):
+            canvas.rect(FRect(x, house.top + 8, 9, 10), GOLD if night else rgb("7fa6c4"), 1)
+
+
+def _draw_table(canvas: Canvas, table: FRect, night: bool) -> None:
+    wood = rgb("5c4640" if night else "c08b56")
+    canvas.oval(table.move(0, 16).inflate(14, 6), BLACK, 55)
+    canvas.oval(table.move(0, 9), mix(wood, BLACK, 0.35))
+    canvas.oval(table, wood)
+    canvas.oval(table.inflate(-26, -20), mix(wood, WHITE, 0.09))
+    if night:
+        canvas.glow(table.center, 0.42 * table.height, rgb("b9814a"))
+    canvas.rect(FRect(0, 0, 9, 20).move_to(midtop=table.center), PAPER, 2)
+    canvas.oval(
+        FRect(0, 0, 7, 12).move_to(midbottom=table.center), GOLD if night else mix(wood, BLACK, 0.5), 255 * night
+    )
