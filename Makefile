@@ -28,6 +28,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.smallville
 	$(BIN)/python -m benchmarks.werewolf
 	$(BIN)/python -m benchmarks.market
+	$(BIN)/python -m benchmarks.viewer
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -112,7 +112,7 @@ def play(
 
 def import_recording(
     context: typer.Context,
-    path: Annotated[Path, typer.Argument(help="An AIWolf game log.")],
+    path: Annotated[Path, typer.Argument(help="An AIWolf game log, or a Generative Agents compressed_storage folder.")],
     out: o.Out = None,
     force: o.Force = False,
     json: o.Json = False,

@@ -126,19 +126,8 @@ class Recorder:
         ]
 
     def _take_memory(self, seat: str, memory: Memory) -> None:
-        self._rows[schema.memories].append(
-            {
-                "seat": seat,
-                "number": memory.number,
-                "tick": memory.tick,
-                "kind": memory.kind,
-                "text": memory.text,
-                "provisional": memory.importance,
-                "event": None if memory.event is None else self._event_ids[seat][memory.event],
-                "source": memory.source,
-                "cites": json.dumps(memory.cites) if memory.cites else None,
-            }
-        )
+        event = None if memory.event is None else self._event_ids[seat][memory.event]
+        self._rows[schema.memories].append(memory_row(seat, memory, event))
 
     def _group(self, members: str) -> int:
         if members not in self._groups:
@@ -172,3 +161,17 @@ class Recorder:
             if rows:
                 row = (table.c.seat == bindparam("whose")) & (table.c.number == bindparam("which"))
                 connection.execute(update(table).where(row), [each | values for each in rows])
+
+
+def memory_row(seat: str, memory: Memory, event: int | None) -> dict[str, Any]:
+    return {
+        "seat": seat,
+        "number": memory.number,
+        "tick": memory.tick,
+        "kind": memory.kind,
+        "text": memory.text,
+        "provisional": memory.importance,
+        "event": event,
+        "source": memory.source,
+        "cites": json.dumps(memory.cites) if memory.cites else None,
+    }

@@ -1,9 +1,15 @@
 """Turning another tool's recording into a run, by playing its actions through our judge."""
 
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from sqlalchemy import insert
+
 from townsfolk.errors import BadInput
+from townsfolk.replays import schema
+from townsfolk.replays.recorder import memory_row
+from townsfolk.replays.writer import Writer
 from townsfolk.runs.commands import Invocation, Outcome, record
 from townsfolk.runs.lineup import RECORDED
 from townsfolk.runs.rehearsals import rehearse
@@ -36,9 +42,17 @@ def import_recording(path: Path, out: Path | None, how: Invocation) -> Outcome:
         if recording := world.from_recording(path):
             break
     else:
-        raise BadInput(f"{path}: no world can read this; an AIWolf log begins with rows such as 0,status,1,SEER,ALIVE")
+        raise BadInput(
+            f"{path}: no world can read this; an AIWolf log begins with rows such as 0,status,1,SEER,ALIVE, "
+            "and a Generative Agents recording is a folder with a master_movement.json"
+        )
     scenario = checked(world, recording.scenario | {"seats": {"*": RECORDED}}, str(path))
     players = {seat: _Recorded(recording.actions) for seat in scenario.cast}
     recording.check(rehearse(world, scenario, 0, players).transcript)
     guests = {RECORDED: lambda: _Recorded(recording.actions)}
-    return record(Script(path.stem, world, scenario, 0), out, replace(how, guests=guests))
+    name = path.resolve().name if path.is_dir() else path.stem
+    file, reason = record(Script(name, world, scenario, 0), out, replace(how, guests=guests))
+    if rows := [memory_row(seat, each, None) for seat, own in recording.memories.items() for each in own]:
+        with closing(Writer(file)) as writer, writer.transaction() as connection:
+            connection.execute(insert(schema.memories), rows)
+    return file, reason

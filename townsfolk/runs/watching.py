@@ -64,8 +64,8 @@ def open_viewer(path: Path, watch: Watch) -> Viewer:
     part = find_part(replay.header.world, "scene")
     viewer = Viewer(replay, part.SCENE if part else RingScene, watch.seat and replay.seat(watch.seat))
     viewer.following, viewer.playback.speed = watch.follow, watch.speed
-    viewer.playback.seek(_first_moment(viewer, watch) if watch.at is None else replay.tick(watch.at))
     viewer.select(watch.select and replay.seat(watch.select))
+    viewer.playback.seek(_first_moment(viewer, watch) if watch.at is None else replay.tick(watch.at))
     if viewer.selected and viewer.scene.camera:
         viewer.scene.camera.follow()
     if watch.trace is not None:
@@ -79,7 +79,7 @@ def _first_moment(viewer: Viewer, watch: Watch) -> float:
         return story.end
     if not (watch.screenshot or watch.gif):
         return scene.opening()
-    moment = None if watch.trace else scene.highlight()
+    moment = None if watch.trace else scene.highlight(viewer.selected)
     if not watch.screenshot:
         return max((moment or 0) - watch.seconds / 2 * watch.speed * scene.ticks_a_second, scene.opening())
     return moment if moment is not None else story.events[-1].tick if story.events else 0

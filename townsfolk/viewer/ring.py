@@ -55,7 +55,7 @@ class RingScene(Scene):
         # The ordinary speed shows something new every two seconds or so.
         self.ticks_a_second = max(event.tick / (2 * event.id + 2), 0.5)
 
-    def highlight(self) -> int | None:
+    def highlight(self, selected: str | None) -> int | None:
         return self._messages.ticks[-1] if self._messages.ticks else None
 
     def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:

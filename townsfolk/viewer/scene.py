@@ -72,7 +72,7 @@ class Scene(ABC):
         """The moment at which to begin playing."""
         return 0
 
-    def highlight(self) -> int | None:
+    def highlight(self, selected: str | None) -> int | None:
         """The moment to take a picture of. With none, it is the last event."""
         return None
 

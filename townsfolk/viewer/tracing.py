@@ -16,5 +16,5 @@ def light_up(canvas: Canvas, knowers: Mapping[str, str | None] | None, bodies: M
     for name, source in (knowers or {}).items():
         if source and source in bodies and name in bodies:
             start, end, gap = bodies[source].center, bodies[name].center, bodies[name].height / 2
-            canvas.arrow(start, end, INK, 3, gap=gap - 1)
+            canvas.arrow(start, end, INK, 3.8, gap=gap - 2)
             canvas.arrow(start, end, GOLD, 2, gap=gap + 1)

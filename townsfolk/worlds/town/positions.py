@@ -27,7 +27,7 @@ def _positions(replay: Replay, view: View) -> Iterator[tuple[object, ...]]:
             activities |= {each: f"talking with {listed([n for n in group if n != each])}" for each in group}
         elif event.kind == events.Walked.kind:
             tiles[name] = follow(data["start"], data["path"][: now - event.tick])
-            if not activities[name].startswith("talking with") or data["to"] not in replay.header.players:
+            if not activities.get(name, "").startswith("talking with") or data["to"] not in replay.header.players:
                 activities[name] = f"walking to {data['to']}"
         elif event.kind != events.Seen.kind or view.seat:
             tiles[name] = data["tile"][0], data["tile"][1]

@@ -3,15 +3,17 @@
 from datetime import date, datetime, time
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, NaiveDatetime
+from pydantic import BeforeValidator, Field, NaiveDatetime, ValidationError
 
 from townsfolk.errors import BadInput
 from townsfolk.sim.clock import Clock
+from townsfolk.sim.events import Event
 from townsfolk.sim.values import Line
 from townsfolk.text.names import lookup
 from townsfolk.text.validation import Settings, located
 from townsfolk.text.words import fold
 from townsfolk.worlds.scenario import Scenario
+from townsfolk.worlds.town import events
 from townsfolk.worlds.town.maps.layout import Layout, Name, Room, Site, Tile
 from townsfolk.worlds.town.maps.paths import regions
 
@@ -51,6 +53,19 @@ class Whisper(Settings):
     at: When
     to: str
     thought: Statement
+
+
+class Played(Settings):
+    """An event of an imported recording."""
+
+    tick: int = Field(ge=0)
+    kind: Literal["walked", "began", "joined", "said", "parted"]
+    data: str
+    audience: tuple[str, ...]
+
+    def event(self) -> Event:
+        kinds = events.Walked, events.Began, events.Joined, events.Said, events.Parted
+        return next(kind for kind in kinds if kind.kind == self.kind).model_validate_json(self.data)
 
 
 class SenseSettings(Settings):
@@ -99,6 +114,8 @@ class TownScenario(Scenario):
     senses: SenseSettings = SenseSettings()
     talk: TalkSettings = TalkSettings()
     pace: PaceSettings = PaceSettings()
+    playback: tuple[Played, ...] = ()
+    """Written by `import`. With any, nobody is asked anything, and these are all that happens."""
 
     @property
     def cast(self) -> tuple[str, ...]:
@@ -120,6 +137,13 @@ class TownScenario(Scenario):
 
     def check(self, source: str) -> None:
         self._check_residents(source)
+        for at, played in enumerate(self.playback):
+            try:
+                played.event()
+            except ValidationError:
+                raise BadInput(f"{source}, playback[{at}].data: is no {played.kind} event") from None
+            if not set(played.audience) <= set(self.cast):
+                raise BadInput(f"{source}, playback[{at}].audience: names someone who is no resident")
         for at, happening in enumerate(self.happenings):
             with located(source, f"happenings[{at}].at"):
                 self.clock.parse(happening.at)

@@ -14,7 +14,7 @@ from townsfolk.text.names import Roster, first_name
 from townsfolk.text.times import day_in, times_in
 from townsfolk.text.validation import located, validate
 from townsfolk.text.words import fold
-from townsfolk.worlds.town.maps.layout import Layout, Site
+from townsfolk.worlds.town.maps.layout import Layout, Site, Tile
 from townsfolk.worlds.town.maps.matrix import read_matrix
 
 _DAYS = 2
@@ -53,23 +53,20 @@ def read_simulation(folder: Path) -> dict[str, Any] | None:
     if not meta_file.is_file():
         return None
     meta = validate(_Meta, read_json(meta_file), meta_file)
-    assets = folder.resolve().parent.parent / "static_dirs" / "assets" / meta.maze_name
-    if not assets.is_dir():
-        raise BadInput(f"{folder}: its map should be in {assets}; keep the folder in its clone, under storage/")
     names = [name.strip() for name in meta.persona_names]
     start_file = folder / "environment" / f"{meta.step}.json"
     starts = validate(RootModel[dict[str, _Position]], read_json(start_file), start_file).root
     tiles = {fold(name): (position.x, position.y) for name, position in starts.items()}
-    layout = _with_private_rooms(read_matrix(assets / "matrix", list(tiles.values())))
-    history = _read_history(assets, names)
-    residents = [_read_resident(folder / "personas" / name / "bootstrap_memory", name, layout) for name in names]
+    layout = read_layout(folder, meta.maze_name, list(tiles.values()))
+    history = _read_history(_assets(folder, meta.maze_name), names)
+    residents = [read_resident(folder / "personas" / name / "bootstrap_memory", name, layout) for name in names]
     for resident in residents:
         resident["memories"] = list(dict.fromkeys([*history.get(resident["name"], []), *resident["memories"]]))
         resident["starts_at"] = tiles.get(fold(resident["name"]))
     return {
         "world": "town",
         "description": f"The Generative Agents simulation {folder.resolve().name}.",
-        "start": _read_time(meta.curr_time, meta_file),
+        "start": read_time(meta.curr_time, meta_file),
         "days": _DAYS,
         "tick_seconds": meta.sec_per_step,
         "map": layout,
@@ -77,10 +74,20 @@ def read_simulation(folder: Path) -> dict[str, Any] | None:
     }
 
 
-def _read_time(text: str, file: Path) -> datetime:
+def read_layout(folder: Path, name: str, starts: list[Tile]) -> Layout:
+    if not (assets := _assets(folder, name)).is_dir():
+        raise BadInput(f"{folder}: its map should be in {assets}; keep the folder where it is in its clone")
+    return _with_private_rooms(read_matrix(assets / "matrix", starts))
+
+
+def _assets(folder: Path, name: str) -> Path:
+    return folder.resolve().parent.parent / "static_dirs" / "assets" / name
+
+
+def read_time(text: str, file: Path) -> datetime:
     day, times = day_in(text, datetime(2023, 1, 1).date()), times_in(text)
     if day is None or not times:
-        raise BadInput(f'{file}, curr_time: "{text}" is not a time such as "February 13, 2023, 00:00:00"')
+        raise BadInput(f'{file}: "{text}" is not a time such as "February 13, 2023, 00:00:00"')
     return datetime(day.year, day.month, day.day, *divmod(times[0].minutes % (24 * 60), 60))
 
 
@@ -94,7 +101,7 @@ def _with_private_rooms(layout: Layout) -> Layout:
     return Layout.model_validate(data)
 
 
-def _read_resident(folder: Path, name: str, layout: Layout) -> dict[str, Any]:
+def read_resident(folder: Path, name: str, layout: Layout) -> dict[str, Any]:
     scratch_file = folder / "scratch.json"
     scratch = validate(_Scratch, read_json(scratch_file), scratch_file)
     with located(scratch_file, "living_area"):

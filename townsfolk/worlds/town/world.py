@@ -5,9 +5,11 @@ from pathlib import Path
 from townsfolk.agents.rules.mind import DAILY_LIFE, THINKING
 from townsfolk.worlds.town.bots import Townsperson
 from townsfolk.worlds.town.judge import TownJudge
+from townsfolk.worlds.town.judge.playback import PlaybackJudge
 from townsfolk.worlds.town.maps.drawing import read_map
 from townsfolk.worlds.town.metrics import headline
 from townsfolk.worlds.town.positions import POSITIONS
+from townsfolk.worlds.town.recorded import read_recording
 from townsfolk.worlds.town.secrets import TownSecrets
 from townsfolk.worlds.town.settings import TownScenario
 from townsfolk.worlds.town.smallville import read_simulation
@@ -17,12 +19,13 @@ WORLD = World(
     name="town",
     folder=Path(__file__).parent,
     settings=TownScenario,
-    judge=TownJudge,
+    judge=lambda simulation, scenario: (PlaybackJudge if scenario.playback else TownJudge)(simulation, scenario),
     character=Townsperson.of,
     rules={**THINKING, **DAILY_LIFE},
     headline=headline,
     secrets=TownSecrets,
     files={"map": read_map},
+    from_recording=read_recording,
     from_folder=read_simulation,
     tables={"positions": POSITIONS},
     changeable=("talk", "pace", "senses.earshot", "senses.attention"),

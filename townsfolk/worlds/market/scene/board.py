@@ -63,7 +63,7 @@ class BoardScene(Scene):
         own = briefs.get(name, briefs.get("*", ""))
         return [("Brief", own)] if self.story.shows_inside(name) else []
 
-    def highlight(self) -> int | None:
+    def highlight(self, selected: str | None) -> int | None:
         return self.story.events[-1].tick // TICKS_A_DAY * TICKS_A_DAY + CLOSING if self.story.events else None
 
     def series(self, history: History, now: float) -> list[Series]:

@@ -80,6 +80,7 @@ def _ground(blocked: Mask, sectors: Mask, arenas: Mask, reachable: Mask, looks: 
     indoors = floors | walls | (sectors & ~arenas & ndimage.binary_dilation(floors | walls))
     paths, woods = looks.get("exterior ground", nothing), looks.get("exterior decoration", nothing)
     rows, columns = np.indices(blocked.shape)
+    scattered = (rows * 31 + columns * 17 + rows * columns) ** 2 % 23 < 7
     kinds = [
         (blocked & ~walls & (floors | looks.get("interior furniture", nothing)), FIXTURE),
         (blocked & indoors, WALL),
@@ -87,7 +88,7 @@ def _ground(blocked: Mask, sectors: Mask, arenas: Mask, reachable: Mask, looks: 
         (floors | (indoors & reachable), FLOOR),
         (arenas, LAWN),
         (paths, PATH),
-        (~reachable & woods & ((rows + 2 * columns) % 3 == 0), TREE),
+        (~reachable & woods & scattered, TREE),
     ]
     return _rows(np.select([where for where, _ in kinds], [mark for _, mark in kinds], GRASS))
 

@@ -24,6 +24,7 @@ _SQUARE = 12
 _SQUARES_KEPT = 600
 _TREE_SIZE = 1.6
 _GRASS, _LAWN, _SAND, _WATER, _HEDGE = map(rgb, ("88c070", "9bcf78", "e6d5ac", "5cb0e0", "3f8a50"))
+_FIXTURE = rgb("c49660")
 _WALLS = [rgb(code) for code in ("b0705a", "76839e", "b3925f", "7d9583", "9b7590", "8c7a6c")]
 _WOODS = [rgb(code) for code in ("ecd2a8", "e6c79c", "efdab6")]
 _FLOORS = {
@@ -166,17 +167,19 @@ class Ground:
             return
         else:
             yield _floor(self._floors.get((x, y), _SAND), (x + y) % 2, size)
-            if mark != marks.FLOOR:
-                yield paint(scenery("mat" if mark == marks.DOOR else "fixture"), 1, 1, size)
+            if mark == marks.DOOR:
+                yield paint(scenery("mat"), 1, 1, size)
+            elif mark == marks.FIXTURE:
+                yield from self._patch(x, y, mark, lot)
         if self._mark(x, y - 1) == marks.WALL:
             yield _shadow(size)
 
     def _patch(self, x: int, y: int, mark: str, lot: int) -> Iterator[pygame.Surface]:
         joins = {marks.PATH: marks.PATH + marks.DOOR + marks.FLOOR + marks.WATER, marks.WATER: marks.WATER + marks.PATH}
         joined = tuple(self._mark(x + dx, y + dy) in joins.get(mark, mark) for dx, dy in _SIDES)
-        colour = {marks.PATH: _SAND, marks.WATER: _WATER, marks.HEDGE: _HEDGE}[mark]
+        colour = {marks.PATH: _SAND, marks.WATER: _WATER, marks.HEDGE: _HEDGE, marks.FIXTURE: _FIXTURE}[mark]
         yield _blob(colour, joined, self._tile_pixels)
-        if mark != marks.HEDGE and lot % 5 == 0 and all(joined):
+        if mark in joins and lot % 5 == 0 and all(joined):
             yield paint(scenery("ripple" if mark == marks.WATER else "pebbles"), 1, 1, self._tile_pixels)
 
 
@@ -229,7 +232,7 @@ def _blob(colour: Colour, joined: tuple[bool, ...], size: int) -> pygame.Surface
     """A tile of something that has a rim, and round corners, on the sides where it ends."""
     fine = 4 * size
     tile = pygame.Surface((fine, fine), pygame.SRCALPHA)
-    rim = mix(colour, WHITE, 0.45) if colour == _WATER else mix(colour, BLACK, 0.25 if colour == _HEDGE else 0.1)
+    rim = mix(colour, WHITE, 0.45) if colour == _WATER else mix(colour, BLACK, 0.1 if colour == _SAND else 0.25)
     tile.fill((*rim, 0))
     for shade, inset in ((rim, 0.0), (colour, 0.11)):
         top, right, bottom, left = (-fine if each else inset * fine for each in joined)

@@ -83,10 +83,17 @@ class TownScene(Scene):
     def opening(self) -> int:
         return self._woken or 0
 
-    def highlight(self) -> int | None:
-        """When most is being said."""
-        ticks, span = self._speech.ticks, self.story.clock.ticks(minutes=1)
-        return max(ticks, key=lambda tick: len(self._speech.between(tick - span, tick)), default=None)
+    def highlight(self, selected: str | None) -> int | None:
+        """When most is being said, by anyone or around the chosen resident."""
+        speech, span = self._speech, self.story.clock.ticks(minutes=1)
+        own = [
+            tick for tick, said in zip(speech.ticks, speech.values, strict=True) if selected in (said.actor, *said.to)
+        ]
+
+        def amount(tick: int) -> int:
+            return sum(min(len(said.words), 100) for _, said in speech.between(tick - span, tick))
+
+        return max(own or speech.ticks, key=amount, default=None)
 
     def persona(self, name: str, now: float) -> list[tuple[str, str]]:
         figure = self._residents.figure(name, now)

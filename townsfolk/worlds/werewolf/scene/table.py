@@ -87,7 +87,7 @@ class TableScene(Scene):
         standing = self._standings.value(now, Standing())
         return f"{'night' if standing.night else 'day'} {standing.round}" if standing.round else "the start"
 
-    def highlight(self) -> int | None:
+    def highlight(self, selected: str | None) -> int | None:
         return self._votes[0] if self._votes else None
 
     def persona(self, name: str, now: float) -> list[tuple[str, str]]:
@@ -136,9 +136,9 @@ class TableScene(Scene):
             return
         if standing.roles.get(name) == "werewolf":
             for side in (-1, 1):
-                ear = [(0.1, 0.2), (0.33, -0.02), (0.36, 0.32)]
+                ear = [(0.04, 0.16), (0.36, -0.08), (0.36, 0.3)]
                 points = [body.midtop + Vector2(side * x * body.width, y * body.height) for x, y in ear]
-                canvas.polygon(points, rgb("8a8f9e"))
+                canvas.polygon(points, rgb("9aa0b0"))
         draw_figure(canvas, self.story.numbers[name], body.midbottom, body.height, Pose())
 
     def _draw_plate(self, canvas: Canvas, name: str, body: FRect, standing: Standing, look: Look) -> None:
@@ -256,7 +256,5 @@ def _draw_table(canvas: Canvas, table: FRect, night: bool) -> None:
     canvas.oval(table.inflate(-26, -20), mix(wood, WHITE, 0.09))
     if night:
         canvas.glow(table.center, 0.42 * table.height, rgb("b9814a"))
-    canvas.rect(FRect(0, 0, 9, 20).move_to(midtop=table.center), PAPER, 2)
-    canvas.oval(
-        FRect(0, 0, 7, 12).move_to(midbottom=table.center), GOLD if night else mix(wood, BLACK, 0.5), 255 * night
-    )
+        canvas.rect(FRect(0, 0, 9, 20).move_to(midtop=table.center), PAPER, 2)
+        canvas.oval(FRect(0, 0, 7, 12).move_to(midbottom=table.center), GOLD)

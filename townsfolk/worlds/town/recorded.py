@@ -1,0 +1,207 @@
+"""Reading a `compressed_storage` recording of Generative Agents (Park et al. 2023), so that it can be watched."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, NaiveDatetime, RootModel
+
+from townsfolk.errors import BadInput, unknown
+from townsfolk.sim.clock import Clock
+from townsfolk.sim.events import Event
+from townsfolk.sim.records import Memory, MemoryKind
+from townsfolk.sim.values import Line
+from townsfolk.text.files import read_json
+from townsfolk.text.validation import validate
+from townsfolk.text.words import one_line
+from townsfolk.worlds.recording import Recording
+from townsfolk.worlds.town import events
+from townsfolk.worlds.town.maps.compass import COMPASS, to_compass
+from townsfolk.worlds.town.maps.layout import Layout, Tile
+from townsfolk.worlds.town.smallville import read_layout, read_resident, read_time
+
+_MOVEMENTS = "master_movement.json"
+_KINDS: dict[str, MemoryKind] = {"event": "observation", "chat": "conversation", "thought": "reflection"}
+
+Chat = tuple[tuple[Line, Line], ...]
+Telling = tuple[int, Event, list[str]]
+
+
+class _Meta(BaseModel):
+    start_date: str
+    sec_per_step: int
+    maze_name: str
+    persona_names: list[Line] = Field(min_length=1)
+
+
+class _Step(BaseModel):
+    movement: Tile
+    description: Line = ""
+    chat: Chat | None = None
+
+
+class _Node(BaseModel):
+    node_count: int
+    type: str
+    created: NaiveDatetime
+    predicate: str | None = None
+    description: Line
+    poignancy: float = 1
+    filling: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Life:
+    """One persona's steps, each of which holds until the next."""
+
+    name: str
+    steps: list[tuple[int, _Step]]
+
+
+def read_recording(path: Path) -> Recording | None:
+    folder = path.parent if path.name == _MOVEMENTS else path
+    if not (folder / _MOVEMENTS).is_file():
+        return None
+    meta = validate(_Meta, read_json(folder / "meta.json"), folder / "meta.json")
+    lives = _read_lives(folder / _MOVEMENTS, meta.persona_names)
+    layout = read_layout(folder, meta.maze_name, [life.steps[0][1].movement for life in lives])
+    clock = Clock(read_time(f"{meta.start_date}, 00:00:00", folder / "meta.json"), meta.sec_per_step)
+    told = sorted([*_Retelling(layout).of(lives), *_chats(lives, layout)], key=lambda each: each[0])
+    ticks = max(told[-1][0], *(life.steps[-1][0] for life in lives)) + 1
+    personas = {life.name: folder / "personas" / life.name / "bootstrap_memory" for life in lives}
+    scenario = {
+        "world": "town",
+        "description": f"The Generative Agents recording {folder.resolve().name}.",
+        "start": clock.start,
+        "days": ticks * meta.sec_per_step / 86_400,
+        "tick_seconds": meta.sec_per_step,
+        "map": layout,
+        "residents": [
+            read_resident(own, name, layout) | {"memories": []}
+            if own.is_dir()
+            else {"name": name, "home": layout.places[0].name}
+            for name, own in personas.items()
+        ],
+        "playback": [
+            {"tick": tick, "kind": event.kind, "data": event.model_dump_json(), "audience": audience}
+            for tick, event, audience in told
+        ],
+    }
+    return Recording(scenario, memories={name: _read_memories(own, clock, ticks) for name, own in personas.items()})
+
+
+def _read_lives(file: Path, names: list[str]) -> list[_Life]:
+    steps = validate(RootModel[dict[int, dict[Line, _Step]]], read_json(file), file).root
+    lives = {name: _Life(name, []) for name in names}
+    for tick, changes in sorted(steps.items()):
+        for name, step in changes.items():
+            if name not in lives or tick < 0:
+                problem = unknown("persona", name, names) if tick >= 0 else "steps are counted from 0"
+                raise BadInput(f"{file}, step {tick}: {problem}")
+            lives[name].steps.append((tick, step))
+    if not (present := [life for life in lives.values() if life.steps]):
+        raise BadInput(f"{file}: records nobody at any step")
+    return present
+
+
+class _Retelling:
+    """Turns steps into walks and activities. An activity is told to those who are in the same room."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._rooms = {
+            tile: (place.name, room.name) for place in layout.places for room in place.rooms for tile in room.tiles
+        }
+
+    def of(self, lives: list[_Life]) -> Iterator[Telling]:
+        changes = sorted(
+            ((tick, life.name, step.movement) for life in lives for tick, step in life.steps), reverse=True
+        )
+        own = sorted((each for life in lives for each in self._life(life)), key=lambda each: each[0])
+        rooms: dict[str, tuple[str, str] | None] = {}
+        for tick, event, (name,) in own:
+            while changes and changes[-1][0] <= tick:
+                _, who, tile = changes.pop()
+                rooms[who] = self._rooms.get(tile)
+            seen = isinstance(event, events.Began) and rooms.get(name)
+            yield tick, event, [who for who, room in rooms.items() if room == rooms[name]] if seen else [name]
+
+    def _life(self, life: _Life) -> Iterator[Telling]:
+        path: list[Tile] = []
+        doing, last = "", life.steps[0][1].movement
+        for at, (tick, step) in enumerate(life.steps):
+            tile, (activity, _, address) = step.movement, step.description.partition(" @ ")
+            if _is_a_step(last, tile):
+                path = [*(path or [last]), tile]
+            later_tick, later = life.steps[min(at + 1, len(life.steps) - 1)]
+            if not (path and later_tick == tick + 1 and _is_a_step(tile, later.movement)):
+                if path:
+                    to = ": ".join(address.removeprefix("<persona> ").split(":")[-3:]) or "somewhere"
+                    walk = events.Walked(actor=life.name, start=path[0], path=to_compass(path), to=to)
+                    yield tick + 1 - len(path), walk, [life.name]
+                if path or tile != last or activity != doing or not at:
+                    place, room = self._rooms.get(tile, (None, None))
+                    began = events.Began(
+                        actor=life.name, activity=_task(activity), place=place, room=room, thing=None, tile=tile
+                    )
+                    yield tick, began, [life.name]
+                path, doing = [], activity
+            last = tile
+
+
+def _is_a_step(start: Tile, end: Tile) -> bool:
+    return (end[0] - start[0], end[1] - start[1]) in COMPASS
+
+
+def _task(activity: str) -> str:
+    """Of `working (wiping the counter)`, the part in brackets."""
+    inner = re.search(r"\(([^()]+)\)\W*$", activity)
+    return (inner[1] if inner else activity).strip(" .") or "standing"
+
+
+def _chats(lives: list[_Life], layout: Layout) -> Iterator[Telling]:
+    """The original holds a whole conversation at each of its steps. Its lines are spread over them."""
+    places = {tile: place.name for place in layout.places for room in place.rooms for tile in room.tiles}
+    names = {life.name for life in lives}
+    told: dict[Chat | None, list[range]] = {}
+    for life in lives:
+        stretches = [(chat, next(steps)[0]) for chat, steps in groupby(life.steps, lambda each: each[1].chat)]
+        for (chat, start), (_, end) in zip(stretches, [*stretches[1:], (None, None)], strict=True):
+            lines = [line for line in chat or () if line[0] in names]
+            length = end - start if end else len(lines)
+            # Each of those who talk has the conversation, perhaps from a step earlier or later.
+            if not lines or any(start in span for span in told.get(chat, ())):
+                continue
+            told.setdefault(chat, []).append(range(start - length, start + length))
+            group = sorted({life.name, *(speaker for speaker, _ in lines)})
+            for at, (speaker, words) in enumerate(lines):
+                others = tuple(name for name in group if name != speaker)
+                if not at:
+                    yield (
+                        start,
+                        events.Joined(actor=speaker, others=others, place=places.get(dict(life.steps)[start].movement)),
+                        group,
+                    )
+                yield start + at * length // len(lines), events.Said(actor=speaker, to=others, words=words), group
+            yield from ((start + length, events.Parted(actor=name), group) for name in group)
+
+
+def _read_memories(folder: Path, clock: Clock, ticks: int) -> list[Memory]:
+    file = folder / "associative_memory" / "nodes.json"
+    nodes = validate(RootModel[dict[str, _Node]], read_json(file), file).root if file.is_file() else {}
+    kept = sorted(
+        (key for key, node in nodes.items() if not node.description.endswith("idle")),
+        key=lambda key: nodes[key].node_count,
+    )
+    numbers = {key: number for number, key in enumerate(kept)}
+    memories = []
+    for key, number in numbers.items():
+        node = nodes[key]
+        cited = node.filling if isinstance(node.filling, list) else []
+        cites = tuple(numbers[each] for each in cited if isinstance(each, str) and numbers.get(each, number) < number)
+        kind = "plan" if node.type == "thought" and node.predicate == "plan" else _KINDS.get(node.type, "observation")
+        tick, importance = min(max(clock.tick_at(node.created), 0), ticks), round(min(max(node.poignancy, 1), 10))
+        memories.append(Memory(number, tick, kind, one_line(node.description), importance, cites=cites))
+    return memories
