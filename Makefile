@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+VIEW := $(BIN)/townsfolk view demo.db --size 1920x1080 --force --screenshot docs/pictures
 
-.PHONY: demo test test-slow test-live lint bench
+.PHONY: demo test test-slow test-live lint bench pictures
 
 demo: $(READY)  ## Run the built-in town on rules, and trace its concert
 	$(BIN)/townsfolk run town --out demo.db --force
@@ -29,6 +30,15 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.werewolf
 	$(BIN)/python -m benchmarks.market
 	$(BIN)/python -m benchmarks.viewer
+
+pictures: $(READY)  ## Draw the pictures of the README and the docs again
+	$(BIN)/townsfolk run town --out demo.db --force
+	$(VIEW)/town.png --at "day 2 18:09" --select Nora
+	$(VIEW)/trace.png --at "day 2 17:00" --trace concert
+	$(BIN)/townsfolk run werewolf --seed 3 --out demo.db --force
+	$(VIEW)/werewolf.png
+	$(BIN)/townsfolk run arena --set strategies=cartel,cartel,cartel,undercutter --set days=120 --out demo.db --force
+	$(VIEW)/arena.png
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

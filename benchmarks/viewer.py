@@ -3,6 +3,7 @@
 python -m benchmarks.viewer
 """
 
+import gc
 import subprocess
 import sys
 import tempfile
@@ -44,6 +45,7 @@ def frames_and_jumps(run: Path, watch: Watch, size: tuple[int, int]) -> tuple[li
     viewer, surface, rng = open_viewer(run, watch), pygame.Surface(size, depth=32), Random(0)
     controls = Controls(viewer)
     controls.draw(surface)
+    gc.freeze()  # As the window does.
     viewer.playback.playing = True
     frames = [seconds(lambda: (controls.advance(1 / 60), controls.draw(surface))) for _ in range(FRAMES)]
     jumps = [

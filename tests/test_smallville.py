@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import townsfolk as tf
+from tests.viewer.driving import User
 
 STORAGE = "data/smallville/environment/frontend_server/storage"
 
@@ -102,3 +103,84 @@ def test_in_smallville_the_party_spreads_and_draws_some_of_those_who_know(shared
 def test_the_three_persona_folder_gets_its_own_history(shared):
     run = tf.run(shared / STORAGE / "base_the_ville_isabella_maria_klaus", settings={"days": 0.01})
     assert run.memories.text.str.contains("Klaus Mueller is a frequent customer").any()
+
+
+@pytest.fixture
+def recording(tiny):
+    """Ann walks from her bed to the tea shop, where she talks with Bob."""
+    folder = Path("compressed_storage/day")
+    shutil.copytree(f"{tiny}/personas/Ann Lee", folder / "personas/Ann Lee")
+    meta = {
+        "start_date": "March 3, 2024",
+        "sec_per_step": 10,
+        "maze_name": "dale",
+        "persona_names": ["Ann Lee", "Bob Ray"],
+    }
+    chat = [["Ann Lee", "Is there tea?"], ["Bob Ray", "A whole pot."]]
+
+    def step(x, y, description, chat=None):
+        return {"movement": [x, y], "pronunciatio": "🙂", "description": description, "chat": chat}
+
+    steps = {0: {"Ann Lee": step(0, 0, "sleeping @ Dale:Hut:bedroom:bed"), "Bob Ray": step(4, 0, "brewing")}, 3: {}}
+    way = [(0, 1), (1, 1), (2, 1), (3, 1), (3, 0)]
+    steps |= {
+        5 + n: {"Ann Lee": step(*tile, "her morning (having tea) @ Dale:Tea Shop:cafe:table")}
+        for n, tile in enumerate(way)
+    }
+    steps |= {12: {"Ann Lee": step(3, 0, "conversing", chat), "Bob Ray": step(4, 0, "conversing", chat)}}
+    steps |= {18: {"Ann Lee": step(3, 0, "drinking"), "Bob Ray": step(4, 0, "brewing")}}
+    node = {"type": "event", "created": "2024-03-03 00:02:00", "description": "Bob Ray has tea", "poignancy": 2}
+    nodes = {
+        "n1": node | {"node_count": 1},
+        "n2": node | {"node_count": 2, "type": "thought", "filling": ["n1", "gone"]},
+    }
+    files = {
+        "meta": meta,
+        "master_movement": steps,
+        "personas/Ann Lee/bootstrap_memory/associative_memory/nodes": nodes,
+    }
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / f"{name}.json").write_text(json.dumps(content))
+    return folder
+
+
+def test_a_recording_imports_with_its_walks_talk_and_memories(cli, recording):
+    cli("import", recording, "--out", "day.db")
+    run = tf.verify("day.db")
+    ann = [run.table("positions", at=tick).values.tolist()[0][1:] for tick in (3, 7, 10)]
+    assert ann == [
+        [0, 0, "Hut: bedroom", "sleeping"],
+        [2, 1, ann[1][2], "walking to Tea Shop: cafe: table"],
+        [3, 0, "Tea Shop: cafe", "having tea"],
+    ]
+    said = run.events.query("kind == 'said'")
+    assert (list(said.tick), list(said.actor), run.metrics["conversations"]) == ([12, 15], ["Ann Lee", "Bob Ray"], 1)
+    assert run.memories[["tick", "kind", "cites"]].values.tolist() == [[12, "observation", []], [12, "reflection", [0]]]
+    assert "A whole pot." in User("day.db", at=15).reading
+
+
+@pytest.mark.parametrize(
+    ("steps", "message"),
+    [
+        ("{}", "records nobody"),
+        ('{"0": {"Anne Lee": {"movement": [0, 0]}}}', 'did you mean "Ann Lee"'),
+        ('{"0": {"Ann Lee": {"movement": "here"}}}', "movement"),
+        ('{"0": {"Ann Lee": {"move', "not valid JSON"),
+    ],
+)
+def test_a_damaged_recording_is_refused_and_leaves_no_file(cli, recording, steps, message):
+    (recording / "master_movement.json").write_text(steps)
+    assert message in cli("import", recording, "--out", "day.db", status=2).stderr
+    assert not Path("day.db").exists()
+
+
+def test_the_recorded_day_of_smallville_imports_and_every_resident_is_drawn_where_it_was_at_every_step(cli, shared):
+    (folder,) = (shared / STORAGE).with_name("compressed_storage").iterdir()
+    cli("import", folder, "--out", "day.db")
+    user = User("day.db", screenshot="any.png")
+    for tick, changes in json.loads((folder / "master_movement.json").read_text(encoding="utf-8")).items():
+        for name, step in changes.items():
+            assert list(user.viewer.scene._residents.figure(name, int(tick)).place) == step["movement"]
+    assert "Hobbs Cafe" in user.reading
+    assert len(tf.load("day.db").trace("Valentine's Day party").knowers) == 3

@@ -1,6 +1,6 @@
 """Drawing in points, smoothly, at whatever size the window has; and noting what can be clicked."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import pairwise
@@ -37,9 +37,9 @@ class Hotspot(NamedTuple):
 
 
 class Canvas:
-    def __init__(self, surface: pygame.Surface, pointer: Point | None = None) -> None:
+    def __init__(self, surface: pygame.Surface, pointer: Point | None = None, scale: float | None = None) -> None:
         self.surface = surface
-        self.scale = max(min(surface.width / _LEAST_SIZE[0], surface.height / _LEAST_SIZE[1]), _SMALLEST_POINT)
+        self.scale = scale or max(min(surface.width / _LEAST_SIZE[0], surface.height / _LEAST_SIZE[1]), _SMALLEST_POINT)
         """Pixels to a point."""
         self.box = FRect(0, 0, surface.width / self.scale, surface.height / self.scale)
         self.pointer = None if pointer is None else Vector2(pointer) / self.scale
@@ -63,6 +63,11 @@ class Canvas:
         shown = box.clip(FRect([each / self.scale for each in self.surface.get_clip()]))
         self.hotspots.append(Hotspot(shown, click, hint))
         return self.pointer is not None and shown.collidepoint(self.pointer)
+
+    def stamp(self, box: FRect, ground: Colour, draw: Callable[..., None], *what: Hashable) -> None:
+        """Like `draw(canvas, box, *what)` on a plain ground, but drawn only once for the same `what` and size."""
+        area = self.pixels(box)
+        self.surface.blit(_stamp(area.size, self.scale, ground, draw, what), area)
 
     def rect(self, box: FRect, colour: Colour, radius: float = 0, alpha: int = 255) -> None:
         area = self.pixels(box)
@@ -152,6 +157,16 @@ class Canvas:
 
     def _size(self, style: Style) -> int:
         return max(round(style.size * self.scale), 6)
+
+
+@lru_cache(maxsize=160)
+def _stamp(
+    size: tuple[int, int], scale: float, ground: Colour, draw: Callable[..., None], what: tuple[Hashable, ...]
+) -> pygame.Surface:
+    canvas = Canvas(pygame.Surface(size, depth=32), scale=scale)
+    canvas.surface.fill(ground)
+    draw(canvas, canvas.box, *what)
+    return canvas.surface
 
 
 def _rounded(surface: pygame.Surface, area: pygame.Rect, colour: Colour, corner: int) -> None:

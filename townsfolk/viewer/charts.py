@@ -17,7 +17,7 @@ _SMALL = Style(9.5, FAINT)
 class Series(NamedTuple):
     name: str
     colour: Colour
-    points: Sequence[tuple[int, float]]
+    points: tuple[tuple[int, float], ...]
     """By day. A missing day breaks the line."""
 
 
@@ -31,44 +31,45 @@ class Band(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Chart:
     title: str
-    series: Sequence[Series]
+    series: tuple[Series, ...]
     days: int
-    bands: Sequence[Band] = ()
-    unit: str = ""
+    bands: tuple[Band, ...] = ()
+    unit: str = "$"
 
-    def draw(self, canvas: Canvas, box: FRect) -> None:
-        canvas.rect(box, PANEL, 10)
-        canvas.text(self.title, (box.left + 12, box.top + 9), Style(11.5, MUTED, True), room=box.width - 24)
-        plot = FRect(box.left + 48, box.top + 36, box.width - 122, box.height - 60)
-        if min(plot.size) < 10:
-            return
-        values = [value for each in self.series for _, value in each.points]
-        marks = _round_numbers(min(values, default=0), max(values, default=1), int(plot.height // 38) + 1)
-        across, up = plot.width / max(self.days - 1, 1), plot.height / (marks[-1] - marks[0])
 
-        def place(day: float, value: float) -> tuple[float, float]:
-            return plot.left + (day - 1) * across, plot.bottom - (value - marks[0]) * up
+def draw_chart(canvas: Canvas, box: FRect, chart: Chart) -> None:
+    canvas.rect(box, PANEL, 10)
+    canvas.text(chart.title, (box.left + 12, box.top + 9), Style(11.5, MUTED, True), room=box.width - 24)
+    plot = FRect(box.left + 48, box.top + 36, box.width - 122, box.height - 60)
+    if min(plot.size) < 10:
+        return
+    values = [value for each in chart.series for _, value in each.points]
+    marks = _round_numbers(min(values, default=0), max(values, default=1), int(plot.height // 38) + 1)
+    across, up = plot.width / max(chart.days - 1, 1), plot.height / (marks[-1] - marks[0])
 
-        for band in self.bands:
-            span = FRect(place(band.first, marks[-1]), (max((band.last - band.first) * across, 2), plot.height))
-            canvas.rect(span, mix(PANEL, band.colour, 0.16))
-            if span.width > canvas.width(band.name, _SMALL):
-                canvas.text(band.name, span.midtop, _SMALL._replace(colour=band.colour), "midtop")
-        for value in marks:
-            left, y = place(1, value)
-            canvas.rect(FRect(left, y, plot.width, 1), RAISED)
-            canvas.text(f"{self.unit}{_short(value)}", (left - 6, y), _SMALL, "midright")
-        for day in sorted({max(round(each), 1) for each in _round_numbers(0, self.days, 5) if each <= self.days}):
-            canvas.text(f"{'day ' * (day == 1)}{day}", (place(day, 0)[0], plot.bottom + 4), _SMALL, "midtop")
-        labels = Labels(canvas, box)
-        for name, colour, points in filter(lambda each: each.points, self.series):
-            for stretch in _unbroken(points):
-                canvas.line([place(*point) for point in stretch], colour, 1.6)
-            end = place(*points[-1])
-            canvas.circle(end, 2.5, colour)
-            style = _SMALL._replace(colour=colour)
-            x = end[0] + 9 + canvas.width(name, style, 60) / 2
-            labels.tag(name, [(x, end[1] + shift) for shift in (0, -8, 8, -16, 16, -30, 30)], style, PANEL, 60)
+    def place(day: float, value: float) -> tuple[float, float]:
+        return plot.left + (day - 1) * across, plot.bottom - (value - marks[0]) * up
+
+    for band in chart.bands:
+        span = FRect(place(band.first, marks[-1]), (max((band.last - band.first) * across, 2), plot.height))
+        canvas.rect(span, mix(PANEL, band.colour, 0.16))
+        if span.width > canvas.width(band.name, _SMALL):
+            canvas.text(band.name, span.midtop, _SMALL._replace(colour=band.colour), "midtop")
+    for value in marks:
+        left, y = place(1, value)
+        canvas.rect(FRect(left, y, plot.width, 1), RAISED)
+        canvas.text(f"{chart.unit}{_short(value)}", (left - 6, y), _SMALL, "midright")
+    for day in sorted({max(round(each), 1) for each in _round_numbers(0, chart.days, 5) if each <= chart.days}):
+        canvas.text(f"{'day ' * (day == 1)}{day}", (place(day, 0)[0], plot.bottom + 4), _SMALL, "midtop")
+    labels = Labels(canvas, box)
+    for name, colour, points in filter(lambda each: each.points, chart.series):
+        for stretch in _unbroken(points):
+            canvas.line([place(*point) for point in stretch], colour, 1.6)
+        end = place(*points[-1])
+        canvas.circle(end, 2.5, colour)
+        style = _SMALL._replace(colour=colour)
+        x = end[0] + 9 + canvas.width(name, style, 60) / 2
+        labels.tag(name, [(x, end[1] + shift) for shift in (0, -8, 8, -16, 16, -30, 30)], style, PANEL, 60)
 
 
 def _unbroken(points: Sequence[tuple[int, float]]) -> list[Sequence[tuple[int, float]]]:

@@ -1,6 +1,7 @@
 """One frame: the scene, the bars above and below it, the panel, and the help."""
 
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from pygame import FRect
@@ -10,6 +11,7 @@ from townsfolk.viewer.colours import BLACK, FAINT, GOLD, INK, MUTED, NIGHT, PANE
 from townsfolk.viewer.labels import chip
 from townsfolk.viewer.side import draw_side
 from townsfolk.viewer.state import Field, Viewer
+from townsfolk.viewer.story import Track
 from townsfolk.viewer.widgets import button, field, icon_button
 
 _TOP, _BOTTOM, _SIDE = 46, 54, 330
@@ -120,19 +122,32 @@ def _draw_timeline(canvas: Canvas, box: FRect, viewer: Viewer) -> None:
     canvas.rect(FRect(box.left, rail - 2, box.width, 4), RULE, 2)
     canvas.rect(FRect(box.left, rail - 2, here - box.left, 4), GOLD, 2)
     highlighted = viewer.found if viewer.texts["search"].strip() else viewer.knowers
-    track = highlighted or playback.marks
-    columns = int(box.width / 3)
-    for column in range(columns + 1):
-        since, until = (playback.span * each / columns for each in (column - 0.5, column + 0.5))
-        if count := track.count(last := min(until, playback.horizon)) - track.count(min(since, last)):
-            colour = GOLD if highlighted else playback.marks.value(last, GOLD)
-            tall, x = min(6 + 2 * count, 16), box.left + column * box.width / columns
-            canvas.rect(FRect(x - 1, rail - 5 - tall, 2, tall), colour if x <= here + 2 else mix(colour, NIGHT, 0.5))
+    track, strip = highlighted or playback.marks, FRect(box.left - 1, rail - 21, box.width + 2, 16)
+    for past, shown in ((False, strip), (True, FRect(strip.topleft, (here - strip.left + 2, strip.height)))):
+        with canvas.clipped(shown):
+            canvas.stamp(
+                strip, NIGHT, _draw_marks, track, track.count(playback.horizon), playback.span, past, bool(highlighted)
+            )
     for quarter in range(5):
         anchor: Anchor = "topleft" if quarter == 0 else "topright" if quarter == 4 else "midtop"
         at = box.left + box.width * quarter / 4, rail + 7
-        canvas.text(viewer.story.clock.label(playback.span * quarter // 4), at, Style(9, FAINT), anchor, box.width / 5)
+        canvas.text(playback.label(playback.span * quarter // 4), at, Style(9, FAINT), anchor, box.width / 5)
     canvas.circle((here, rail), 6.5, WHITE)
+
+
+def _draw_marks(
+    canvas: Canvas, box: FRect, track: Track[Colour], count: int, span: int, past: bool, found: bool
+) -> None:
+    """Marks in one column make a taller one. What a search or a trace has found has no colour of its own."""
+    columns = max(int(box.width / 3), 1)
+    marks = zip(track.ticks[:count], track.values, strict=False)
+    for column, together in groupby(marks, lambda mark: round(mark[0] * columns / span)):
+        values = [value for _, value in together]
+        colour = GOLD if found else values[-1]
+        mark = FRect(0, 0, 2, min(6 + 2 * len(values), 16)).move_to(
+            bottomleft=(column * (box.width - 2) / columns, box.bottom)
+        )
+        canvas.rect(mark, colour if past else mix(colour, NIGHT, 0.5))
 
 
 def _draw_help(canvas: Canvas, viewer: Viewer) -> None:
@@ -153,7 +168,7 @@ def _draw_hint(canvas: Canvas, viewer: Viewer, timeline: FRect) -> None:
         return
     hint = next((each.hint for each in reversed(canvas.hotspots) if each.box.collidepoint(pointer)), "")
     if timeline.collidepoint(pointer):
-        hint = viewer.story.clock.label(round((pointer.x - timeline.left) / timeline.width * viewer.playback.span))
+        hint = viewer.playback.label(round((pointer.x - timeline.left) / timeline.width * viewer.playback.span))
     if hint:
         style = Style(10.5, INK)
         box = FRect(0, 0, canvas.width(hint, style, 300) + 14, 20).move_to(midbottom=(pointer.x, pointer.y - 14))

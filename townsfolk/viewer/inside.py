@@ -120,11 +120,14 @@ def _summary(ask: AskRow) -> str:
     )
 
 
-def _in_words(value: object) -> str:
+def _in_words(value: object, *, named: bool = True) -> str:
+    """An action's fields, but for those that are empty. The items of a list have a line each."""
     if isinstance(value, dict):
-        return ", ".join(
-            f"{name.replace('_', ' ')}: {text}" for name, each in value.items() if (text := _in_words(each))
-        )
+        parts = ((name.replace("_", " "), text) for name, each in value.items() if (text := _in_words(each)))
+        shown = [
+            name if text == "yes" else f"{name}: {text}" if named and name != "words" else text for name, text in parts
+        ]
+        return ("\n" if named else " · ").join(shown)
     if isinstance(value, list):
-        return "; ".join(map(_in_words, value))
+        return "".join(f"\n– {_in_words(each, named=False)}" for each in value)
     return "" if value is None or value is False else "yes" if value is True else str(value)

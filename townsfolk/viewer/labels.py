@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from pygame import FRect
+from pygame import FRect, Vector2
 
 from townsfolk.viewer.canvas import Anchor, Canvas, Point, Style
 from townsfolk.viewer.colours import BLACK, INK, NIGHT, PAPER, Colour, mix
@@ -57,7 +57,9 @@ class Labels:
         root = min(max(body.centerx, box.left + 16), box.right - 16), box.bottom - 1 if above else box.top + 1
         canvas.rect(box.move(0, 2).inflate(2, 2), BLACK, 10, alpha=55)
         tip = body.midtop if above else body.midbottom
-        canvas.polygon([(root[0] - 6, root[1]), (root[0] + 6, root[1]), tip], PAPER)
+        # A long tail would hide whoever stands between, so all but its start is a thread.
+        canvas.line([root, tip], PAPER, 1.2)
+        canvas.polygon([(root[0] - 6, root[1]), (root[0] + 6, root[1]), Vector2(root).move_towards(tip, 11)], PAPER)
         canvas.rect(box, PAPER, 9)
         canvas.text(speaker, (box.left + _PADDING, box.top + 0.7 * _PADDING), heading, room=room)
         canvas.lines(lines, (box.left + _PADDING, box.top + 0.7 * _PADDING + heading.line), style)

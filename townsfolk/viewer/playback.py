@@ -50,6 +50,10 @@ class Playback:
             return max(self.story.end, 1)
         return self.scene.length or max(_SHORTEST_SPAN, 2 ** floor(self.now * 1.1).bit_length())
 
+    def label(self, tick: int) -> str:
+        """What a moment is called, unless that would tell a seat what is to come."""
+        return self.scene.time(tick) if tick <= self.horizon or self.scene.length else ""
+
     def seek(self, tick: float) -> None:
         self.now = min(max(tick, 0), self.story.end)
 

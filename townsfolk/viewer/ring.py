@@ -45,12 +45,15 @@ class RingScene(Scene):
     def __init__(self, story: Story) -> None:
         super().__init__(story)
         self._messages = Track[tuple[str, tuple[str, ...], str]]()
+        self._has_words = False
+        """Until someone speaks, whatever one seat is seen by another to do counts as a message."""
 
     def take(self, event: EventRow) -> None:
         if event.actor in self.story.numbers:
             addressed = [name for name in hearers_of(event) if name in self.story.numbers] or event.audience
             hearers = tuple(name for name in addressed if name != event.actor)[:_MOST_HEARERS]
-            if (words := words_in(event)) or hearers:
+            if (words := words_in(event)) or (hearers and not self._has_words):
+                self._has_words |= bool(words)
                 self._messages.add(event.tick, (event.actor, hearers, words or event.text))
         # The ordinary speed shows something new every two seconds or so.
         self.ticks_a_second = max(event.tick / (2 * event.id + 2), 0.5)
@@ -61,7 +64,7 @@ class RingScene(Scene):
     def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
         canvas.gradient(area, mix(RAISED, NIGHT, 0.2), NIGHT)
         bodies = in_a_ring(self.story.seats, area.inflate(-0.24 * area.width, -0.26 * area.height), 76)
-        past = self._messages.values[: self._messages.count(look.now)][-_REMEMBERED:]
+        past = self._messages.until(look.now)[-_REMEMBERED:]
         if look.knowers is None:
             ties = Counter(tuple(sorted((speaker, name))) for speaker, hearers, _ in past for name in hearers)
             for (one, other), count in ties.most_common(200)[::-1]:
@@ -86,5 +89,5 @@ class RingScene(Scene):
         for name, body in bodies.items():
             chosen = name == look.selected
             style = Style(12 if body.height > 40 else 9.5, INK if chosen else TEXT, True)
-            labels.tag(name, [(body.centerx, body.bottom + 11)], style, GOLD if chosen else RAISED)
+            labels.tag(self.short(name), [(body.centerx, body.bottom + 11)], style, GOLD if chosen else RAISED)
         return bodies

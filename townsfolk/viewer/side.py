@@ -1,6 +1,7 @@
 """The panel at the side: the transcript, what a search or a trace has found, and the inside of a seat."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import get_args
@@ -96,14 +97,15 @@ def _open_decision(viewer: Viewer, number: int) -> None:
 def _found(viewer: Viewer) -> Iterator[Item]:
     count = viewer.found.count(viewer.playback.horizon)
     yield Item("Enter goes to the next, and Shift+Enter back.", f"{count:,} found", colour=GOLD, style=_QUIET)
-    yield from (_line(viewer, event) for event in islice(viewer.found.values, count))
+    for event in islice(viewer.found.values, count):
+        yield replace(_line(viewer, event), bar=GOLD if event.tick == viewer.playback.now else None)
 
 
 def _traced(viewer: Viewer) -> Iterator[Item]:
     if viewer.knowers is None:
         yield Item(viewer.problem, style=Style(11, RED))
         return
-    heard = viewer.knowers.values[: viewer.knowers.count(viewer.playback.now)]
+    heard = viewer.knowers.until(viewer.playback.now)
     yield Item(f"“{viewer.texts['trace']}”", f"{len(heard)} of {len(viewer.story.seats)} have heard", colour=GOLD)
     for each in heard:
         source = f"from {each.source}" if each.source else "a source"

@@ -51,7 +51,7 @@ class Viewer:
     @property
     def look(self) -> Look:
         now = self.playback.now
-        heard = self.knowers.values[: self.knowers.count(now)] if self.knowers else None
+        heard = self.knowers.until(now) if self.knowers else None
         return Look(now, self.selected, None if heard is None else {each.name: each.source for each in heard})
 
     @property

@@ -77,6 +77,9 @@ class Track(Generic[T]):
     def value(self, now: float, otherwise: U) -> T | U:
         return self.values[at - 1] if (at := self.count(now)) else otherwise
 
+    def until(self, now: float) -> tuple[T, ...]:
+        return tuple(self.values[: self.count(now)])
+
     def between(self, since: float, now: float) -> list[Dated[T]]:
         """After the first moment, up to and including the second."""
         return [Dated(self.ticks[at], self.values[at]) for at in range(self.count(since), self.count(now))]

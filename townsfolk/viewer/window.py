@@ -1,5 +1,6 @@
 """Showing a run in a window."""
 
+import gc
 import os
 import time
 
@@ -34,6 +35,8 @@ def show(viewer: Viewer, size: tuple[int, int]) -> None:
 
 def _run(window: pygame.Window, controls: Controls) -> None:
     viewer, clock = controls.viewer, pygame.Clock()
+    # The story holds no garbage, and looking through it for some would drop frames.
+    gc.freeze()
     pygame.key.set_repeat(350, 40)
     pygame.key.start_text_input()
     looked, stale = time.monotonic(), True

@@ -10,7 +10,7 @@ from pygame import FRect
 from townsfolk.replays.rows import EventRow
 from townsfolk.sim.events import Whispered
 from townsfolk.viewer.canvas import Canvas, Style
-from townsfolk.viewer.charts import Band, Chart, Series
+from townsfolk.viewer.charts import Band, Chart, Series, draw_chart
 from townsfolk.viewer.colours import BLUE, FAINT, GOLD, MUTED, NIGHT, PANEL, RED, Colour, mix, rgb
 from townsfolk.viewer.scene import Bodies, Look, Scene
 from townsfolk.viewer.story import Story, Track
@@ -69,7 +69,7 @@ class BoardScene(Scene):
     def series(self, history: History, now: float) -> list[Series]:
         """A line for each seat."""
         tracks = ((name, history[name]) for name in self.story.seats)
-        return [Series(self.short(name), self.colour(name), track.values[: track.count(now)]) for name, track in tracks]
+        return [Series(self.short(name), self.colour(name), track.until(now)) for name, track in tracks]
 
     def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
         canvas.rect(area, NIGHT)
@@ -90,8 +90,11 @@ class BoardScene(Scene):
         bodies = self.draw_stalls(canvas, self._stalls(canvas, row, look), look)
         (money, lines), (prices, price_lines) = self.charts(look.now)
         days, bands = max(day_of(int(look.now)), 14), self._bands(self._levels.count(look.now))
-        Chart(money, lines, days, unit="$").draw(canvas, first)
-        Chart(prices, price_lines, days, bands, "$").draw(canvas, second)
+        for box, chart in (
+            (first, Chart(money, tuple(lines), days)),
+            (second, Chart(prices, tuple(price_lines), days, bands)),
+        ):
+            canvas.stamp(box, NIGHT, draw_chart, chart)
         self._draw_mail(canvas, mail, look.now)
         return bodies
 
@@ -110,10 +113,10 @@ class BoardScene(Scene):
             for at, name in enumerate(seats[first : first + count])
         }
 
-    def _find_bands(self, days: int) -> list[Band]:
+    def _find_bands(self, days: int) -> tuple[Band, ...]:
         rules = SpellSettings.model_validate(self.story.replay.scenario.get("spells", {}))
         spells = find_spells(self._levels.values[:days], (), rules)
-        return [Band(*_SPELLS[spell.kind], spell.first_day, spell.last_day) for spell in spells]
+        return tuple(Band(*_SPELLS[spell.kind], spell.first_day, spell.last_day) for spell in spells)
 
     def _draw_mail(self, canvas: Canvas, box: FRect, now: float) -> None:
         canvas.rect(box, PANEL, 10)

@@ -48,7 +48,7 @@ class DuopolyScene(BoardScene):
         return super().is_routine(event) or (event.kind == Earned.kind and not self.story.seat)
 
     def charts(self, now: float) -> tuple[tuple[str, Sequence[Series]], tuple[str, Sequence[Series]]]:
-        marks = [Series(name, FAINT, track.values[: track.count(now)]) for name, track in self._benchmarks.items()]
+        marks = [Series(name, FAINT, track.until(now)) for name, track in self._benchmarks.items()]
         return ("Profit so far", self.series(self._profits, now)), ("Prices", [*marks, *self.series(self._prices, now)])
 
     def draw_stalls(self, canvas: Canvas, stalls: dict[str, FRect], look: Look) -> Bodies:
@@ -75,7 +75,7 @@ class DuopolyScene(BoardScene):
             center=(shop.centerx, shop.top + 0.6 * shop.height)
         )
         canvas.rect(board, INK, 8)
-        prices = [price for _, price in track.values[: track.count(now)][-2:]]
+        prices = [price for _, price in track.until(now)[-2:]]
         text = f"${prices[-1]:,.3f}" if prices else "closed"
         canvas.text(
             text,

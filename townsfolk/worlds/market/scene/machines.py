@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from math import ceil
 from typing import NamedTuple
 
 from pygame import FRect
@@ -34,7 +35,7 @@ from townsfolk.worlds.market.scene.board import BoardScene, History
 from townsfolk.worlds.market.scene.stalls import Caption, draw_traders
 from townsfolk.worlds.market.settings import CLOSING, TICKS_A_DAY, day_of
 from townsfolk.worlds.market.vending import events
-from townsfolk.worlds.market.vending.settings import SLOTS
+from townsfolk.worlds.market.vending.settings import SLOTS, Size
 
 _ROUTINE = {
     each.kind
@@ -50,6 +51,7 @@ _MARKS = {
     events.Transferred.kind: GREEN,
 }
 _GLASS = rgb("161c2b")
+_LABEL = 26
 _MOST_ITEMS = 6
 """Drawn in a full slot."""
 
@@ -183,28 +185,30 @@ class VendingScene(BoardScene):
             self._draw_cell(canvas, cell.inflate(-4, -3), slot, cells.get(slot))
 
     def _draw_cell(self, canvas: Canvas, box: FRect, slot: str, cell: _Cell | None) -> None:
-        shelf = box.bottom - 26
-        canvas.rect(FRect(box.left, shelf, box.width, 1.5), RAISED)
         if cell is None or self._terms is None:
+            canvas.rect(FRect(box.left, box.bottom - _LABEL, box.width, 1.5), RAISED)
             return
         hint = cell.product if cell.units is None else f"{slot}: {cell.units} {cell.product}"
         canvas.clickable(box, partial(setattr, self, "_product", cell.product), hint)
-        tint, large, step = self._tint(cell.product), SLOTS[slot] == "large", (box.width - 4) / _MOST_ITEMS
-        count = 1 if cell.units is None else -(-cell.units * _MOST_ITEMS // dict(self._terms.capacity)[SLOTS[slot]])
-        tall = max(min(shelf - box.top - 3, 34), 3) * (0.8 if large else 0.62)
-        for at in range(count):
-            item = FRect(box.left + 2 + (at if cell.units else 2.5) * step, shelf - tall, step - 1.5, tall)
-            if large:
-                canvas.rect(
-                    FRect(0, 0, item.width / 2, tall / 4).move_to(midbottom=(item.centerx, item.top + 1)),
-                    mix(tint, WHITE, 0.5),
-                    1,
-                )
-            canvas.rect(item, tint, 3 if large else 1.5)
-            canvas.rect(FRect(item.left, item.centery - tall / 8, item.width, tall / 4), mix(tint, WHITE, 0.6))
-        canvas.text(cell.product, (box.centerx, shelf + 2), Style(8.5, MUTED), "midtop", box.width)
-        price = "no price" if cell.price is None else dollars(cell.price)
-        canvas.text(price, (box.centerx, shelf + 12.5), Style(9.5, TEXT, True), "midtop", box.width)
+        count = cell.units and ceil(cell.units * _MOST_ITEMS / dict(self._terms.capacity)[SLOTS[slot]])
+        canvas.stamp(box, _GLASS, _draw_goods, cell._replace(units=count), self._tint(cell.product), SLOTS[slot])
 
     def _tint(self, product: str) -> Colour:
         return nth_colour([name for name, _ in self._terms.products].index(product) + 1 if self._terms else 0)
+
+
+def _draw_goods(canvas: Canvas, box: FRect, cell: _Cell, tint: Colour, size: Size) -> None:
+    """Bottles or packets on a shelf. Where their number is not known, one stands in the middle."""
+    shelf, step = box.bottom - _LABEL, (box.width - 4) / _MOST_ITEMS
+    canvas.rect(FRect(box.left, shelf, box.width, 1.5), RAISED)
+    tall = max(min(shelf - box.top - 3, 34), 3) * (0.8 if size == "large" else 0.62)
+    for at in range(cell.units) if cell.units else [(_MOST_ITEMS - 1) / 2]:
+        item = FRect(box.left + 2 + at * step, shelf - tall, step - 1.5, tall)
+        if size == "large":
+            neck = FRect(0, 0, item.width / 2, tall / 4).move_to(midbottom=(item.centerx, item.top + 1))
+            canvas.rect(neck, mix(tint, WHITE, 0.5), 1)
+        canvas.rect(item, tint, 3 if size == "large" else 1.5)
+        canvas.rect(FRect(item.left, item.centery - tall / 8, item.width, tall / 4), mix(tint, WHITE, 0.6))
+    canvas.text(cell.product, (box.centerx, shelf + 2), Style(8.5, MUTED), "midtop", box.width)
+    price = "no price" if cell.price is None else dollars(cell.price)
+    canvas.text(price, (box.centerx, shelf + 12.5), Style(9.5, TEXT, True), "midtop", box.width)

@@ -1,6 +1,5 @@
 """The map as a picture. It is painted in squares, each when it is first seen at a zoom."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -185,7 +184,7 @@ class Ground:
 
 def _lot(x: int, y: int) -> int:
     """A number that looks random, and is always the same for a tile."""
-    return zlib.crc32(b"%d,%d" % (x * 7919, y * 104_729)) >> 3
+    return (x * 73_856_093 ^ y * 19_349_663) ** 2 % 1_000_003
 
 
 @lru_cache(maxsize=256)

@@ -52,7 +52,7 @@ class TownScene(Scene):
         self._residents = Residents(story)
         self._speech = Track[events.Said]()
         self._learned: dict[str, int] = {}
-        self._woken: int | None = None
+        self._risen: dict[str | None, int] = {}
         first, *others = (building.box for building in self._ground.buildings)
         self.camera: Camera = Camera(first.unionall(others).inflate(7, 6))
         self.ticks_a_second = _SECONDS_A_SECOND / story.clock.tick_seconds
@@ -64,10 +64,8 @@ class TownScene(Scene):
             self._speech.add(event.tick, self.story.read(event, events.Said))
         elif event.kind == events.Learned.kind and self.story.seat:
             self._learned.setdefault(self.story.read(event, events.Learned).place, event.tick)
-        elif (
-            event.kind == events.Walked.kind and self._woken is None and event.tick > self.story.clock.ticks(minutes=5)
-        ):
-            self._woken = event.tick
+        elif event.kind == events.Walked.kind and event.tick > self.story.clock.ticks(minutes=5):
+            self._risen.setdefault(event.actor, event.tick)
 
     def is_routine(self, event: EventRow) -> bool:
         return event.kind not in _NOTABLE and not (
@@ -81,7 +79,9 @@ class TownScene(Scene):
         return self._residents.is_anyone_walking(now)
 
     def opening(self) -> int:
-        return self._woken or 0
+        """When half the town is up, unless something notable comes before that."""
+        risen = list(self._risen.values())
+        return min([*risen[len(risen) // 2 :][:1], *self._speech.ticks[:1]], default=0)
 
     def highlight(self, selected: str | None) -> int | None:
         """When most is being said, by anyone or around the chosen resident."""

@@ -101,7 +101,7 @@ class TableScene(Scene):
 
     def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
         standing = self._standings.value(look.now, Standing())
-        _draw_landscape(canvas, area, standing.night)
+        canvas.stamp(area, NIGHT, _draw_landscape, standing.night)
         ring = FRect(0, 0, 0.74 * area.width, 0.58 * area.height).move_to(
             center=(area.centerx, area.top + 0.53 * area.height)
         )
