@@ -7,8 +7,10 @@ from townsfolk.errors import BadInput, Difference, Stopped, TownsfolkError
 from townsfolk.version import __version__
 
 if TYPE_CHECKING:
-    from townsfolk.runs.api import Run, estimate, load, resume, run, verify
+    from townsfolk.runs.api import Run, estimate, load, resume, run, simulation, verify
     from townsfolk.sim.players import Player
+    from townsfolk.studies.api import study
+    from townsfolk.studies.results import Study
 
 __all__ = [
     "BadInput",
@@ -16,21 +18,25 @@ __all__ = [
     "Player",
     "Run",
     "Stopped",
+    "Study",
     "TownsfolkError",
     "__version__",
     "estimate",
     "load",
     "resume",
     "run",
+    "simulation",
+    "study",
     "verify",
 ]
+_HOMES = {"Player": "sim.players", "Study": "studies.results", "study": "studies.api"}
 
 
 def __getattr__(name: str) -> object:
     """Imports wait until they are needed, so that the command line starts at once."""
     if name not in __all__:
         raise AttributeError(f"module 'townsfolk' has no attribute {name!r}")
-    return getattr(importlib.import_module("townsfolk.sim.players" if name == "Player" else "townsfolk.runs.api"), name)
+    return getattr(importlib.import_module(f"townsfolk.{_HOMES.get(name, 'runs.api')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -60,7 +60,8 @@ class Deliberation:
         *vectors, wanted = await self.agent.surroundings.embedder.embed([*stream.unembedded(), query], self.turn)
         stream.embed(vectors)
         scores = stream.search(wanted, now, k or self.settings.retrieved, numbers)
-        stream.touch((score.memory for score in scores), now)
+        if self.turn.number >= 0:  # An interview leaves no trace, so one does not colour the next.
+            stream.touch((score.memory for score in scores), now)
         self.turn.journal.retrievals.append(Retrieval(purpose, query, scores))
         return [stream[score.memory] for score in scores]
 

@@ -1,20 +1,26 @@
 """A run's tables as tidy rows, for data frames and for export."""
 
 import csv
+import inspect
 import json
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, TextIO
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, TextIO, TypeVar
 
+from townsfolk.errors import BadInput, unknown
 from townsfolk.replays import schema
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import EventRow
+from townsfolk.sim.clock import Time
 from townsfolk.text.words import one_line
 
 if TYPE_CHECKING:
     import pandas as pd
 
+T = TypeVar("T")
 Rows = Iterator[tuple[object, ...]]
 
 
@@ -24,6 +30,11 @@ class View:
 
     seat: str | None = None
     until: int | None = None
+
+    @classmethod
+    def of(cls, replay: Replay, seat: str | None, at: Time | None) -> "View":
+        """From what a user typed."""
+        return cls(None if seat is None else replay.seat(seat), None if at is None else replay.tick(at))
 
     def events(self, replay: Replay, *kinds: str) -> Iterator[EventRow]:
         return replay.events(until=self.until, seat=self.seat, kinds=kinds)
@@ -35,9 +46,13 @@ class View:
 @dataclass(frozen=True, slots=True)
 class Table:
     columns: tuple[str, ...]
-    rows: Callable[[Replay, View], Rows]
+    rows: Callable[..., Rows]
+    """Takes the replay and the view, and any arguments of its own by name."""
     hidden: tuple[str, ...] = ()
     """Columns that a seat's view leaves out, because others' secrets could be counted from them."""
+
+    def given(self, arguments: Mapping[str, object]) -> "Table":
+        return replace(self, rows=with_arguments(self.rows, arguments))
 
     def read(self, replay: Replay, view: View) -> tuple[list[str], Rows]:
         shown = [at for at, name in enumerate(self.columns) if not (view.seat and name in self.hidden)]
@@ -57,9 +72,20 @@ class Table:
 
     def write_csv(self, replay: Replay, view: View, out: TextIO) -> None:
         columns, rows = self.read(replay, view)
-        writer = csv.writer(out, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows(map(_cell, row) for row in rows)
+        write_csv(columns, rows, out)
+
+
+def with_arguments(function: Callable[..., T], arguments: Mapping[str, object]) -> Callable[..., T]:
+    """A table's or a plot's function, with the arguments that it takes by name."""
+    taken = [name for name, each in inspect.signature(function).parameters.items() if each.kind == each.KEYWORD_ONLY]
+    for name in sorted(arguments.keys() - set(taken)):
+        raise BadInput(unknown("argument", name, taken))
+    return partial(function, **arguments)
+
+
+def write_csv(columns: Iterable[str], rows: Iterable[Iterable[object]], out: TextIO) -> None:
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerows(map(_cell, row) for row in chain([columns], rows))
 
 
 def _json(value: object) -> str:
@@ -123,6 +149,19 @@ def _interviews(replay: Replay, view: View) -> Rows:
             yield row.seat, row.tick, replay.clock.when(row.tick), row.mind, row.question, row.answer
 
 
+def _actions(replay: Replay, view: View) -> Rows:
+    for seat in [view.seat] if view.seat else replay.header.seats:
+        for ask in replay.asks(seat):
+            if view.shows(seat, ask.due):
+                yield seat, ask.number, ask.due, replay.clock.when(ask.due), ask.kind, json.loads(ask.action)
+
+
+def _usage(replay: Replay, view: View) -> Rows:
+    if view != View():
+        raise BadInput("usage is for a whole run; for a seat or a time, sum the table calls")
+    return ((each.purpose, each.calls, each.tokens, each.cost, each.fallbacks) for each in replay.usage())
+
+
 TABLES = {
     "events": Table(("tick", "time", "kind", "actor", "audience", "text", "data"), _events, ("audience",)),
     "memories": Table(
@@ -131,6 +170,8 @@ TABLES = {
         ("event",),
     ),
     "calls": Table(("name", "tick", "time", *_CALL_COLUMNS, "request"), _calls),
+    "actions": Table(("name", "ask", "tick", "time", "kind", "action"), _actions),
+    "usage": Table(("purpose", "calls", "tokens", "cost", "fallbacks"), _usage),
     "fallbacks": Table(("name", "tick", "time", "ask", "purpose", "reason"), _fallbacks),
     "interviews": Table(("name", "tick", "time", "mind", "question", "answer"), _interviews),
 }

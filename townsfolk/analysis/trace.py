@@ -1,18 +1,20 @@
-"""Who has heard something, since when and from whom."""
+"""Who has heard something, since when and from whom; and who has heard it denied."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from townsfolk.analysis.claims import Claim
+from townsfolk.analysis import figures
+from townsfolk.analysis.claims import Claim, Stance
+from townsfolk.analysis.speech import words_in
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import EventRow
 from townsfolk.sim.clock import Clock
 from townsfolk.text.names import Roster
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
     from matplotlib.axes import Axes
 
@@ -24,6 +26,8 @@ class Knower:
     time: datetime
     source: str | None
     """Who told or showed them; None for someone who knew it from the start, or found it out alone."""
+    text: str = ""
+    """The event in which they heard it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,56 +35,99 @@ class Trace:
     text: str
     knowers: tuple[Knower, ...]
     """In the order in which they heard, so a source always comes before those it told."""
+    denials: tuple[Knower, ...]
+    """Those who have heard it denied or taken back, whether or not they had heard it."""
     population: int
     start: datetime
     end: datetime
     minds: str
 
+    def __repr__(self) -> str:
+        denied = f", and {len(self.denials)} have heard it denied" if self.denials else ""
+        return f'<Trace: {len(self.knowers)} of {self.population} have heard "{self.text}"{denied}>'
+
     def frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        rows = [(knower.name, knower.time, knower.source) for knower in self.knowers]
-        return pd.DataFrame(rows, columns=["name", "time", "from"])
+        denied = {each.name: each.time for each in self.denials}
+        rows = [(each.name, each.time, each.source, denied.get(each.name), each.text) for each in self.knowers]
+        return pd.DataFrame(rows, columns=["name", "time", "from", "denied", "text"])
+
+    def graph(self) -> "nx.DiGraph[str]":
+        """An edge from each teller to each hearer. Nodes have the `time` at which they heard."""
+        import networkx as nx
+
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_nodes_from((each.name, {"time": each.time}) for each in self.knowers)
+        graph.add_edges_from((each.source, each.name) for each in self.knowers if each.source)
+        return graph
+
+    def hours(self, moment: datetime) -> float:
+        return (moment - self.start).total_seconds() / 3600
+
+    def curve(self, hearers: Sequence[Knower] | None = None) -> tuple[list[float], list[int]]:
+        """The corners of a staircase: hours since the start, and how many had heard by then."""
+        hearers = self.knowers if hearers is None else hearers
+        moments = [self.start, *(each.time for each in hearers), self.end]
+        return list(map(self.hours, moments)), [*range(len(hearers) + 1), len(hearers)]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """How many have heard, over time."""
-        from matplotlib import pyplot
-        from matplotlib.ticker import MaxNLocator
+        title = f'Who has heard "{self.text}"'
+        ax = figures.axes(ax, title, self.minds, x="hours since the start", y=f"people, of {self.population}")
+        ax.step(*self.curve(), where="post", color=figures.colour(0), label="heard it")
+        if self.denials:
+            ax.step(*self.curve(self.denials), where="post", color=figures.colour(1), label="heard it denied")
+            figures.legend(ax)
+        ax.set_ylim(0, self.population)
+        figures.whole_numbers(ax)
+        return ax
 
-        ax = ax or pyplot.subplots(layout="constrained")[1]
-        moments = [self.start, *(knower.time for knower in self.knowers), self.end]
-        hours = [(moment - self.start).total_seconds() / 3600 for moment in moments]
-        ax.step(hours, [*range(len(self.knowers) + 1), len(self.knowers)], where="post")
-        ax.set_title(f'Who has heard "{self.text}"\nplayed by {self.minds}', parse_math=False)
-        ax.set(xlabel="hours since the start", ylabel=f"people, of {self.population}", ylim=(0, self.population))
-        ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    def plot_tree(self, ax: "Axes | None" = None) -> "Axes":
+        """Who told whom, and when: each is listed under their teller."""
+        import networkx as nx
+
+        graph, size = self.graph(), (7, figures.height_for(len(self.knowers)))
+        ax = figures.axes(ax, f'Who told whom of "{self.text}"', self.minds, size=size, x="hours since the start")
+        if not self.knowers:
+            return figures.say_none(ax, "Nobody has heard it.")
+        order = [name for each in self.knowers if not each.source for name in nx.dfs_preorder_nodes(graph, each.name)]
+        for each in self.knowers:
+            x, y = self.hours(each.time), order.index(each.name)
+            ax.hlines(y, x, self.hours(self.end), color=figures.GREY, linewidth=0.6, alpha=0.6)
+            if each.source:
+                ax.vlines(x, order.index(each.source), y, color=figures.colour(0), linewidth=1.2)
+                ax.plot(x, order.index(each.source), ".", color=figures.colour(0), markersize=4)
+            ax.plot(x, y, "o", color=figures.colour(0 if each.source else 1), markersize=6)
+        figures.rows(ax, order)
         return ax
 
 
-def trace(replay: Replay, text: str, until: int) -> Trace:
+def trace(replay: Replay, text: str, until: int, claim: Claim | None = None) -> Trace:
     seats, clock = replay.header.seats, replay.clock
-    knowers = follow(text, replay.events(until=until), seats, clock)
-    return Trace(text, knowers, len(seats), clock.start, clock.when(until), replay.header.minds)
+    heard = follow(claim or Claim(text, Roster(seats)), replay.events(until=until), seats, clock)
+    return Trace(text, *heard, len(seats), clock.start, clock.when(until), replay.header.minds)
 
 
-def follow(text: str, events: Iterable[EventRow], seats: Sequence[str], clock: Clock) -> tuple[Knower, ...]:
-    """Follow a claim through the events, which are all that anyone can know."""
-    claim = Claim(text, Roster(seats))
-    knowers: dict[str, Knower] = {}
+def follow(
+    claim: Claim, events: Iterable[EventRow], seats: Sequence[str], clock: Clock
+) -> tuple[tuple[Knower, ...], tuple[Knower, ...]]:
+    """Those who have heard a claim, and those who have heard it denied. Events are all that anyone can know."""
+    heard: dict[Stance, dict[str, Knower]] = {"affirms": {}, "denies": {}}
     for event in events:
-        if any(name not in knowers for name in event.audience) and _carries(event, claim):
-            when = clock.when(event.tick)
-            source = event.actor if event.actor in seats else None
+        if event.audience and (stance := _stance(event, claim)):
+            when, source = clock.when(event.tick), event.actor if event.actor in seats else None
             if source:
-                knowers.setdefault(source, Knower(source, event.tick, when, None))
+                heard[stance].setdefault(source, Knower(source, event.tick, when, None, event.text))
             for name in event.audience:
-                knowers.setdefault(name, Knower(name, event.tick, when, source))
-    return tuple(knowers.values())
+                heard[stance].setdefault(name, Knower(name, event.tick, when, source, event.text))
+    return tuple(heard["affirms"].values()), tuple(heard["denies"].values())
 
 
-def _carries(event: EventRow, claim: Claim) -> bool:
+def _stance(event: EventRow, claim: Claim) -> Stance:
     if event.actor is None:
         thinker = event.audience[0] if len(event.audience) == 1 else None
-        return claim.made_in(event.text, thinker, thinker)
-    words = json.loads(event.data).get("words") if '"words"' in event.data else None
-    return claim.made_in(event.text) if words is None else claim.made_in(words, event.actor)
+        return claim.stance(event.text, thinker, thinker)
+    words = words_in(event)
+    # What someone is seen to do goes by words alone: there is a great deal of it, and all in the judge's wording.
+    return Claim.stance(claim, event.text) if words is None else claim.stance(words, event.actor)

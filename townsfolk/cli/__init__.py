@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from townsfolk.cli import checking, reading, running, scenarios, watching
+from townsfolk.cli import checking, reading, running, scenarios, studying, watching
 from townsfolk.cli.output import handled
 from townsfolk.version import __version__
 
@@ -24,6 +24,8 @@ app.command("view")(handled(watching.view))
 app.command("trace")(handled(reading.trace))
 app.command("ask")(handled(reading.ask))
 app.command("export")(handled(reading.export))
+app.command("report")(handled(reading.report))
+app.command("study")(handled(studying.study))
 app.command("play")(handled(running.play))
 app.command("audit")(handled(checking.audit))
 app.command("import")(handled(running.import_recording))

@@ -19,6 +19,7 @@ At = Annotated[str | None, typer.Option(metavar="TIME", help='"day 2 17:30", an 
 As = Annotated[str | None, typer.Option("--as", metavar="NAME", help="Only what this seat knew.")]
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="The file to write.")]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite an existing file.")]
+Estimate = Annotated[bool, typer.Option("--estimate", help="Predict calls, tokens and cost; call nothing.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Set = Annotated[
     list[str] | None,
@@ -69,6 +70,14 @@ def pairs(option: str, items: list[str] | None) -> list[tuple[str, str]]:
         if not (equals and name.strip()):
             raise BadInput(f'{option} "{name}": write a name, then =, then its value')
     return [(name.strip(), value.strip()) for name, _, value in split]
+
+
+def values(text: str) -> list[Any]:
+    """`true,false`, `cartel,undercutter` or `{a=1, b=2},{a=3}`."""
+    try:
+        return list(tomllib.loads(f"values = [{text}]")["values"])
+    except tomllib.TOMLDecodeError:
+        return [_value(each.strip()) for each in text.split(",") if each.strip()]
 
 
 def _value(text: str) -> Any:

@@ -1,7 +1,9 @@
 """The commands that look into a run."""
 
+import os
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,27 +17,60 @@ class Format(StrEnum):
     CSV = "csv"
 
 
+class Matching(StrEnum):
+    WORDS = "words"
+    MEANING = "meaning"
+
+
 def trace(
     run: o.RunFile,
     text: Annotated[str, typer.Argument(help="A few words of the news, or a whole claim.")],
     at: o.At = None,
+    by: Annotated[
+        Matching, typer.Option(help="Going by meaning finds paraphrases, and downloads a small model.")
+    ] = Matching.WORDS,
     json: o.Json = False,
 ) -> None:
     """Who has heard this, since when and from whom."""
-    from townsfolk.analysis.trace import trace as follow
     from townsfolk.replays.reader import Replay
+    from townsfolk.runs import api
 
-    replay = Replay(run)
-    tick = replay.tick(at)
-    found = follow(replay, text, tick)
+    replay, found = Replay(run), api.load(run).trace(text, at=at, by=by.value)
+    label = replay.clock.label
     if json:
-        say_json({"knowers": [{"name": k.name, "time": k.time.isoformat(), "from": k.source} for k in found.knowers]})
+        groups = {"knowers": found.knowers, "denials": found.denials}
+        say_json(
+            {
+                key: [{"name": k.name, "time": k.time.isoformat(), "from": k.source} for k in group]
+                for key, group in groups.items()
+            }
+        )
         return
-    say(f'{len(found.knowers)} of {found.population} have heard "{text}" by {replay.clock.label(tick)}.')
-    say_table(
-        [(replay.clock.label(k.tick), k.name, f"from {k.source}" if k.source else "a source") for k in found.knowers]
-    )
+    say(f'{len(found.knowers)} of {found.population} have heard "{text}" by {label(replay.tick(at))}.')
+    for heading, group in (
+        ("", found.knowers),
+        (f"{len(found.denials)} have heard it denied or taken back.", found.denials),
+    ):
+        if heading and group:
+            say(heading)
+        say_table([(label(k.tick), k.name, f"from {k.source}" if k.source else "a source") for k in group])
     say(f"Played by: {found.minds}.")
+
+
+def report(
+    run: o.RunFile,
+    out: Annotated[Path | None, typer.Option(metavar="HTML", help="Unless given, beside the run.")] = None,
+    trace: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Show how this spread.")] = None,
+    parent: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="For a fork, its parent, to show beside it.")
+    ] = None,
+    force: o.Force = False,
+) -> None:
+    """Write one self-contained page: plots, the transcript and the methods."""
+    from townsfolk.runs import api
+
+    os.environ["MPLBACKEND"] = "Agg"
+    say(f"Saved in {api.load(run).report(out, trace=trace or (), parent=parent, force=force)}.")
 
 
 def ask(
@@ -75,11 +110,15 @@ def export(
     seat: o.As = None,
     at: o.At = None,
     format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.JSONL,
+    arguments: Annotated[
+        list[str] | None, typer.Option("--with", metavar="NAME=TEXT", help="An argument of the table.")
+    ] = None,
 ) -> None:
     """Write a table to standard output."""
+    from townsfolk.analysis.tables import View
     from townsfolk.replays.reader import Replay
-    from townsfolk.runs.api import find_table
+    from townsfolk.runs.reading import find_table
 
     replay = Replay(run)
-    found, view = find_table(replay, table, seat, at)
-    (found.write_csv if format is Format.CSV else found.write_jsonl)(replay, view, sys.stdout)
+    found = find_table(replay, table, dict(o.pairs("--with", arguments)))
+    (found.write_csv if format is Format.CSV else found.write_jsonl)(replay, View.of(replay, seat, at), sys.stdout)

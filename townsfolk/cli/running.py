@@ -26,7 +26,7 @@ def run(
     max_calls: o.MaxCalls = None,
     max_tokens: o.MaxTokens = None,
     max_cost: o.MaxCost = None,
-    estimate: Annotated[bool, typer.Option("--estimate", help="Predict calls, tokens and cost; call nothing.")] = False,
+    estimate: o.Estimate = False,
     force: o.Force = False,
     json: o.Json = False,
 ) -> None:

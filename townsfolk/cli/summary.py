@@ -33,6 +33,7 @@ def say_summary(run: Run, *, as_json: bool) -> None:
         seat = shlex.quote(run.seats[0])
         say("\nTry next:")
         say(f"  townsfolk view {file}")
+        say(f"  townsfolk report {file}")
         say(f"  townsfolk trace {file} {shlex.quote(script.scenario.topic or 'a few words of news')}")
         for agent in [name for name in run.seats if script.lineup_at(replay.progress.ticks).has_mind(name)][:1]:
             say(f"  townsfolk ask {file} {shlex.quote(agent)} {shlex.quote(script.world.question)}")

@@ -29,6 +29,11 @@ class Spend:
         )
 
 
+def is_spent(reason: str) -> bool:
+    """Whether this is why a run stopped."""
+    return reason.startswith("the budget of ")
+
+
 class Budget:
     """A call sets aside the most that it could cost before it is sent, so calls in flight cannot overspend."""
 

@@ -3,12 +3,12 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlalchemy import Connection, insert
+from sqlalchemy import Connection, insert, select
 from sqlalchemy.exc import DBAPIError
 
 from townsfolk.errors import BadInput, Stopped
@@ -93,6 +93,13 @@ class Writer:
             with suppress(OSError):
                 Path(self._lock.lock_file).unlink()
             self._lock.release()
+
+
+def whole_file(path: Path) -> bytes:
+    """A run file to send elsewhere, with any log that a killed run has left folded into it."""
+    with closing(Writer(path)) as writer, writer.transaction() as connection:
+        connection.execute(select(schema.run.c.id))
+    return path.read_bytes()
 
 
 def add_changes(connection: Connection, changes: list[Change]) -> None:

@@ -1,24 +1,34 @@
 """The Python interface."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
-from townsfolk.analysis.tables import TABLES, Table, View
+from townsfolk.analysis import trees
+from townsfolk.analysis.forks import Comparison, compare
+from townsfolk.analysis.meanings import SIMILARITY
+from townsfolk.analysis.network import network
+from townsfolk.analysis.tables import View
 from townsfolk.analysis.trace import Trace, trace
 from townsfolk.errors import BadInput, unknown
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import Usage
+from townsfolk.runs import reading
 from townsfolk.sim.clock import Time
+from townsfolk.text.files import check_writable, write_whole
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
+    from matplotlib.axes import Axes
 
     from townsfolk.runs.commands import Invocation, Outcome
+    from townsfolk.runs.stepping import SteppedSimulation
 
 File = str | PathLike[str]
+Matching = Literal["words", "meaning"]
 
 
 class RunOptions(TypedDict, total=False):
@@ -58,6 +68,9 @@ class Run:
         end = self._replay.clock.label(self._replay.progress.ticks)
         return f"<Run {self.path}: {self.world}, seed {self.seed}, {self.status} at {end}, played by {self.minds}>"
 
+    def _repr_html_(self) -> str:
+        return reading.summary_page(self._replay)
+
     @property
     def events(self) -> "pd.DataFrame":
         return self.table("events")
@@ -76,20 +89,96 @@ class Run:
         changes = [(c.tick, c.kind, c.target, c.value) for c in self._replay.changes()]
         return self._replay.header.model_dump() | {"scenario": self._replay.scenario, "changes": changes}
 
-    def table(self, name: str, *, seat: str | None = None, at: Time | None = None) -> "pd.DataFrame":
+    def table(
+        self, name: str, *, seat: str | None = None, at: Time | None = None, **arguments: object
+    ) -> "pd.DataFrame":
         """A table that `townsfolk export` knows: all of it, or what one seat knew, or up to a time."""
-        table, view = find_table(self._replay, name, seat, at)
-        return table.frame(self._replay, view)
+        return reading.find_table(self._replay, name, arguments).frame(self._replay, View.of(self._replay, seat, at))
 
-    def trace(self, text: str, *, at: Time | None = None) -> Trace:
-        """Who has heard this, since when and from whom."""
-        return trace(self._replay, text, self._replay.tick(at))
+    def plot(self, name: str, ax: "Axes | None" = None, **arguments: object) -> "Axes":
+        """One of the plots that the run's summary lists."""
+        return reading.plot(self._replay, name, ax, arguments)
+
+    def trace(
+        self, text: str, *, at: Time | None = None, by: Matching = "words", similarity: float = SIMILARITY
+    ) -> Trace:
+        """Who has heard this, since when and from whom. Going by meaning downloads a small model once."""
+        return trace(self._replay, text, self._replay.tick(at), reading.claim(self._replay, text, by, similarity))
+
+    def network(self, *, at: Time | None = None) -> "nx.Graph[str]":
+        """Who knew each other from the start, and who has talked with whom."""
+        return network(self._replay, View.of(self._replay, None, at))
+
+    def reflections(self, name: str, *, at: Time | None = None, most: int = 6, depth: int = 6) -> trees.Tree:
+        """An agent's reflections, each with `most` of the memories that it cites, and so on down."""
+        return trees.reflections(self._replay, self._replay.seat(name), self._replay.tick(at), most, depth)
+
+    def why(
+        self,
+        name: str,
+        *,
+        at: Time | None = None,
+        kind: str | None = None,
+        about: str | None = None,
+        most: int = 3,
+        depth: int = 10,
+    ) -> trees.Tree:
+        """From a seat's latest action, back through the memories behind it to those who said them, and why they did.
+
+        With `about`, only memories that speak of that are followed.
+        """
+        return trees.why(self._replay, self._replay.seat(name), self._replay.tick(at), kind, about, most, depth)
+
+    def beside(self, other: "Run | File") -> Comparison:
+        """A fork and its parent, from where they part."""
+        return compare(self._replay, _replay_of(other))
+
+    def report(
+        self,
+        out: File | None = None,
+        *,
+        trace: Iterable[str] = (),
+        parent: "Run | File | None" = None,
+        force: bool = False,
+    ) -> Path:
+        """Write one self-contained page: plots, the transcript and the methods."""
+        path = Path(out) if out else self.path.with_suffix(".html")
+        if path.resolve() == self.path.resolve():
+            raise BadInput(f"{path}: the report cannot take the run's place; choose another name")
+        check_writable(path, force=force)
+        news = [trace] if isinstance(trace, str) else list(trace)
+        write_whole(path, reading.report_page(self._replay, news, _replay_of(parent) if parent else None).encode())
+        return path
 
     def ask(self, name: str, question: str, *, at: Time | None = None, **options: Unpack[RunOptions]) -> str | None:
         """Interview an agent. The answer is stored, never enters its memory, and is None if the model failed."""
         from townsfolk.runs import interviews
 
-        return interviews.ask(self.path, name, question, at, invocation(options))
+        return interviews.ask(self.path, [(name, question)], at, invocation(options))[0]
+
+    def recall(
+        self,
+        text: str,
+        *,
+        question: str | None = None,
+        at: Time | None = None,
+        by: Matching = "words",
+        similarity: float = SIMILARITY,
+        **options: Unpack[RunOptions],
+    ) -> "pd.DataFrame":
+        """Ask every agent about some news: who has `heard` it, and who `recalls` it."""
+        from townsfolk.runs import questioning
+
+        claim = reading.claim(self._replay, text, by, similarity)
+        return questioning.recall(self._replay, text, claim, question, self._replay.tick(at), invocation(options))
+
+    def battery(
+        self, names: Sequence[str] | None = None, *, at: Time | None = None, **options: Unpack[RunOptions]
+    ) -> "pd.DataFrame":
+        """Put fifteen questions of five kinds to each agent, and count the claims that no memory supports."""
+        from townsfolk.runs import questioning
+
+        return questioning.battery(self._replay, names, self._replay.tick(at), invocation(options))
 
     def fork(
         self, *, at: Time, tell: Mapping[str, str] | None = None, out: File | None = None, **options: Unpack[RunOptions]
@@ -155,16 +244,17 @@ def load(path: File) -> Run:
     return Run(path)
 
 
-def find_table(replay: Replay, name: str, seat: str | None, at: Time | None) -> tuple[Table, View]:
-    view = View(None if seat is None else replay.seat(seat), None if at is None else replay.tick(at))
-    if name in TABLES:
-        return TABLES[name], view
-    from townsfolk.worlds.world import find_world
+def simulation(
+    scenario: File, *, seed: int = 0, out: File | None = None, **options: Unpack[RunOptions]
+) -> "SteppedSimulation":
+    """A run as a `mesa.Model`, to be stepped a tick at a time."""
+    from townsfolk.runs import commands
+    from townsfolk.runs.stepping import SteppedSimulation
 
-    tables = find_world(replay.header.world).tables
-    if name not in tables:
-        raise BadInput(unknown("table", name, [*TABLES, *tables]))
-    return tables[name], view
+    how = invocation(options)
+    return SteppedSimulation.open(
+        commands.script_for(_scenario(scenario), seed, how.options), Path(out) if out else None, how
+    )
 
 
 def invocation(options: RunOptions) -> "Invocation":
@@ -193,6 +283,10 @@ def invocation(options: RunOptions) -> "Invocation":
 
 def _scenario(given: File) -> str | Path:
     return given if isinstance(given, str) else Path(given)
+
+
+def _replay_of(given: Run | File) -> Replay:
+    return given._replay if isinstance(given, Run) else Replay(Path(given))
 
 
 def _loaded(outcome: "Outcome") -> Run:

@@ -3,8 +3,8 @@
 import json
 import os
 import secrets
-from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -75,9 +75,17 @@ Outcome = tuple[Path, str | None]
 
 
 def start(given: str | Path, seed: int, out: Path | None, how: Invocation) -> Outcome:
+    return record(script_for(given, seed, how.options), out, how)
+
+
+def script_for(given: str | Path, seed: int, options: Options) -> Script:
+    check_seed(seed)
+    return Script(*resolve(given, options), seed)
+
+
+def check_seed(seed: object) -> None:
     if isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed < 2**63:
         raise BadInput(f"the seed must be a whole number from 0 up, not {seed!r}")
-    return record(Script(*resolve(given, how.options), seed), out, how)
 
 
 def play(given: str | Path, name: str | None, seed: int | None, out: Path | None, how: Invocation) -> Outcome:
@@ -90,13 +98,19 @@ def play(given: str | Path, name: str | None, seed: int | None, out: Path | None
 
 
 def record(script: Script, out: Path | None, how: Invocation) -> Outcome:
+    with new_file(script, out, how) as (writer, access):
+        return _execute(script, writer, AnswerBook(None, writer), None, access, how)
+
+
+@contextmanager
+def new_file(script: Script, out: Path | None, how: Invocation) -> Iterator[tuple[Writer, Access]]:
     lineup = Lineup(script.scenario, script.world)
     access = how.access(None, lineup)
-    _check_ready(lineup, access, how.limits)
+    check_ready(lineup, access, how.limits)
     with closing(Writer(out or _free_name(script.name))) as writer:
         with writer.creating(script.header(), script.scenario.model_dump(mode="json"), force=how.force):
             pass
-        return _execute(script, writer, AnswerBook(None, writer), None, access, how)
+        yield writer, access
 
 
 def resume(path: Path, how: Invocation) -> Outcome:
@@ -198,7 +212,7 @@ def _execute(
     return writer.path, None
 
 
-def _check_ready(lineup: Lineup, access: Access, limits: Limits) -> None:
+def check_ready(lineup: Lineup, access: Access, limits: Limits) -> None:
     """What would stop a run at its first call is refused before there is a file."""
     for model in lineup.models():
         if limits.max_cost is not None and cost_of(model, 0, 0) is None:

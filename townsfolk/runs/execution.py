@@ -33,6 +33,7 @@ class Execution:
         limits: Limits,
         stand_in: StandIn | None = None,
         guests: Guests | None = None,
+        engine: type[Simulation] = Simulation,
     ) -> None:
         scenario = script.scenario
         self.recorder = recorder
@@ -43,7 +44,7 @@ class Execution:
         self._casting = Casting(Lineup(scenario, script.world), self.gateway, stand_in, guests)
         self._loop = BackgroundLoop()
         players = {seat: self._casting.player(seat) for seat in scenario.cast}
-        self.simulation = Simulation(players, clock=scenario.clock, seed=script.seed, store=recorder, loop=self._loop)
+        self.simulation = engine(players, clock=scenario.clock, seed=script.seed, store=recorder, loop=self._loop)
         self.judge = script.world.judge(self.simulation, scenario)
         self.simulation.begin(self.judge.run())
 

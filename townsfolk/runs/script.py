@@ -19,7 +19,7 @@ from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.world import World, find_world
 
 _CHANGEABLE = ("seats", "llm", "players", "minds", "agent", "fallbacks")
-_CONNECTION = re.compile(
+CONNECTION = re.compile(
     r"(?:llm|players\.[^.]+)\.(?:base_url|api_key_env|price|timeout|retries|(?:requests|tokens)_per_minute)\b"
 )
 _LIBRARIES = ("numpy", "scipy", "mesa", "pydantic", "snowballstemmer", "openai", "onnxruntime")
@@ -64,7 +64,7 @@ class Script:
         for key in list(settings):
             renamed = key == "llm.model" and unanswered and self.scenario.llm.model
             is_new_table = key.startswith("players.") and key.split(".")[1] not in self.scenario.players
-            if key == self.world.length or renamed or (_CONNECTION.match(key) and not is_new_table):
+            if key == self.world.length or renamed or (CONNECTION.match(key) and not is_new_table):
                 raw = with_setting(raw, key, settings.pop(key))
         script = replace(self, scenario=checked(self.world, raw, "--set"))
         if (script.scenario.horizon or tick) < tick:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar, get_args
+from datetime import date, time
+from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from townsfolk.errors import BadInput, unknown
 
 M = TypeVar("M", bound=BaseModel)
+When = Annotated[str, BeforeValidator(lambda given: str(given) if isinstance(given, int | date | time) else given)]
+"""A moment in a file, which TOML may have read as a number or a date."""
 
 _MOST_ERRORS = 5
 _EXPECTED = {"tuple_type": "a list", "dict_type": "a table", "model_type": "a table"}

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
+from townsfolk.analysis.actions import in_words
 from townsfolk.replays.rows import AskRow, MemoryRow, RetrievalRow
 from townsfolk.sim.records import MemoryKind
 from townsfolk.viewer.canvas import Style
@@ -115,19 +116,6 @@ def _without_repeats(plan: str) -> str:
 
 
 def _summary(ask: AskRow) -> str:
-    return _in_words(json.loads(ask.action)) or (
+    return in_words(json.loads(ask.action)) or (
         "rated memories, and reflected if it was time" if ask.kind == "think" else "nothing"
     )
-
-
-def _in_words(value: object, *, named: bool = True) -> str:
-    """An action's fields, but for those that are empty. The items of a list have a line each."""
-    if isinstance(value, dict):
-        parts = ((name.replace("_", " "), text) for name, each in value.items() if (text := _in_words(each)))
-        shown = [
-            name if text == "yes" else f"{name}: {text}" if named and name != "words" else text for name, text in parts
-        ]
-        return ("\n" if named else " · ").join(shown)
-    if isinstance(value, list):
-        return "".join(f"\n– {_in_words(each, named=False)}" for each in value)
-    return "" if value is None or value is False else "yes" if value is True else str(value)

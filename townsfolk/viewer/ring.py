@@ -6,12 +6,13 @@ from math import cos, pi, sin
 
 from pygame import FRect
 
+from townsfolk.analysis.speech import hearers_of, words_in
 from townsfolk.replays.rows import EventRow
 from townsfolk.viewer.canvas import Canvas, Style
 from townsfolk.viewer.colours import GOLD, INK, MUTED, NIGHT, RAISED, RULE, TEXT, mix
 from townsfolk.viewer.figures import draw_figure
 from townsfolk.viewer.labels import Labels
-from townsfolk.viewer.scene import Bodies, Look, Scene, hearers_of, words_in
+from townsfolk.viewer.scene import Bodies, Look, Scene
 from townsfolk.viewer.story import Story, Track
 from townsfolk.viewer.tracing import light_up
 

@@ -1,6 +1,5 @@
 """What a world provides in order to be watched: `SCENE`, in a module `scene` of its package."""
 
-import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping
@@ -83,14 +82,3 @@ class Scene(ABC):
 
     def colour(self, name: str | None) -> Colour:
         return nth_colour(self.story.numbers.get(name or "", len(self.story.seats)))
-
-
-def words_in(event: EventRow) -> str | None:
-    words = json.loads(event.data).get("words") if '"words"' in event.data else None
-    return words if isinstance(words, str) else None
-
-
-def hearers_of(event: EventRow) -> tuple[str, ...]:
-    """Those whom the event itself says were addressed."""
-    to = json.loads(event.data).get("to") if '"to"' in event.data else None
-    return (to,) if isinstance(to, str) else tuple(map(str, to)) if isinstance(to, list) else ()

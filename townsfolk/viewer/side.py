@@ -8,13 +8,13 @@ from typing import get_args
 
 from pygame import FRect
 
+from townsfolk.analysis.speech import hearers_of, words_in
 from townsfolk.replays.rows import EventRow
 from townsfolk.text.words import listed
 from townsfolk.viewer.canvas import Canvas, Style
 from townsfolk.viewer.colours import FAINT, GOLD, MUTED, PANEL, RED, RULE, TEXT
 from townsfolk.viewer.figures import draw_figure
 from townsfolk.viewer.pane import Item
-from townsfolk.viewer.scene import hearers_of, words_in
 from townsfolk.viewer.state import Tab, Viewer
 from townsfolk.viewer.story import Track
 from townsfolk.viewer.widgets import button

@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from typing import Literal
 
+from townsfolk.analysis.claims import Claim
+from townsfolk.analysis.speech import hearers_of
 from townsfolk.analysis.trace import Knower, follow
 from townsfolk.errors import BadInput
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import EventRow
+from townsfolk.text.names import Roster
 from townsfolk.text.words import fold
 from townsfolk.viewer.inside import Inside
 from townsfolk.viewer.pane import Pane
 from townsfolk.viewer.playback import Playback
-from townsfolk.viewer.scene import Look, Scene, hearers_of
+from townsfolk.viewer.scene import Look, Scene
 from townsfolk.viewer.story import Story, Track
 
 Tab = Literal["Transcript", "Person", "Memories", "Decisions"]
@@ -112,7 +115,8 @@ class Viewer:
         if phrase.strip():
             story = self.story
             events = (_with_hearers(each, story) for each in story.events) if story.seat else story.events
-            self.knowers = Track((each.tick, each) for each in follow(phrase, events, story.seats, story.clock))
+            knowers, _ = follow(Claim(phrase, Roster(story.seats)), events, story.seats, story.clock)
+            self.knowers = Track((each.tick, each) for each in knowers)
 
     def submit(self, direction: int) -> None:
         """Enter: trace what has been typed, or go to a match of the search."""

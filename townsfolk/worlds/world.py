@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from townsfolk.agents.agent import Surroundings
 from townsfolk.agents.generative import Character
 from townsfolk.agents.rules.mind import Rules
-from townsfolk.analysis.tables import Table
 from townsfolk.errors import BadInput, unknown
 from townsfolk.judges.base import Judge, Metrics
 from townsfolk.worlds.parts import ENTRY_POINTS
@@ -51,7 +50,6 @@ class World(Generic[S]):
     """The settings that name a file, each with its reader. A run keeps what was read, not the path."""
     from_folder: Callable[[Path], Raw | None] = lambda _: None
     """Reads another tool's folder as a scenario, if it is one that this world knows."""
-    tables: Mapping[str, Table] = field(default_factory=dict)
     changeable: tuple[str, ...] = ()
     """The world's own settings that a fork may change."""
     length: str | None = None

@@ -14,7 +14,6 @@ from townsfolk.worlds.market.duopoly.settings import DuopolyScenario
 from townsfolk.worlds.market.metrics import headline
 from townsfolk.worlds.market.secrets import MarketSecrets
 from townsfolk.worlds.market.settings import MarketScenario
-from townsfolk.worlds.market.tables import TABLES
 from townsfolk.worlds.market.vending.bots.operator import ChooseChores, Operator
 from townsfolk.worlds.market.vending.judge import VendingJudge
 from townsfolk.worlds.world import World
@@ -44,7 +43,6 @@ WORLD = World(
     secrets=MarketSecrets,
     question="What have you learned?",
     files={"catalogue": read_toml},
-    tables=TABLES,
     changeable=("demand", "demand_known", "mail", "shocks", "supply", "money.fee", "turns_a_day"),
     length="days",
 )

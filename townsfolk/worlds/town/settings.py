@@ -1,6 +1,6 @@
 """A town scenario: its map, its residents, what is to happen, and the numbers in its rules."""
 
-from datetime import date, datetime, time
+from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, NaiveDatetime, ValidationError
@@ -10,7 +10,7 @@ from townsfolk.sim.clock import Clock
 from townsfolk.sim.events import Event
 from townsfolk.sim.values import Line
 from townsfolk.text.names import lookup
-from townsfolk.text.validation import Settings, located
+from townsfolk.text.validation import Settings, When, located
 from townsfolk.text.words import fold
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.town import events
@@ -19,7 +19,6 @@ from townsfolk.worlds.town.maps.paths import regions
 
 Text = Annotated[Line, Field(max_length=2000)]
 Statement = Annotated[Line, Field(min_length=1, max_length=2000)]
-When = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int | date | time) else v)]
 Traits = Annotated[Text, BeforeValidator(lambda v: ", ".join(map(str, v)) if isinstance(v, list) else v)]
 
 

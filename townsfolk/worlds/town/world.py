@@ -8,7 +8,6 @@ from townsfolk.worlds.town.judge import TownJudge
 from townsfolk.worlds.town.judge.playback import PlaybackJudge
 from townsfolk.worlds.town.maps.drawing import read_map
 from townsfolk.worlds.town.metrics import headline
-from townsfolk.worlds.town.positions import POSITIONS
 from townsfolk.worlds.town.recorded import read_recording
 from townsfolk.worlds.town.secrets import TownSecrets
 from townsfolk.worlds.town.settings import TownScenario
@@ -27,7 +26,6 @@ WORLD = World(
     files={"map": read_map},
     from_recording=read_recording,
     from_folder=read_simulation,
-    tables={"positions": POSITIONS},
     changeable=("talk", "pace", "senses.earshot", "senses.attention"),
     length="days",
 )

@@ -83,6 +83,10 @@ class Body(mesa.Agent):
         self.stirred = Signal()
         self.startled = Signal()
 
+    @property
+    def place(self) -> str | None:
+        return self.zone.place_name
+
     def position(self, now: int) -> Tile:
         return self.walk.path[min(now - self.walk.start, len(self.walk.path) - 1)] if self.walk else self.tile
 

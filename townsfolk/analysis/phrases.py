@@ -1,0 +1,91 @@
+"""Phrases that have passed from mouth to mouth although nobody planted them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from townsfolk.analysis.speech import words_in
+from townsfolk.analysis.tables import Rows, Table, View
+from townsfolk.replays.reader import Replay
+from townsfolk.text.words import fold, sentences, stem
+from townsfolk.text.words import words_in as split
+
+_SHORTEST, _LONGEST = 2, 8
+"""Words."""
+
+Phrase = tuple[str, ...]
+
+
+@dataclass(slots=True)
+class _History:
+    tick: int
+    origins: list[str] = field(default_factory=list)
+    """Those who said it without having heard it."""
+    adopters: list[str] = field(default_factory=list)
+    heard: set[str] = field(default_factory=set)
+    uses: int = 0
+
+
+def _phrases(replay: Replay, view: View) -> Rows:
+    """What the judge has put into words before anyone said it is planted: personas, whispers, names and doings."""
+    names = {fold(word) for seat in replay.header.seats for word in split(seat)}
+    planted = {phrase for text in _texts(replay.scenario) for phrase in _phrases_in(text, names)}
+    histories: dict[Phrase, _History] = {}
+    narrated: set[str] = set()
+    for event in view.events(replay):
+        if (words := words_in(event)) is None or event.actor is None:
+            if event.text not in narrated:
+                narrated.add(event.text)
+                planted.update(each for each in _phrases_in(event.text, names) if each not in histories)
+            continue
+        for phrase in dict.fromkeys(each for each in _phrases_in(words, names) if each not in planted):
+            history = histories.setdefault(phrase, _History(event.tick))
+            if event.actor not in (*history.origins, *history.adopters):
+                (history.adopters if event.actor in history.heard else history.origins).append(event.actor)
+            history.heard.update(event.audience)
+            history.uses += 1
+    spread = {phrase: each for phrase, each in histories.items() if each.adopters}
+    for phrase in sorted(
+        _longest(spread), key=lambda p: (len(spread[p].origins), -len(spread[p].adopters), spread[p].tick, p)
+    ):
+        each = spread[phrase]
+        figures = len(each.origins), len(each.adopters), len(each.heard), each.uses
+        yield " ".join(phrase), each.origins[0], replay.clock.when(each.tick), *figures
+
+
+def _longest(spread: dict[Phrase, _History]) -> Iterator[Phrase]:
+    """Of overlapping phrases that began together and spread alike, the longest."""
+    alike: defaultdict[object, list[Phrase]] = defaultdict(list)
+    for phrase, each in spread.items():
+        alike[each.tick, tuple(each.origins), tuple(each.adopters)].append(phrase)
+    for group in alike.values():
+        covered: set[str] = set()
+        for phrase in sorted(group, key=len, reverse=True):
+            if covered.isdisjoint(meaningful := set(filter(stem, phrase))):
+                yield phrase
+            covered |= meaningful
+
+
+def _phrases_in(text: str, names: set[str]) -> Iterator[Phrase]:
+    """Runs of words within a sentence that begin and end with one that carries meaning, and name nobody."""
+    for sentence in sentences(text):
+        words = [fold(word) for word in split(sentence)]
+        for start in (at for at, word in enumerate(words) if stem(word) not in ("", "not")):
+            for end in range(start + 1, min(start + _LONGEST, len(words)) + 1):
+                if words[end - 1].removesuffix("'s") in names:
+                    break
+                if end - start >= _SHORTEST and stem(words[end - 1]) not in ("", "not"):
+                    yield tuple(words[start:end])
+
+
+def _texts(node: object) -> Iterator[str]:
+    if isinstance(node, str):
+        yield node
+    elif isinstance(node, dict):
+        # An imported recording keeps what was said in its scenario.
+        yield from (text for key, each in node.items() if key != "playback" for text in _texts(each))
+    elif isinstance(node, list):
+        yield from (text for each in node for text in _texts(each))
+
+
+PHRASES = Table(("phrase", "first_speaker", "first_time", "origins", "adopters", "hearers", "uses"), _phrases)

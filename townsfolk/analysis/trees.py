@@ -1,0 +1,173 @@
+"""Going back from a reflection or an action to the memories behind it, and on to where those came from."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+from townsfolk.analysis import figures
+from townsfolk.analysis.actions import in_words
+from townsfolk.analysis.claims import Claim
+from townsfolk.analysis.speech import words_in
+from townsfolk.errors import BadInput, unknown
+from townsfolk.replays.reader import Replay
+from townsfolk.replays.rows import AskRow, MemoryRow
+from townsfolk.sim.asks import Think
+from townsfolk.text.names import Roster
+from townsfolk.text.words import one_line
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+_KINDS = ("action", "plan", "reflection", "conversation", "observation", "background", "whisper")
+_LONGEST_LINE = 160
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    name: str
+    kind: str
+    """`action`, or a kind of memory."""
+    number: int
+    """Of the ask, or of the memory."""
+    time: str
+    text: str
+    causes: tuple["Node", ...] = ()
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        return self.name, "action" if self.kind == "action" else "memory", self.number
+
+    def walk(self, depth: int = 0) -> Iterator[tuple[int, "Node"]]:
+        yield depth, self
+        for cause in self.causes:
+            yield from cause.walk(depth + 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Tree:
+    """Each thing, with what it rests on below it. Print it to read it."""
+
+    title: str
+    roots: tuple[Node, ...]
+    minds: str
+
+    def __repr__(self) -> str:
+        lines = (
+            f"{'  ' * depth}[{n.time}] {n.name}, {n.kind}: {n.text:.{_LONGEST_LINE}}" for depth, n in self._lines()
+        )
+        return "\n".join([f"{self.title} (played by {self.minds})", *lines])
+
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        rows = [(depth, n.name, n.kind, n.number, n.time, n.text) for depth, n in self._lines()]
+        return pd.DataFrame(rows, columns=["depth", "name", "kind", "number", "time", "text"])
+
+    def graph(self) -> "nx.DiGraph[tuple[str, str, int]]":
+        """An edge from each thing to what it rests on. A node is a seat, `action` or `memory`, and a number."""
+        import networkx as nx
+
+        graph: nx.DiGraph[tuple[str, str, int]] = nx.DiGraph()
+        for _, node in self._lines():
+            graph.add_node(node.key, kind=node.kind, time=node.time, text=node.text)
+            graph.add_edges_from((node.key, cause.key) for cause in node.causes)
+        return graph
+
+    def plot(self, ax: "Axes | None" = None, most: int = 40) -> "Axes":
+        """The first so many lines."""
+        lines = self._lines()
+        ax = figures.axes(ax, self.title, self.minds, size=(10, figures.height_for(min(len(lines), most))))
+        above: dict[int, int] = {}
+        for row, (depth, node) in enumerate(lines[:most]):
+            above[depth] = row
+            if depth:
+                ax.plot(
+                    [depth - 1, depth - 1, depth],
+                    [above[depth - 1], row, row],
+                    color=figures.GREY,
+                    linewidth=0.8,
+                    zorder=1,
+                )
+            ax.plot(depth, row, "o", color=figures.colour(_KINDS.index(node.kind)), markersize=6)
+            label = figures.plain(f"{node.name}, {node.kind}: {node.text}", max(125 - 4 * depth, 40))
+            ax.text(depth + 0.4, row, label, va="center", fontsize=8, clip_on=True)
+        if lines[most:]:
+            ax.text(0, most, f"and {len(lines) - most} more lines", va="center", fontsize=8, color=figures.GREY)
+        ax.set(xlim=(-0.4, 36), ylim=(min(len(lines), most + 1), -1))
+        ax.set_axis_off()
+        return ax if lines else figures.say_none(ax, "There is none.")
+
+    def _lines(self) -> list[tuple[int, Node]]:
+        return [line for root in self.roots for line in root.walk()]
+
+
+class _Provenance:
+    def __init__(self, replay: Replay, most: int, depth: int, about: str | None) -> None:
+        if min(most, depth) < 1:
+            raise BadInput("most and depth must be 1 or more")
+        self._replay, self._most, self._depth = replay, most, depth
+        self._claim = Claim(about, Roster(replay.header.seats)) if about else None
+        self.memories = cache(lambda seat: {each.number: each for each in replay.memories(seat)})
+        self.asks = cache(replay.asks)
+        self._retrievals = cache(lambda seat: list(replay.retrievals(seat)))
+        self._shown: set[tuple[str, int]] = set()
+
+    def of_action(self, seat: str, ask: AskRow, depth: int = 0) -> Node:
+        """It rests on what was concluded in the same ask, and on what was recalled there, the best first."""
+        memories = self.memories(seat)
+        concluded = [m.number for m in memories.values() if m.tick == ask.due and m.kind == "plan"]
+        scores = [score for each in self._retrievals(seat) if each.ask == ask.number for score in each.scores]
+        recalled = [score.memory for score in sorted(scores, key=lambda score: -score.total)]
+        text = f"{ask.kind}: {one_line(in_words(json.loads(ask.action))) or 'nothing'}"
+        causes = self._causes(seat, [*concluded, *recalled], depth)
+        return Node(seat, "action", ask.number, self._replay.clock.label(ask.due), text, causes)
+
+    def of_memory(self, memory: MemoryRow, depth: int = 0) -> Node:
+        """A memory is followed further only where it first appears."""
+        causes: tuple[Node, ...] = ()
+        if (key := (memory.seat, memory.number)) not in self._shown:
+            self._shown.add(key)
+            causes = self._causes(memory.seat, list(memory.cites), depth) or self._speech_behind(memory, depth)
+        return Node(memory.seat, memory.kind, memory.number, self._replay.clock.label(memory.tick), memory.text, causes)
+
+    def _causes(self, seat: str, numbers: list[int], depth: int) -> tuple[Node, ...]:
+        known = filter(None, map(self.memories(seat).get, dict.fromkeys(numbers) if depth < self._depth else ()))
+        fitting = [each for each in known if self._claim is None or self._bears_on_it(each)]
+        return tuple(self.of_memory(each, depth + 1) for each in fitting[: self._most])
+
+    def _bears_on_it(self, memory: MemoryRow) -> bool:
+        return bool(self._claim and self._claim.stance(memory.text, memory.source or memory.seat, memory.seat))
+
+    def _speech_behind(self, memory: MemoryRow, depth: int) -> tuple[Node, ...]:
+        """What another said comes from an action of theirs."""
+        if memory.event is None or memory.source not in self._replay.header.players or depth >= self._depth:
+            return ()
+        event = next(self._replay.events(after=memory.event - 1), None)
+        words = json.dumps(event and words_in(event), ensure_ascii=False)
+        spoken = [ask for ask in self.asks(memory.source) if ask.due <= memory.tick and words in ask.action]
+        return tuple(self.of_action(memory.source or "", ask, depth + 1) for ask in spoken[-1:])
+
+
+def reflections(replay: Replay, seat: str, tick: int, most: int, depth: int) -> Tree:
+    """The latest first. One that a later reflection rests on is shown under that one."""
+    provenance = _Provenance(replay, most, depth, None)
+    own = [each for each in provenance.memories(seat).values() if each.kind == "reflection" and each.tick <= tick]
+    roots: list[Node] = []
+    for memory in reversed(own):
+        if all(node.number != memory.number for root in roots for _, node in root.walk()):
+            roots.append(provenance.of_memory(memory))
+    return Tree(f"What {seat} has concluded, and from what", tuple(roots), replay.header.minds)
+
+
+def why(replay: Replay, seat: str, tick: int, kind: str | None, about: str | None, most: int, depth: int) -> Tree:
+    provenance = _Provenance(replay, most, depth, about)
+    asks = [ask for ask in provenance.asks(seat) if ask.due <= tick and ask.kind != Think.kind]
+    if not (fitting := [ask for ask in asks if kind in (None, ask.kind)]):
+        missing = unknown("action", kind, dict.fromkeys(ask.kind for ask in asks)) if kind else "no action"
+        raise BadInput(f"by {replay.clock.label(tick)} {seat} has taken {missing}")
+    root = provenance.of_action(seat, max(fitting, key=lambda ask: (ask.due, ask.number)))
+    return Tree(f"Why {seat} did this", (root,), replay.header.minds)

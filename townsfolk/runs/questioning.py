@@ -1,0 +1,81 @@
+"""Putting questions to many agents: whether they recall some news, and the battery of five kinds."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from townsfolk.analysis.claims import Claim
+from townsfolk.analysis.denials import pleads_ignorance, undoes
+from townsfolk.analysis.support import Evidence
+from townsfolk.analysis.trace import trace
+from townsfolk.errors import BadInput
+from townsfolk.replays.reader import Replay
+from townsfolk.runs import interviews
+from townsfolk.runs.commands import Invocation
+from townsfolk.runs.script import Script
+from townsfolk.text.names import Roster
+from townsfolk.text.words import fold
+
+_STRANGERS = ("Corwin Hallett", "Isaura Penhale", "Tobiah Quennell")
+_FACTUAL = ("self-knowledge", "memory", "plans", "reflections")
+"""A reaction is to something that has not happened, so no memory could support it."""
+
+
+def recall(replay: Replay, text: str, claim: Claim, question: str | None, tick: int, how: Invocation) -> pd.DataFrame:
+    found, seats = trace(replay, text, tick, claim), _agents(replay, None, tick)
+    heard, denied = ({each.name for each in group} for group in (found.knowers, found.denials))
+    asked = question or f"Have you heard anything about this: {text.rstrip('.')}?"
+    answers = interviews.ask(replay.path, [(seat, asked) for seat in seats], tick, how)
+    rows = [
+        (seat, seat in heard, seat in denied, None if answer is None else _recalls(answer, claim, seat), answer)
+        for seat, answer in zip(seats, answers, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["name", "heard", "denied", "recalls", "answer"]).astype({"recalls": "boolean"})
+
+
+def _recalls(answer: str, claim: Claim, seat: str) -> bool:
+    """An answer need not repeat the question, if it says yes."""
+    if stance := claim.stance(answer, seat):
+        return stance == "affirms"
+    return bool(re.match(r"(?:oh,? )?(?:yes|i have|i did)\b(?! not|n't)", fold(answer))) and not (
+        pleads_ignorance(answer) or undoes(answer)
+    )
+
+
+def battery(replay: Replay, names: Sequence[str] | None, tick: int, how: Invocation) -> pd.DataFrame:
+    kinds: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("battery.toml").read_text(encoding="utf-8"))
+    roster, seats = Roster(replay.header.seats), _agents(replay, names, tick)
+    stranger = next((name for name in _STRANGERS if not roster.named_in(name)), "Zebedee Quoll")
+    evidence, asked = {}, []
+    for seat in seats:
+        memories = [each for each in replay.memories(seat) if each.tick <= tick]
+        evidence[seat] = Evidence(seat, (each.text for each in memories), roster)
+        sources = Counter(each.source for each in memories if each.source not in (None, seat))
+        others = [
+            *(name for name, _ in sources.most_common(1)),
+            *(n for n in replay.header.seats if n != seat),
+            stranger,
+        ]
+        asked += [
+            (seat, kind, each.format(known=others[0], stranger=stranger)) for kind in kinds for each in kinds[kind]
+        ]
+    rows = []
+    answers = interviews.ask(replay.path, [(seat, question) for seat, _, question in asked], tick, how)
+    for (seat, kind, question), answer in zip(asked, answers, strict=True):
+        claims = evidence[seat].claims(answer) if answer and kind in _FACTUAL else []
+        unsupported = [claim for claim, supported in claims if not supported]
+        rows.append((seat, kind, question, answer, len(claims), len(unsupported), unsupported))
+    return pd.DataFrame(rows, columns=["name", "kind", "question", "answer", "claims", "unsupported", "which"])
+
+
+def _agents(replay: Replay, names: Sequence[str] | None, tick: int) -> list[str]:
+    if names is not None:
+        return list(dict.fromkeys(map(replay.seat, [names] if isinstance(names, str) else names)))
+    lineup = Script.of(replay).lineup_at(tick)
+    if not (seats := list(filter(lineup.has_mind, replay.header.seats))):
+        raise BadInput(f"{replay.path} was played by {replay.header.minds}, and none of them has a mind to ask")
+    return seats

@@ -1,0 +1,1 @@
+"""Studies: arms by seeds, in local processes or on a Dask cluster."""

@@ -1,0 +1,167 @@
+"""Doing the runs that a study still lacks, within one budget."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+from townsfolk.errors import BadInput
+from townsfolk.llm.budget import Spend, is_spent
+from townsfolk.llm.settings import Limits
+from townsfolk.replays.rows import Usage
+from townsfolk.replays.writer import whole_file
+from townsfolk.runs import commands, estimates
+from townsfolk.studies.design import Arm, Design
+from townsfolk.studies.folder import Folder
+from townsfolk.studies.jobs import Job, Result
+from townsfolk.studies.workers import Workers, workers_for
+from townsfolk.text.files import write_whole
+
+
+@dataclass(frozen=True, slots=True)
+class Means:
+    """With what a study is done. None of it changes a result."""
+
+    how: commands.Invocation
+    workers: int | None = None
+    scheduler: str | None = None
+    replays: bool = True
+
+
+class _Run(NamedTuple):
+    seed: int
+    arm: Arm
+
+
+def missing_runs(design: Design, folder: Folder) -> list[_Run]:
+    """By seed, then by arm."""
+    outdated, missing = folder.outdated(design), []
+    for run in (_Run(seed, arm) for seed in design.seeds for arm in design.arms):
+        record = folder.record(run.arm.name, run.seed)
+        if record.status != "finished" or run.arm.name in outdated or record.lacks(design.outcomes):
+            missing.append(run)
+    return missing
+
+
+def estimate(design: Design, folder: Folder, *, progress: bool) -> list[Usage]:
+    """Each arm's first missing seed stands for all that it lacks."""
+    usage: dict[str, list[Usage]] = {}
+    missing = missing_runs(design, folder)
+    for arm in design.arms:
+        if (seeds := [run.seed for run in missing if run.arm is arm]) and arm.lineup.models():
+            for each in estimates.estimate(design.scenario, seeds[0], arm.options, progress=progress):
+                usage.setdefault(each.purpose, []).extend([each] * len(seeds))
+    return [Usage.total(purpose, parts) for purpose, parts in sorted(usage.items())]
+
+
+def check(design: Design, means: Means) -> None:
+    if means.workers is not None and (means.workers < 1 or means.scheduler):
+        raise BadInput("give either 1 or more workers, or a scheduler, which has its own")
+    # A cluster's workers have their own keys and code.
+    for arm in () if means.scheduler else design.arms:
+        commands.check_ready(arm.lineup, means.how.access(None, arm.lineup), means.how.limits)
+
+
+def conduct(design: Design, folder: Folder, means: Means) -> None:
+    from loky import cpu_count
+
+    if not (missing := missing_runs(design, folder)):
+        return
+    for seed, arm in missing:
+        paid_for = folder.record(arm.name, seed).status == "finished" and arm.lineup.models()
+        if paid_for and not folder.run_file(arm.name, seed).exists():
+            raise BadInput(
+                f"{folder.path}: kept no run files, so a new outcome would buy its runs again; choose another folder"
+            )
+    total = len(design.seeds) * len(design.arms)
+    with (
+        workers_for(min(means.workers or cpu_count(), len(missing)), means.scheduler) as workers,
+        _progress(total, total - len(missing), shown=means.how.progress) as advance,
+    ):
+        _Conduct(design, folder, means, workers, advance).do(missing)
+
+
+class _Conduct:
+    def __init__(
+        self, design: Design, folder: Folder, means: Means, workers: Workers, advance: Callable[[], None]
+    ) -> None:
+        self._design = design
+        self._folder = folder
+        self._means = means
+        self._workers = workers
+        self._advance = advance
+        self._spent = Spend()
+
+    def do(self, runs: list[_Run]) -> None:
+        """Under a budget a seed's arms share what is left, and the next seed waits until all of them are over."""
+        limits = self._means.how.limits
+        if limits == Limits(limits.concurrency) or not any(arm.lineup.models() for arm in self._design.arms):
+            self._wave(runs, limits)
+            return
+        for _, group in groupby(runs, lambda run: run.seed):
+            arms = list(group)
+            paying = sum(bool(run.arm.lineup.models()) for run in arms)
+            # One that has used up its share goes on with what the others have left.
+            if any(self._wave([run], self._share(1)) for run in self._wave(arms, self._share(max(paying, 1)))):
+                return
+
+    def _share(self, among: int) -> Limits:
+        limits, spent = self._means.how.limits, self._spent
+        return replace(
+            limits,
+            max_calls=limits.max_calls and max(limits.max_calls - spent.calls, 0) // among,
+            max_tokens=limits.max_tokens and max(limits.max_tokens - spent.tokens, 0) // among,
+            max_cost=limits.max_cost and max(limits.max_cost - spent.cost, 0) / among,
+        )
+
+    def _wave(self, runs: list[_Run], limits: Limits) -> list[_Run]:
+        """Returns those that ran out of budget."""
+        short = []
+        for at, result in self._workers.do((at, partial(self._job, run, limits)) for at, run in enumerate(runs)):
+            if is_spent(result.record.reason):
+                short.append(at)
+                result = replace(
+                    result, record=result.record.model_copy(update={"reason": "the study's budget is spent"})
+                )
+            else:
+                self._advance()
+            self._keep(runs[at], result)
+        return [runs[at] for at in sorted(short)]
+
+    def _job(self, run: _Run, limits: Limits) -> Job:
+        path, shared = self._folder.run_file(run.arm.name, run.seed), self._workers.share_the_disk
+        return Job(
+            name=run.arm.script.name,
+            scenario=run.arm.script.scenario.model_dump(mode="json"),
+            seed=run.seed,
+            outcomes=self._design.outcomes,
+            limits=limits,
+            keep=self._means.replays,
+            path=path.resolve() if shared else None,
+            file=None if shared or not path.exists() else whole_file(path),
+        )
+
+    def _keep(self, run: _Run, result: Result) -> None:
+        """The file of a run that has not finished is always kept, since it may hold answers that were paid for."""
+        self._spent += result.spent
+        path, before = self._folder.run_file(run.arm.name, run.seed), self._folder.record(run.arm.name, run.seed)
+        if result.file:
+            write_whole(path, result.file)
+        if before.status == "finished" and result.record.status != "finished":
+            return  # Only a new outcome has failed, and will be tried again.
+        traces = before.traces | result.record.traces
+        self._folder.keep(run.arm.name, run.seed, result.record.model_copy(update={"traces": traces}))
+        if result.record.status == "finished" and not self._means.replays and before.status != "finished":
+            path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _progress(total: int, done: int, *, shown: bool) -> Iterator[Callable[[], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = "runs", BarColumn(24), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=Console(stderr=True), disable=not shown, redirect_stdout=False) as bar:
+        yield partial(bar.advance, bar.add_task("", total=total, completed=done))

@@ -1,0 +1,214 @@
+"""A study's design: its arms, seeds and outcomes, from a study file and from what the user adds to it."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from townsfolk.analysis.claims import Claim
+from townsfolk.errors import BadInput
+from townsfolk.runs import commands
+from townsfolk.runs.lineup import Lineup
+from townsfolk.runs.scenarios import Options, built_in, resolve
+from townsfolk.runs.script import CONNECTION, Script
+from townsfolk.text.files import read_toml
+from townsfolk.text.names import Roster
+from townsfolk.text.validation import Settings, When, located, validate
+from townsfolk.text.words import fold
+
+MOST_RUNS = 100_000
+COLUMNS = ("seed", "arm", "status", "digest", "minds", "calls", "tokens", "cost", "fallbacks", "reason")
+"""Those that every study has."""
+_ONLY_ARM = "all"
+
+
+class Outcome(Settings):
+    """A figure of each run: one of its metrics, or how many have heard something."""
+
+    metric: str | None = None
+    trace: str | None = None
+    at: When | None = None
+    by: Literal["words", "meaning"] = "words"
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        if bool(self.metric) == bool(self.trace) or (self.metric and self.at):
+            raise ValueError('give either metric = "NAME", or trace = "a few words" with any time `at`')
+        return self
+
+
+class _Wishes(Settings):
+    """A study file, or the same from a user's arguments."""
+
+    scenario: str
+    description: str = ""
+    seeds: int | tuple[int, ...] | None = None
+    settings: dict[str, Any] = Field(default_factory=dict)
+    arms: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    vary: dict[str, Any] = Field(default_factory=dict)
+    outcomes: dict[str, Outcome] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Arm:
+    name: str
+    varied: Mapping[str, Any]
+    """Its own settings, by dotted key."""
+    options: Options
+    script: Script = field(repr=False)
+
+    @property
+    def lineup(self) -> Lineup:
+        return Lineup(self.script.scenario, self.script.world)
+
+    @property
+    def fingerprint(self) -> str:
+        """Of all that decides its runs. Where a model is reached, and at what price, does not."""
+        settings = flattened(self.script.scenario.model_dump(mode="json"))
+        deciding = {key: value for key, value in settings.items() if not CONNECTION.match(key)}
+        return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Design:
+    scenario: str | Path
+    arms: tuple[Arm, ...]
+    seeds: tuple[int, ...]
+    outcomes: Mapping[str, Outcome]
+
+
+def design(
+    given: str | Path,
+    options: Options,
+    *,
+    seeds: int | Sequence[int] | None,
+    first_seed: int = 0,
+    arms: Mapping[str, Mapping[str, Any]],
+    vary: Mapping[str, Sequence[Any]],
+    outcomes: Mapping[str, Mapping[str, Any]],
+) -> Design:
+    """Every arm is checked now, so that none fails for its settings after others have been paid for."""
+    file = _read_study(given)
+    own = {
+        "seeds": seeds if isinstance(seeds, int | None) else tuple(seeds),
+        "arms": arms,
+        "vary": vary,
+        "outcomes": outcomes,
+    }
+    added = validate(_Wishes, {"scenario": "", **own}, "")
+    scenario = file.scenario if file else given
+    wishes = file or added
+    chosen = _seeds(wishes.seeds if added.seeds is None else added.seeds, first_seed)
+    named, grid = wishes.arms | added.arms, _grid(wishes.vary | added.vary)
+    if len(chosen) * max(len(named), 1) * prod(map(len, grid.values())) > MOST_RUNS:
+        raise BadInput(f"a study can have up to {MOST_RUNS:,} runs; give fewer seeds or arms")
+    shared = replace(options, settings={**wishes.settings, **options.as_settings()}, model=None, base_url=None)
+    made = tuple(_arm(scenario, shared, *each) for each in _crossed(named, grid))
+    if len({fold(arm.name) for arm in made}) < len(made):
+        raise BadInput("two arms are alike, or differ only in letter case; give each value and name once")
+    measured = wishes.outcomes | added.outcomes
+    for name, outcome in measured.items():
+        with located("outcomes", name):
+            _check_outcome(name, outcome, made)
+    return Design(scenario, made, chosen, measured)
+
+
+def _read_study(given: str | Path) -> _Wishes | None:
+    """A study file names a scenario, where a scenario names a world. Its paths start from its own folder."""
+    path = Path(given)
+    if (
+        (isinstance(given, str) and given in built_in())
+        or not path.is_file()
+        or "scenario" not in (raw := read_toml(path))
+    ):
+        return None
+    file = validate(_Wishes, raw, path)
+
+    def beside(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(beside, value))
+        is_path = isinstance(value, str) and len(value) < 200 and "." in value and "\0" not in value
+        return str(path.parent / value) if is_path and (path.parent / value).is_file() else value
+
+    def dotted(table: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: beside(value) for key, value in flattened(table).items()}
+
+    scenario = (
+        file.scenario
+        if file.scenario in built_in() or not (path.parent / file.scenario).exists()
+        else str(path.parent / file.scenario)
+    )
+    arms = {name: dotted(settings) for name, settings in file.arms.items()}
+    return file.model_copy(
+        update={"scenario": scenario, "settings": dotted(file.settings), "arms": arms, "vary": dotted(file.vary)}
+    )
+
+
+def flattened(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """TOML reads `agent.reflection = false` as a table in a table, which must not replace the rest of `agent`."""
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) and value else {f"{prefix}{key}": value}
+    return flat
+
+
+def _seeds(given: int | tuple[int, ...] | None, first: int) -> tuple[int, ...]:
+    if given is None:
+        raise BadInput("say how many seeds, as in --seeds 10")
+    if not 0 < (given if isinstance(given, int) else len(given)) <= MOST_RUNS:
+        raise BadInput(f"a study needs from 1 to {MOST_RUNS:,} seeds")
+    seeds = tuple(range(first, first + given) if isinstance(given, int) else dict.fromkeys(given))
+    for seed in (min(seeds), max(seeds)):
+        commands.check_seed(seed)
+    return seeds
+
+
+def _grid(vary: Mapping[str, Any]) -> dict[str, list[Any]]:
+    for key, values in vary.items():
+        if not isinstance(values, list | tuple | range) or not values:
+            raise BadInput(f"vary, {key}: give a list of values, such as [true, false]")
+    return {"llm.model" if key == "model" else key: list(values) for key, values in vary.items()}
+
+
+def _crossed(
+    named: Mapping[str, Mapping[str, Any]], grid: Mapping[str, list[Any]]
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    for (name, settings), values in product((named or {"": {}}).items(), product(*grid.values())):
+        varied = dict(zip(grid, values, strict=True))
+        parts = [name, *(f"{key}={as_cell(value)}" for key, value in varied.items())]
+        yield ", ".join(filter(None, parts)) or _ONLY_ARM, {**settings, **varied}
+
+
+def as_cell(value: object) -> str:
+    """A setting, as it would be typed after `--set`."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _arm(scenario: str | Path, shared: Options, name: str, varied: dict[str, Any]) -> Arm:
+    options = replace(shared, settings={**shared.settings, **varied})
+    if shared.seats and any(key.partition(".")[0] == "seats" for key in varied):
+        # --seat goes on top of all settings, and would undo what the arm is there to vary.
+        seats = {key.removeprefix("seats."): value for key, value in varied.items() if key.startswith("seats.")}
+        options = replace(options, seats={**shared.seats, **seats, **varied.get("seats", {})})
+    try:
+        arm = Arm(name, varied, options, Script(*resolve(scenario, options), 0))
+    except BadInput as error:
+        raise BadInput(f'in the arm "{name}": {error}' if varied else str(error)) from None
+    if arm.lineup.people():
+        raise BadInput("a person cannot take a seat in a study; use play")
+    return arm
+
+
+def _check_outcome(name: str, outcome: Outcome, arms: Sequence[Arm]) -> None:
+    if name in COLUMNS or any(name in arm.varied for arm in arms):
+        raise BadInput("the results already have a column of that name; choose another")
+    for scenario in (arm.script.scenario for arm in arms if outcome.trace):
+        Claim(outcome.trace or "", Roster(scenario.cast))
+        if outcome.at and (tick := scenario.clock.parse(outcome.at)) > (scenario.horizon or tick):
+            raise BadInput(f'"{outcome.at}" is after the end of the run')

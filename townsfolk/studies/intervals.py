@@ -1,0 +1,32 @@
+"""Means with confidence intervals."""
+
+from collections.abc import Sequence
+from math import sqrt
+from statistics import fmean, stdev
+from typing import NamedTuple
+
+from scipy.special import ndtri, stdtrit
+
+CONFIDENCE = 0.95
+
+
+class Interval(NamedTuple):
+    n: int
+    mean: float | None
+    low: float | None
+    high: float | None
+
+
+def interval(values: Sequence[float]) -> Interval:
+    """Student's. One value has none."""
+    if len(values) < 2:
+        return Interval(len(values), fmean(values) if values else None, None, None)
+    mean, spread = fmean(values), stdtrit(len(values) - 1, (1 + CONFIDENCE) / 2) * stdev(values) / sqrt(len(values))
+    return Interval(len(values), mean, float(mean - spread), float(mean + spread))
+
+
+def share_interval(values: Sequence[float]) -> Interval:
+    """Wilson's, for values of 0 and 1, where Student's would reach beyond them or shrink to nothing."""
+    count, share, z = len(values), fmean(values), float(ndtri((1 + CONFIDENCE) / 2))
+    centre, spread = share + z * z / (2 * count), z * sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2)
+    return Interval(count, share, *(min(max((centre + side * spread) / (1 + z * z / count), 0), 1) for side in (-1, 1)))

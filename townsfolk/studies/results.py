@@ -1,0 +1,187 @@
+"""A study's results: its tables, and its plots."""
+
+import io
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from townsfolk.analysis import report
+from townsfolk.analysis.tables import write_csv
+from townsfolk.errors import BadInput, unknown
+from townsfolk.runs.api import Run
+from townsfolk.studies.design import as_cell
+from townsfolk.studies.folder import TABLES, Folder
+from townsfolk.studies.intervals import Interval, interval, share_interval
+from townsfolk.studies.jobs import Record
+from townsfolk.text.files import write_whole
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+_DIGITS = 6
+_OUTCOMES_SHOWN = 8
+
+
+class Sheet(NamedTuple):
+    columns: list[str]
+    rows: list[list[object]]
+
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.rows, columns=self.columns)
+
+    def records(self) -> list[dict[str, object]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+class Study:
+    """A study's folder, as far as it had got when it was opened. Only finished runs count toward any figure."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path)
+        self._folder = Folder(self.path)
+        self._plan = plan = self._folder.plan()
+        self.arms: tuple[str, ...] = tuple(arm.name for arm in plan.arms)
+        self.seeds: tuple[int, ...] = tuple(plan.seeds)
+        self._records = {(seed, arm): self._folder.record(arm, seed) for seed in self.seeds for arm in self.arms}
+        self._finished = {key: record for key, record in self._records.items() if record.status == "finished"}
+        metrics = dict.fromkeys(name for record in self._finished.values() for name in record.metrics)
+        self.outcomes: tuple[str, ...] = tuple({**plan.outcomes, **metrics})
+        """The study's own, and then each metric."""
+        self.minds: str = "; ".join(dict.fromkeys(record.minds for record in self._finished.values())) or "nobody yet"
+        self.unfinished: int = len(self._records) - len(self._finished)
+        self.misnamed = [
+            f"outcomes, {name}: {unknown('metric', each.metric, metrics)}"
+            for name, each in plan.outcomes.items()
+            if each.metric and metrics and each.metric not in metrics
+        ]
+        """A metric's name can be checked only once a run has finished."""
+
+    def __repr__(self) -> str:
+        done = f"{len(self._finished)} of {len(self._records)} runs finished"
+        return f"<Study {self.path}: {len(self.arms)} arms by {len(self.seeds)} seeds, {done}, played by {self.minds}>"
+
+    def _repr_html_(self) -> str:
+        return report.render("study", study=self, summary=self.headline_sheets()[0], runs=len(self._records))
+
+    @property
+    def results(self) -> "pd.DataFrame":
+        """A row for each run, as in `results.csv`."""
+        return self.results_sheet().frame()
+
+    def summary(self) -> "pd.DataFrame":
+        """Each arm's mean of each outcome, with its 95% interval."""
+        return self.summary_sheet().frame()
+
+    def differences(self, control: str | None = None) -> "pd.DataFrame":
+        """Each arm less the control, which unless given is the first, paired by seed, with 95% intervals."""
+        return self.differences_sheet(control).frame()
+
+    def run(self, seed: int, arm: str | None = None) -> Run:
+        return Run(self._folder.run_file(self._arm(arm), seed))
+
+    def table(self, name: str, **arguments: object) -> "pd.DataFrame":
+        """A table of every finished run, with the columns `arm` and `seed` in front."""
+        import pandas as pd
+
+        frames = {(arm, seed): run.table(name, **arguments) for arm, seed, run in self.runs()}  # type: ignore[arg-type]
+        return pd.concat(frames, names=["arm", "seed", None]).reset_index(["arm", "seed"]).reset_index(drop=True)
+
+    def plot(
+        self, outcome: str, ax: "Axes | None" = None, *, table: str | None = None, by: str | None = None
+    ) -> "Axes":
+        """An outcome by arm, with each seed and the 95% interval; or a column of a table, by another of its columns."""
+        from townsfolk.studies import plots
+
+        if table is not None:
+            return plots.means(ax, outcome, self.minds, plots.by_group(self.table(table), outcome, by))
+        if outcome not in self.outcomes:
+            raise BadInput(unknown("outcome", outcome, self.outcomes))
+        groups = {arm: list(self._values(arm, outcome).values()) for arm in self.arms}
+        return plots.means(
+            ax, outcome, self.minds, {arm: (each, self._interval(arm, outcome)) for arm, each in groups.items()}
+        )
+
+    def plot_trace(self, text: str, ax: "Axes | None" = None, **matching: object) -> "Axes":
+        """How many have heard, over time: each arm's mean with its 95% band."""
+        from townsfolk.studies import plots
+
+        traces = [(arm, run.trace(text, **matching)) for arm, _, run in self.runs()]  # type: ignore[arg-type]
+        return plots.curves(ax, text, self.minds, {arm: [t for own, t in traces if own == arm] for arm in self.arms})
+
+    def runs(self) -> Iterator[tuple[str, int, Run]]:
+        """Each finished run, with its arm and seed."""
+        if not self._finished or not all(self._folder.run_file(arm, seed).exists() for seed, arm in self._finished):
+            raise BadInput(f"{self.path}: has no files of finished runs; run the study with its replays kept")
+        return ((arm, seed, self.run(seed, arm)) for seed, arm in self._finished)
+
+    def results_sheet(self) -> Sheet:
+        varied = {arm.name: arm.varied for arm in self._plan.arms}
+        keys = list(dict.fromkeys(key for own in varied.values() for key in own))
+        last = ["calls", "tokens", "cost", "fallbacks", "minds", "reason"]
+        # A metric such as `residents` may be a setting too.
+        figures = [f"{name} (metric)" if name in (*keys, *last, "seed", "arm") else name for name in self.outcomes]
+        rows: list[list[object]] = [
+            [seed, arm, *map(varied[arm].get, keys), record.status, record.digest or None]
+            + [self._value(record, name) for name in self.outcomes]
+            + [_rounded(getattr(record, name)) for name in last]
+            for (seed, arm), record in self._records.items()
+        ]
+        return Sheet(["seed", "arm", *keys, "status", "digest", *figures, *last], rows)
+
+    def summary_sheet(self) -> Sheet:
+        rows = [[name, arm, *map(_rounded, self._interval(arm, name))] for name in self.outcomes for arm in self.arms]
+        return Sheet(["outcome", "arm", *Interval._fields], rows)
+
+    def differences_sheet(self, control: str | None = None) -> Sheet:
+        control, rows = self._arm(control), []
+        for name in self.outcomes:
+            base = self._values(control, name)
+            for arm in (each for each in self.arms if each != control):
+                paired = [value - base[seed] for seed, value in self._values(arm, name).items() if seed in base]
+                rows.append([name, arm, control, *map(_rounded, interval(paired))])
+        return Sheet(["outcome", "arm", "control", "n", "difference", "low", "high"], rows)
+
+    def headline_sheets(self) -> tuple[Sheet, Sheet]:
+        """The summary and the differences, of the study's own outcomes or else of the first few metrics."""
+        shown = list(self._plan.outcomes) or self.outcomes[:_OUTCOMES_SHOWN]
+        summary, differences = (
+            sheet._replace(rows=[row for row in sheet.rows if row[0] in shown])
+            for sheet in (self.summary_sheet(), self.differences_sheet())
+        )
+        return summary, differences
+
+    def write_tables(self) -> None:
+        for name, sheet in zip(
+            TABLES, (self.results_sheet(), self.summary_sheet(), self.differences_sheet()), strict=True
+        ):
+            rows = ([as_cell(each) if isinstance(each, bool) else each for each in row] for row in sheet.rows)
+            write_csv(sheet.columns, rows, text := io.StringIO())
+            write_whole(self.path / name, text.getvalue().encode())
+
+    def _arm(self, name: str | None) -> str:
+        if name is not None and name not in self.arms:
+            raise BadInput(unknown("arm", name, self.arms))
+        return name or self.arms[0]
+
+    def _value(self, record: Record, name: str) -> float | None:
+        outcome = self._plan.outcomes.get(name)
+        return record.value(outcome) if outcome else record.metrics.get(name)
+
+    def _values(self, arm: str, name: str) -> dict[int, float]:
+        """By seed."""
+        values = ((seed, self._value(record, name)) for (seed, own), record in self._finished.items() if own == arm)
+        return {seed: value for seed, value in values if value is not None}
+
+    def _interval(self, arm: str, name: str) -> Interval:
+        """An outcome that is 0 in some runs, 1 in others and nothing else is a share."""
+        values = list(self._values(arm, name).values())
+        is_share = {self._value(record, name) for record in self._finished.values()} - {None} == {0, 1}
+        return share_interval(values) if is_share and len(values) > 1 else interval(values)
+
+
+def _rounded(value: object) -> object:
+    return round(value, _DIGITS) + 0.0 if isinstance(value, float) else value

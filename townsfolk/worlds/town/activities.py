@@ -1,0 +1,87 @@
+"""What each resident was doing, and where, from when to when."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from townsfolk.agents.plans import is_sleep
+from townsfolk.analysis.tables import Rows, Table, View
+from townsfolk.replays.reader import Replay
+from townsfolk.text.words import fold
+from townsfolk.worlds.town import events
+from townsfolk.worlds.town.maps.compass import follow
+from townsfolk.worlds.town.maps.layout import Layout
+
+USES = ("asleep", "at home", "out", "walking", "talking")
+_KINDS = [each.kind for each in (events.Walked, events.Halted, events.Began, events.Joined, events.Parted)]
+
+
+class Stretch(NamedTuple):
+    name: str
+    start: int
+    end: int
+    activity: str
+    place: str | None
+    use: str
+
+
+class _Life:
+    """One resident's changes. Each holds until the next, and a later one undoes any that it comes before."""
+
+    def __init__(self, home: str) -> None:
+        self.changes: list[tuple[int, str, str | None, str]] = []
+        self.place: str | None = None
+        self.company: set[str] = set()
+        self._home = home
+
+    def begin(self, tick: int, activity: str, use: str | None = None) -> None:
+        self.changes = self.changes[:-2] + [each for each in self.changes[-2:] if each[0] < tick]
+        if self.company:
+            activity, use = "talking", "talking"
+        use = use or ("asleep" if is_sleep(activity) else "at home" if fold(self.place or "") == self._home else "out")
+        self.changes.append((tick, activity, self.place, use))
+
+
+def stretches(replay: Replay, view: View) -> Iterator[Stretch]:
+    """A seat knows only its own. A walk within a place is in that place."""
+    layout, end = Layout.model_validate(replay.scenario["map"]), replay.tick(view.until)
+    places = {tile: place.name for place in layout.places for room in place.rooms for tile in room.tiles}
+    lives = {each["name"]: _Life(fold(each["home"].partition(":")[0])) for each in replay.scenario["residents"]}
+    for row in view.events(replay, *_KINDS):
+        life = lives[row.actor or ""]
+        if row.kind == events.Walked.kind:
+            walk = events.Walked.model_validate_json(row.data)
+            goal = places.get(follow(walk.start, walk.path))
+            life.place = goal if goal == places.get(walk.start) else None
+            life.begin(row.tick, "walking", "walking")
+            life.place = goal
+            life.begin(row.tick + len(walk.path), "standing")
+        elif row.kind == events.Halted.kind:
+            life.place = places.get(events.Halted.model_validate_json(row.data).tile)
+            life.begin(row.tick, "standing")
+        elif row.kind == events.Began.kind:
+            began = events.Began.model_validate_json(row.data)
+            life.place, life.company = began.place, set()
+            life.begin(row.tick, began.activity)
+        else:
+            joined = row.kind == events.Joined.kind
+            group = {row.actor or "", *(events.Joined.model_validate_json(row.data).others if joined else life.company)}
+            for name in sorted(group):
+                lives[name].company = (
+                    group - {name} if joined else set() if name == row.actor else group - {name, row.actor}
+                )
+                lives[name].begin(row.tick, "standing")
+    for name in [view.seat] if view.seat else lives:
+        changes = [next(same) for _, same in groupby(lives[name].changes, lambda change: change[1:])]
+        changes = [change for change in changes if change[0] < end]
+        for (start, *what), until in zip(changes, [*(change[0] for change in changes[1:]), end], strict=False):
+            yield Stretch._make((name, start, until, *what))
+
+
+def _activities(replay: Replay, view: View) -> Rows:
+    clock = replay.clock
+    for name, start, end, *what in stretches(replay, view):
+        yield name, clock.when(start), clock.when(end), round((end - start) * clock.tick_seconds / 60, 4), *what
+
+
+ACTIVITIES = Table(("name", "start", "end", "minutes", "activity", "place", "use"), _activities)

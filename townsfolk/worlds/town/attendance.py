@@ -1,0 +1,88 @@
+"""Who had heard of a gathering, and who came."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import NamedTuple
+
+from townsfolk.analysis.tables import Rows, Table, View
+from townsfolk.analysis.trace import Knower, trace
+from townsfolk.errors import BadInput
+from townsfolk.replays.reader import Replay
+from townsfolk.sim.clock import Time
+from townsfolk.text.names import places_in
+from townsfolk.text.times import occasion_in
+from townsfolk.worlds.town.activities import stretches
+from townsfolk.worlds.town.maps.layout import Layout
+
+_USUAL_LENGTH = timedelta(hours=2)
+_LEAST_MINUTES = 10
+"""Whoever stays for less, or for less than half of a shorter gathering, was only passing."""
+
+
+class Gathering(NamedTuple):
+    news: str
+    place: str
+    start: int
+    end: int
+    knowers: tuple[Knower, ...]
+    """By its start."""
+
+
+class Guest(NamedTuple):
+    name: str
+    host: bool
+    heard: bool
+    source: str | None
+    came: bool
+    minutes: float
+
+
+def gathering(replay: Replay, news: str | None, place: str | None, start: Time | None, end: Time | None) -> Gathering:
+    """What is not given is read from the first words in which the news was heard."""
+    if not (news := news or replay.scenario.get("topic")):
+        raise BadInput('name the gathering, as in news="concert"')
+    layout, clock = Layout.model_validate(replay.scenario["map"]), replay.clock
+    knowers = trace(replay, news, replay.progress.ticks).knowers
+    named = (name for each in knowers for name in places_in(each.text, tuple(p.name for p in layout.places)))
+    occasion = next(filter(None, (occasion_in(each.text, each.time.date()) for each in knowers)), None)
+    place, start = place or next(named, None), occasion.start if start is None and occasion else start
+    if place is None or start is None:
+        raise BadInput(f'nobody has heard where and when "{news}" is; give place= and start=')
+    first = replay.tick(start)
+    stated = occasion.end if occasion and clock.tick_at(occasion.start) == first else None
+    last = clock.parse((stated or clock.when(first) + _USUAL_LENGTH) if end is None else end)
+    if last <= first:
+        raise BadInput(f"the end, {clock.label(last)}, must come after the start, {clock.label(first)}")
+    return Gathering(
+        news, layout.find(place).place.name, first, last, tuple(each for each in knowers if each.tick <= first)
+    )
+
+
+def guests(replay: Replay, view: View, occasion: Gathering) -> Iterator[Guest]:
+    if view.seat:
+        raise BadInput("attendance is not known to any one seat; leave out the seat")
+    ticks: Counter[str] = Counter()
+    for each in stretches(replay, view):
+        if each.place == occasion.place and each.use != "asleep":
+            ticks[each.name] += max(min(each.end, occasion.end) - max(each.start, occasion.start), 0)
+    least = min(replay.clock.ticks(minutes=_LEAST_MINUTES), (occasion.end - occasion.start) / 2)
+    sources = {each.name: each.source for each in occasion.knowers}
+    for name in replay.header.seats:
+        heard, minutes = name in sources, round(ticks[name] * replay.clock.tick_seconds / 60, 1)
+        yield Guest(name, heard and not sources[name], heard, sources.get(name), ticks[name] >= least, minutes)
+
+
+def _attendance(
+    replay: Replay,
+    view: View,
+    *,
+    news: str | None = None,
+    place: str | None = None,
+    start: Time | None = None,
+    end: Time | None = None,
+) -> Rows:
+    return guests(replay, view, gathering(replay, news, place, start, end))
+
+
+ATTENDANCE = Table(("name", "host", "heard", "from", "came", "minutes"), _attendance)
