@@ -30,9 +30,14 @@ def test_the_summary_says_who_played_and_its_suggestions_work(cli):
     output = cli("run", "town-small", "--out", "my run.db").stdout
     assert "Played by: rules (3)" in output
     suggestions = output.partition("Try next:\n")[2].splitlines()
-    assert len(suggestions) == 3
-    for line in suggestions:
-        assert re.search("plant swap|railway", cli(*shlex.split(line)[1:]).stdout)
+    view, report, *others = (shlex.split(line)[1:] for line in suggestions)
+    assert (cli(*view, "--screenshot", "a.png").stdout, cli(*report).stdout) == (
+        "Saved in a.png.\n",
+        "Saved in my run.html.\n",
+    )
+    assert len(others) == 3
+    for arguments in others:
+        assert re.search("plant swap|railway", cli(*arguments).stdout)
 
 
 def test_an_existing_file_is_overwritten_only_by_force_and_not_by_a_run_that_is_refused(cli, small):

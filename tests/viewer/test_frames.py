@@ -125,7 +125,7 @@ def test_a_world_with_no_scene_gets_its_seats_and_who_talks_to_whom(runs, monkey
     last = tf.load(runs["town"]).events.query("kind == 'said'").iloc[-1]
     user.viewer.go_to(last.tick)
     in_scene = " ".join(text for text, box in user.look().texts if box.right < 950)
-    assert all(each in in_scene for each in (*user.viewer.story.seats, last.data["words"].split()[-1]))
+    assert all(each in in_scene for each in ("Odile", "Jonah", "Priya", last.data["words"].split()[-1]))
 
 
 NASTY = [

@@ -110,15 +110,35 @@ def test_a_long_transcript_scrolls_back_to_its_start_and_no_further(runs):
 def test_a_run_is_followed_as_it_grows_and_one_that_stopped_opens_as_far_as_it_got():
     how = commands.Invocation(Options({"days": 12}), Limits(), pause_at=2000)
     path, _ = commands.start("arena", 0, Path("growing.db"), how)
-    assert "stopped early" in User(path).reading
-    user = User(path, follow=True)
-    assert (user.now, "following" in user.reading) == (2000, True)
+    user = User(path, follow=True).type(" ")
+    assert (user.now, "stopped early" in user.reading) == (2000, True)
     tf.resume(path)
     user.viewer.read_on()
-    assert user.press("END").pixels == User(path, at="day 13").pixels
+    assert user.type(" ").pixels == User(path, at="day 13").pixels
     tf.run("arena", seed=1, out=path, force=True, settings={"days": 3})
     user.viewer.read_on()
     assert user.look().pixels == User(path, at="day 4").pixels
+
+
+def test_a_run_that_is_followed_and_then_run_anew_with_another_setting_is_not_spliced():
+    user = User(tf.run("werewolf", out="game.db", settings={"rules.talk_rounds": 1}).path, follow=True)
+    longer = tf.run("werewolf", out="game.db", force=True, settings={"rules.talk_rounds": 4})
+    user.viewer.read_on()
+    assert [each.text for each in user.viewer.story.events] == list(longer.events.text)
+
+
+def test_a_game_goes_by_its_own_days_and_shows_the_nights_last_move():
+    run = tf.run("werewolf", seed=3)
+    potion = run.events.query("kind == 'potion_used'").iloc[0]
+    user = User(run.path, at=int(potion.tick))
+    assert "witch" in [move.what for move in user.viewer.scene._standings.value(user.now, None).moves]
+    assert User(run.path, at="Night 2").now == run.events.query("kind == 'night_fell'").tick.iloc[1]
+
+
+def test_what_happens_to_a_thing_is_pointed_out_on_the_map(runs):
+    changed = tf.load(runs["town"]).events.query("kind == 'changed'").iloc[0]
+    label = "{thing}: {state}".format(**changed.data)
+    assert [label in User(runs["town"], at=int(changed.tick) + shift).reading for shift in (-1, 0)] == [False, True]
 
 
 def test_a_screenshot_and_a_gif_need_no_screen_and_overwrite_nothing(cli, runs):
@@ -136,6 +156,8 @@ def test_a_screenshot_and_a_gif_need_no_screen_and_overwrite_nothing(cli, runs):
     ("options", "message"),
     [
         (["--as", "Almma"], 'did you mean "Alma"'),
+        (["--as", ""], 'no seat ""'),
+        (["--screenshot", "x.jpg"], "end its name in .png"),
         (["--at", "day 9"], "after the end"),
         (["--size", "big"], "such as 1920x1080"),
         (["--speed", "0"], "--speed must be"),

@@ -6,7 +6,8 @@ def in_words(value: object, *, named: bool = True) -> str:
     if isinstance(value, dict):
         parts = ((name.replace("_", " "), text) for name, each in value.items() if (text := in_words(each)))
         shown = [
-            name if text == "yes" else f"{name}: {text}" if named and name != "words" else text for name, text in parts
+            name if text == "yes" else f"{name}: {text}" if (named or text[-1].isdigit()) and name != "words" else text
+            for name, text in parts
         ]
         return ("\n" if named else " · ").join(shown)
     if isinstance(value, list):

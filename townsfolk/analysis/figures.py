@@ -1,6 +1,6 @@
 """What all plots share. Each says who played, and takes nobody's text for markup."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from textwrap import fill
 from typing import TYPE_CHECKING
@@ -82,6 +82,22 @@ def rows(ax: "Axes", names: Iterable[object], width: int = 34) -> None:
 
 def height_for(count: float) -> float:
     return min(1.5 + 0.24 * count, 40)
+
+
+def outline(ax: "Axes", lines: Sequence[tuple[int, str, str]], width: float, size: float) -> "Axes":
+    """A tree as an indented list: for each line its depth, colour and text."""
+    above: dict[int, int] = {}
+    for row, (depth, shade, text) in enumerate(lines):
+        above[depth] = row
+        if depth:
+            ax.plot([depth - 1, depth - 1, depth], [above[depth - 1], row, row], color=GREY, linewidth=0.8, zorder=1)
+        ax.plot(depth, row, "o", color=shade, markersize=6)
+        ax.text(
+            depth + width / 80, row, plain(text, max(135 - 4 * depth, 40)), va="center", fontsize=size, clip_on=True
+        )
+    ax.set(xlim=(-width / 80, width), ylim=(max(len(lines), 1), -1))
+    ax.set_axis_off()
+    return ax if lines else say_none(ax, "There is nothing to show.")
 
 
 def say_none(ax: "Axes", why: str) -> "Axes":

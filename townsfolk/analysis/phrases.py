@@ -1,5 +1,6 @@
 """Phrases that have passed from mouth to mouth although nobody planted them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from townsfolk.text.words import words_in as split
 
 _SHORTEST, _LONGEST = 2, 8
 """Words."""
+_TELLING = 3
+"""So many words in a row are no coincidence."""
 
 Phrase = tuple[str, ...]
 
@@ -38,7 +41,7 @@ def _phrases(replay: Replay, view: View) -> Rows:
                 narrated.add(event.text)
                 planted.update(each for each in _phrases_in(event.text, names) if each not in histories)
             continue
-        for phrase in dict.fromkeys(each for each in _phrases_in(words, names) if each not in planted):
+        for phrase in dict.fromkeys(each for each in _phrases_in(words, names) if not _is_planted(each, planted)):
             history = histories.setdefault(phrase, _History(event.tick))
             if event.actor not in (*history.origins, *history.adopters):
                 (history.adopters if event.actor in history.heard else history.origins).append(event.actor)
@@ -51,6 +54,12 @@ def _phrases(replay: Replay, view: View) -> Rows:
         each = spread[phrase]
         figures = len(each.origins), len(each.adopters), len(each.heard), each.uses
         yield " ".join(phrase), each.origins[0], replay.clock.when(each.tick), *figures
+
+
+def _is_planted(phrase: Phrase, planted: set[Phrase]) -> bool:
+    """One that was planted stays so when a word is added."""
+    parts = (phrase[start:end] for start in range(len(phrase)) for end in range(start + _TELLING, len(phrase) + 1))
+    return phrase in planted or not planted.isdisjoint(parts)
 
 
 def _longest(spread: dict[Phrase, _History]) -> Iterator[Phrase]:
@@ -67,9 +76,9 @@ def _longest(spread: dict[Phrase, _History]) -> Iterator[Phrase]:
 
 
 def _phrases_in(text: str, names: set[str]) -> Iterator[Phrase]:
-    """Runs of words within a sentence that begin and end with one that carries meaning, and name nobody."""
-    for sentence in sentences(text):
-        words = [fold(word) for word in split(sentence)]
+    """Runs of words within a clause that begin and end with one that carries meaning, and name nobody."""
+    for clause in (part for sentence in sentences(text) for part in re.split(r"[,;:，]", sentence)):
+        words = [fold(word) for word in split(clause)]
         for start in (at for at, word in enumerate(words) if stem(word) not in ("", "not")):
             for end in range(start + 1, min(start + _LONGEST, len(words)) + 1):
                 if words[end - 1].removesuffix("'s") in names:

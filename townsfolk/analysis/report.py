@@ -31,6 +31,7 @@ _SAMPLING = ("temperature", "top_p", "seed", "reasoning_effort", "max_tokens")
 class Figure(NamedTuple):
     draw: Callable[[], "Axes"]
     caption: str
+    wide: bool = False
 
 
 class Listing(NamedTuple):
@@ -67,7 +68,7 @@ def report(replay: Replay, contents: Contents) -> str:
         clock=replay.clock,
         scenario=scenario,
         contents=contents,
-        figures=[(picture, each.caption) for each in contents.figures if (picture := _picture(each))],
+        figures=[(picture, each) for each in contents.figures if (picture := _picture(each))],
         days=[(day, list(own)) for day, own in groupby(lines[:_MOST_LINES], lambda line: line.day)],
         cut=len(lines) > _MOST_LINES,
         open=len(lines) <= _LINES_OPEN,

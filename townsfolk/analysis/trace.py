@@ -84,23 +84,18 @@ class Trace:
         return ax
 
     def plot_tree(self, ax: "Axes | None" = None) -> "Axes":
-        """Who told whom, and when: each is listed under their teller."""
+        """Who told whom: each is listed under their teller, with the hour at which they heard."""
         import networkx as nx
 
         graph, size = self.graph(), (7, figures.height_for(len(self.knowers)))
-        ax = figures.axes(ax, f'Who told whom of "{self.text}"', self.minds, size=size, x="hours since the start")
-        if not self.knowers:
-            return figures.say_none(ax, "Nobody has heard it.")
-        order = [name for each in self.knowers if not each.source for name in nx.dfs_preorder_nodes(graph, each.name)]
-        for each in self.knowers:
-            x, y = self.hours(each.time), order.index(each.name)
-            ax.hlines(y, x, self.hours(self.end), color=figures.GREY, linewidth=0.6, alpha=0.6)
-            if each.source:
-                ax.vlines(x, order.index(each.source), y, color=figures.colour(0), linewidth=1.2)
-                ax.plot(x, order.index(each.source), ".", color=figures.colour(0), markersize=4)
-            ax.plot(x, y, "o", color=figures.colour(0 if each.source else 1), markersize=6)
-        figures.rows(ax, order)
-        return ax
+        ax = figures.axes(ax, f'Who told whom of "{self.text}"', self.minds, size=size)
+        lines = []
+        for source in (each.name for each in self.knowers if not each.source):
+            hands = nx.shortest_path_length(graph, source)
+            for name in nx.dfs_preorder_nodes(graph, source):
+                label = f"{name}, at hour {self.hours(graph.nodes[name]['time']):.1f}"
+                lines.append((int(hands[name]), figures.colour(0 if hands[name] else 1), label))
+        return figures.outline(ax, lines, max((depth for depth, *_ in lines), default=0) + 7, 9)
 
 
 def trace(replay: Replay, text: str, until: int, claim: Claim | None = None) -> Trace:

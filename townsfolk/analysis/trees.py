@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from townsfolk.analysis import figures
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _KINDS = ("action", "plan", "reflection", "conversation", "observation", "background", "whisper")
-_LONGEST_LINE = 160
+_LONGEST_LINE = 180
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,12 @@ class Node:
     time: str
     text: str
     causes: tuple["Node", ...] = ()
+    inferred: bool = False
+    """Whether the record shows only that this was in memory, and not that it was drawn on."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}, {self.kind}{' (inferred)' * self.inferred}: {self.text}"
 
     @property
     def key(self) -> tuple[str, str, int]:
@@ -56,16 +63,14 @@ class Tree:
     minds: str
 
     def __repr__(self) -> str:
-        lines = (
-            f"{'  ' * depth}[{n.time}] {n.name}, {n.kind}: {n.text:.{_LONGEST_LINE}}" for depth, n in self._lines()
-        )
+        lines = (f"{'  ' * depth}[{n.time}] {n.label:.{_LONGEST_LINE}}" for depth, n in self._lines())
         return "\n".join([f"{self.title} (played by {self.minds})", *lines])
 
     def frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        rows = [(depth, n.name, n.kind, n.number, n.time, n.text) for depth, n in self._lines()]
-        return pd.DataFrame(rows, columns=["depth", "name", "kind", "number", "time", "text"])
+        rows = [(depth, n.name, n.kind, n.number, n.time, n.text, n.inferred) for depth, n in self._lines()]
+        return pd.DataFrame(rows, columns=["depth", "name", "kind", "number", "time", "text", "inferred"])
 
     def graph(self) -> "nx.DiGraph[tuple[str, str, int]]":
         """An edge from each thing to what it rests on. A node is a seat, `action` or `memory`, and a number."""
@@ -81,35 +86,20 @@ class Tree:
         """The first so many lines."""
         lines = self._lines()
         ax = figures.axes(ax, self.title, self.minds, size=(10, figures.height_for(min(len(lines), most))))
-        above: dict[int, int] = {}
-        for row, (depth, node) in enumerate(lines[:most]):
-            above[depth] = row
-            if depth:
-                ax.plot(
-                    [depth - 1, depth - 1, depth],
-                    [above[depth - 1], row, row],
-                    color=figures.GREY,
-                    linewidth=0.8,
-                    zorder=1,
-                )
-            ax.plot(depth, row, "o", color=figures.colour(_KINDS.index(node.kind)), markersize=6)
-            label = figures.plain(f"{node.name}, {node.kind}: {node.text}", max(125 - 4 * depth, 40))
-            ax.text(depth + 0.4, row, label, va="center", fontsize=8, clip_on=True)
-        if lines[most:]:
-            ax.text(0, most, f"and {len(lines) - most} more lines", va="center", fontsize=8, color=figures.GREY)
-        ax.set(xlim=(-0.4, 36), ylim=(min(len(lines), most + 1), -1))
-        ax.set_axis_off()
-        return ax if lines else figures.say_none(ax, "There is none.")
+        shown = [(depth, figures.colour(_KINDS.index(node.kind)), node.label) for depth, node in lines[:most]]
+        more = [(0, figures.GREY, f"and {len(lines) - most} more lines")] if lines[most:] else []
+        return figures.outline(ax, shown + more, 36, 8)
 
     def _lines(self) -> list[tuple[int, Node]]:
         return [line for root in self.roots for line in root.walk()]
 
 
 class _Provenance:
-    def __init__(self, replay: Replay, most: int, depth: int, about: str | None) -> None:
+    def __init__(self, replay: Replay, most: int, depth: int, about: str | None, *, across_seats: bool) -> None:
         if min(most, depth) < 1:
             raise BadInput("most and depth must be 1 or more")
         self._replay, self._most, self._depth = replay, most, depth
+        self._across_seats = across_seats
         self._claim = Claim(about, Roster(replay.header.seats)) if about else None
         self.memories = cache(lambda seat: {each.number: each for each in replay.memories(seat)})
         self.asks = cache(replay.asks)
@@ -123,7 +113,7 @@ class _Provenance:
         scores = [score for each in self._retrievals(seat) if each.ask == ask.number for score in each.scores]
         recalled = [score.memory for score in sorted(scores, key=lambda score: -score.total)]
         text = f"{ask.kind}: {one_line(in_words(json.loads(ask.action))) or 'nothing'}"
-        causes = self._causes(seat, [*concluded, *recalled], depth)
+        causes = self._causes(seat, [*concluded, *recalled], depth) or self._first_knowledge(seat, ask, depth)
         return Node(seat, "action", ask.number, self._replay.clock.label(ask.due), text, causes)
 
     def of_memory(self, memory: MemoryRow, depth: int = 0) -> Node:
@@ -136,15 +126,26 @@ class _Provenance:
 
     def _causes(self, seat: str, numbers: list[int], depth: int) -> tuple[Node, ...]:
         known = filter(None, map(self.memories(seat).get, dict.fromkeys(numbers) if depth < self._depth else ()))
-        fitting = [each for each in known if self._claim is None or self._bears_on_it(each)]
-        return tuple(self.of_memory(each, depth + 1) for each in fitting[: self._most])
+        if self._claim:
+            # Having told others is no source, and what has been followed once need not be shown again.
+            known = filter(
+                lambda m: m.source != seat and (seat, m.number) not in self._shown and self._bears_on_it(m), known
+            )
+        return tuple(self.of_memory(each, depth + 1) for each in islice(known, self._most))
+
+    def _first_knowledge(self, seat: str, ask: AskRow, depth: int) -> tuple[Node, ...]:
+        """A mind is also given memories that no search brought up, such as its diary, and those are not recorded."""
+        earlier = (each for each in self.memories(seat).values() if each.tick <= ask.tick and self._bears_on_it(each))
+        first = islice(earlier, 1 if self._claim and depth < self._depth else 0)
+        return tuple(replace(self.of_memory(each, depth + 1), inferred=True) for each in first)
 
     def _bears_on_it(self, memory: MemoryRow) -> bool:
         return bool(self._claim and self._claim.stance(memory.text, memory.source or memory.seat, memory.seat))
 
     def _speech_behind(self, memory: MemoryRow, depth: int) -> tuple[Node, ...]:
         """What another said comes from an action of theirs."""
-        if memory.event is None or memory.source not in self._replay.header.players or depth >= self._depth:
+        spoken_by_a_seat = memory.source in self._replay.header.players
+        if not (self._across_seats and spoken_by_a_seat) or memory.event is None or depth >= self._depth:
             return ()
         event = next(self._replay.events(after=memory.event - 1), None)
         words = json.dumps(event and words_in(event), ensure_ascii=False)
@@ -154,7 +155,7 @@ class _Provenance:
 
 def reflections(replay: Replay, seat: str, tick: int, most: int, depth: int) -> Tree:
     """The latest first. One that a later reflection rests on is shown under that one."""
-    provenance = _Provenance(replay, most, depth, None)
+    provenance = _Provenance(replay, most, depth, None, across_seats=False)
     own = [each for each in provenance.memories(seat).values() if each.kind == "reflection" and each.tick <= tick]
     roots: list[Node] = []
     for memory in reversed(own):
@@ -164,7 +165,7 @@ def reflections(replay: Replay, seat: str, tick: int, most: int, depth: int) -> 
 
 
 def why(replay: Replay, seat: str, tick: int, kind: str | None, about: str | None, most: int, depth: int) -> Tree:
-    provenance = _Provenance(replay, most, depth, about)
+    provenance = _Provenance(replay, most, depth, about, across_seats=True)
     asks = [ask for ask in provenance.asks(seat) if ask.due <= tick and ask.kind != Think.kind]
     if not (fitting := [ask for ask in asks if kind in (None, ask.kind)]):
         missing = unknown("action", kind, dict.fromkeys(ask.kind for ask in asks)) if kind else "no action"

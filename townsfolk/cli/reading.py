@@ -38,7 +38,7 @@ def trace(
     replay, found = Replay(run), api.load(run).trace(text, at=at, by=by.value)
     label = replay.clock.label
     if json:
-        groups = {"knowers": found.knowers, "denials": found.denials}
+        groups = {"knowers": found.knowers} | ({"denials": found.denials} if found.denials else {})
         say_json(
             {
                 key: [{"name": k.name, "time": k.time.isoformat(), "from": k.source} for k in group]

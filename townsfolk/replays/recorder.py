@@ -13,8 +13,8 @@ from sqlalchemy import Connection, Table, bindparam, delete, insert, update
 from townsfolk.replays import schema
 from townsfolk.replays.answers import AnswerBook
 from townsfolk.replays.past import Past
-from townsfolk.replays.rows import Status
-from townsfolk.replays.writer import UNENDED, Writer
+from townsfolk.replays.rows import UNENDED, Status
+from townsfolk.replays.writer import Writer
 from townsfolk.sim.records import AskRecord, EventRecord, Memory, TickRecord
 
 _SAVE_SECONDS = 1.0

@@ -12,6 +12,7 @@ from townsfolk.sim.clock import Clock
 from townsfolk.sim.records import MemoryKind, Score
 
 Status = Literal["finished", "stopped"]
+UNENDED = "it is still being written, or was killed"
 
 
 class Header(BaseModel):

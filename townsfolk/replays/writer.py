@@ -14,10 +14,8 @@ from sqlalchemy.exc import DBAPIError
 from townsfolk.errors import BadInput, Stopped
 from townsfolk.replays import schema
 from townsfolk.replays.database import migrate, writing_engine
-from townsfolk.replays.rows import Change, Header
+from townsfolk.replays.rows import UNENDED, Change, Header
 from townsfolk.text.files import check_writable
-
-UNENDED = "it is still being written, or was killed"
 
 
 class Writer:

@@ -97,16 +97,18 @@ def report_page(replay: Replay, news: Sequence[str], parent: Replay | None) -> s
     listings = []
     if findings.social:
         figures += _reflection(replay)
+        stock = " (rules draw on stock lines, which recur by chance)" if "rules" in replay.header.minds else ""
+        title = f"Phrases that spread though nobody planted them{stock}"
         columns, rows = catalogue.TABLES["phrases"].read(replay, View())
-        listings = [Listing("Phrases that spread though nobody planted them", columns, list(rows)[:_PHRASES_LISTED])]
+        listings = [Listing(title, columns, list(rows)[:_PHRASES_LISTED])]
     return report.report(replay, Contents(_headline(replay), figures, listings, findings.routine))
 
 
 def _reflection(replay: Replay) -> list[Figure]:
     tree = trees.reflections(replay, replay.header.seats[0], replay.progress.ticks, most=3, depth=3)
-    return [Figure(partial(tree.plot, most=18), "The first seat's latest reflections, with their evidence.")] * bool(
-        tree.roots
-    )
+    return [
+        Figure(partial(tree.plot, most=18), "The first seat's latest reflections, with their evidence.", wide=True)
+    ] * bool(tree.roots)
 
 
 def _headline(replay: Replay) -> str:

@@ -16,6 +16,7 @@ from townsfolk.viewer.state import Viewer
 from townsfolk.worlds.parts import find_part
 
 _SMALLEST, _LARGEST = (320, 200), (7680, 4320)
+_PICTURES = {".png", ".gif", ".jpg", ".jpeg", ".svg", ".pdf", ".webp", ".mp4"}
 _LONGEST_GIF = 120
 _PATIENCE_SECONDS = 15
 """How long a run that is to be followed may take to make its file."""
@@ -44,6 +45,9 @@ def view(path: Path, watch: Watch) -> None:
         )
     if len({each.resolve() for each in (path, *files)}) <= len(files):
         raise BadInput(f"{files[-1]}: the run and each picture need a file of their own; choose another name")
+    for file, suffix in ((watch.screenshot, ".png"), (watch.gif, ".gif")):
+        if file and file.suffix.lower() in _PICTURES - {suffix}:
+            raise BadInput(f"{file}: this picture is a {suffix[1:].upper()}; end its name in {suffix}")
     for file in files:
         check_writable(file, force=watch.force)
     deadline = time.monotonic() + _PATIENCE_SECONDS * (watch.follow and not files)
@@ -62,14 +66,18 @@ def view(path: Path, watch: Watch) -> None:
 def open_viewer(path: Path, watch: Watch) -> Viewer:
     replay = Replay(path)
     part = find_part(replay.header.world, "scene")
-    viewer = Viewer(replay, part.SCENE if part else RingScene, watch.seat and replay.seat(watch.seat))
+    viewer = Viewer(replay, part.SCENE if part else RingScene, None if watch.seat is None else replay.seat(watch.seat))
     viewer.following, viewer.playback.speed = watch.follow, watch.speed
     viewer.select(watch.select and replay.seat(watch.select))
-    viewer.playback.seek(_first_moment(viewer, watch) if watch.at is None else replay.tick(watch.at))
     if viewer.selected and viewer.scene.camera:
         viewer.scene.camera.follow()
     if watch.trace is not None:
         viewer.trace(watch.trace)
+    if watch.at is None:
+        viewer.playback.seek(_first_moment(viewer, watch))
+    else:
+        own = viewer.scene.tick_of(str(watch.at))
+        viewer.playback.seek(replay.tick(watch.at) if own is None else own)
     return viewer
 
 
@@ -79,7 +87,7 @@ def _first_moment(viewer: Viewer, watch: Watch) -> float:
         return story.end
     if not (watch.screenshot or watch.gif):
         return scene.opening()
-    moment = None if watch.trace else scene.highlight(viewer.selected)
+    moment = max(viewer.knowers.ticks, default=None) if viewer.knowers else scene.highlight(viewer.selected)
     if not watch.screenshot:
         return max((moment or 0) - watch.seconds / 2 * watch.speed * scene.ticks_a_second, scene.opening())
     return moment if moment is not None else story.events[-1].tick if story.events else 0

@@ -11,6 +11,8 @@ from townsfolk.viewer.canvas import Canvas, Style
 from townsfolk.viewer.colours import FAINT, MUTED, PANEL, RAISED, Colour, mix
 from townsfolk.viewer.labels import Labels
 
+_SHIFTS = sorted(range(-96, 97, 4), key=abs)
+"""How far up or down from its line a name may be put."""
 _SMALL = Style(9.5, FAINT)
 
 
@@ -61,7 +63,7 @@ def draw_chart(canvas: Canvas, box: FRect, chart: Chart) -> None:
         canvas.text(f"{chart.unit}{_short(value)}", (left - 6, y), _SMALL, "midright")
     for day in sorted({max(round(each), 1) for each in _round_numbers(0, chart.days, 5) if each <= chart.days}):
         canvas.text(f"{'day ' * (day == 1)}{day}", (place(day, 0)[0], plot.bottom + 4), _SMALL, "midtop")
-    labels = Labels(canvas, box)
+    labels = Labels(canvas, FRect(box.left, plot.top - 10, box.width, plot.height + 14))
     for name, colour, points in filter(lambda each: each.points, chart.series):
         for stretch in _unbroken(points):
             canvas.line([place(*point) for point in stretch], colour, 1.6)
@@ -69,7 +71,7 @@ def draw_chart(canvas: Canvas, box: FRect, chart: Chart) -> None:
         canvas.circle(end, 2.5, colour)
         style = _SMALL._replace(colour=colour)
         x = end[0] + 9 + canvas.width(name, style, 60) / 2
-        labels.tag(name, [(x, end[1] + shift) for shift in (0, -8, 8, -16, 16, -30, 30)], style, PANEL, 60)
+        labels.tag(name, [(x, end[1] + shift) for shift in _SHIFTS], style, PANEL, 60)
 
 
 def _unbroken(points: Sequence[tuple[int, float]]) -> list[Sequence[tuple[int, float]]]:

@@ -90,8 +90,8 @@ class Controls:
             return
         actions: dict[str, Callable[[], object]] = {
             " ": playback.toggle,
-            "n": partial(playback.skip, 1),
-            "p": partial(playback.skip, -1),
+            "n": partial(viewer.skip, 1),
+            "p": partial(viewer.skip, -1),
             "v": viewer.toggle_seat,
             "a": viewer.toggle_everything,
             "t": partial(viewer.begin_typing, "trace"),
@@ -101,7 +101,7 @@ class Controls:
             **{str(number): partial(viewer.show, tab) for number, tab in enumerate(get_args(Tab), 1)},
         }
         if camera:
-            actions |= {"f": camera.fit, "l": camera.fit if camera.following else camera.follow}
+            actions |= {"f": camera.fit, "l": viewer.toggle_following}
             actions |= {
                 key: partial(camera.magnify, _ZOOM_STEP**power) for key, power in (("+", 1), ("=", 1), ("-", -1))
             }

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pygame import FRect
 
+from townsfolk.replays.rows import UNENDED
 from townsfolk.viewer.canvas import Anchor, Canvas, Style
 from townsfolk.viewer.colours import BLACK, FAINT, GOLD, INK, MUTED, NIGHT, PANEL, RED, RULE, TEXT, WHITE, Colour, mix
 from townsfolk.viewer.labels import chip
@@ -88,11 +89,11 @@ def _draw_bottom(canvas: Canvas, box: FRect, viewer: Viewer) -> FRect:
     def cell(x: float, size: float = 28) -> FRect:
         return FRect(0, 0, size, size).move_to(center=(x, box.centery))
 
-    icon_button(canvas, cell(28), "skip", partial(playback.skip, -1), "The last thing that happened (P)", -1)
+    icon_button(canvas, cell(28), "skip", partial(viewer.skip, -1), "The last thing that happened (P)", -1)
     icon_button(canvas, cell(58), "step", partial(playback.step, -1), "Step back (←)", -1)
     icon_button(canvas, cell(94, 36), "pause" if playback.playing else "play", playback.toggle, "Play or pause (Space)")
     icon_button(canvas, cell(130), "step", partial(playback.step, 1), "Step on (→)")
-    icon_button(canvas, cell(160), "skip", partial(playback.skip, 1), "The next thing that happens (N)")
+    icon_button(canvas, cell(160), "skip", partial(viewer.skip, 1), "The next thing that happens (N)")
     button(canvas, cell(200, 22), "−", partial(playback.change_speed, -1), "Slower (↓)")
     canvas.text(f"{playback.speed:g}×", (233, box.centery), Style(11.5, MUTED), "center")
     button(canvas, cell(266, 22), "+", partial(playback.change_speed, 1), "Faster (↑)")
@@ -110,7 +111,7 @@ def _status(viewer: Viewer) -> tuple[str, Colour] | None:
     story = viewer.story
     if story.replay.progress.status == "finished":
         return None
-    if viewer.following:
+    if viewer.following and story.replay.progress.reason == UNENDED:
         return "following", RED
     return ("stopped here" if story.seat else "stopped early", MUTED) if viewer.playback.horizon >= story.end else None
 
@@ -121,7 +122,7 @@ def _draw_timeline(canvas: Canvas, box: FRect, viewer: Viewer) -> None:
     here = box.left + min(playback.now, playback.span) * across
     canvas.rect(FRect(box.left, rail - 2, box.width, 4), RULE, 2)
     canvas.rect(FRect(box.left, rail - 2, here - box.left, 4), GOLD, 2)
-    highlighted = viewer.found if viewer.texts["search"].strip() else viewer.knowers
+    highlighted = viewer.highlighted
     track, strip = highlighted or playback.marks, FRect(box.left - 1, rail - 21, box.width + 2, 16)
     for past, shown in ((False, strip), (True, FRect(strip.topleft, (here - strip.left + 2, strip.height)))):
         with canvas.clipped(shown):
@@ -168,7 +169,8 @@ def _draw_hint(canvas: Canvas, viewer: Viewer, timeline: FRect) -> None:
         return
     hint = next((each.hint for each in reversed(canvas.hotspots) if each.box.collidepoint(pointer)), "")
     if timeline.collidepoint(pointer):
-        hint = viewer.playback.label(round((pointer.x - timeline.left) / timeline.width * viewer.playback.span))
+        tick = round((pointer.x - timeline.left) / timeline.width * viewer.playback.span)
+        hint = f"{viewer.playback.label(tick)} (tick {tick})".strip()
     if hint:
         style = Style(10.5, INK)
         box = FRect(0, 0, canvas.width(hint, style, 300) + 14, 20).move_to(midbottom=(pointer.x, pointer.y - 14))

@@ -1,6 +1,7 @@
 """Where in a story the viewer is, and how it moves on."""
 
 from math import floor
+from typing import Any
 
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import EventRow
@@ -83,10 +84,10 @@ class Playback:
         else:
             self._go_along(self.everything, direction)
 
-    def skip(self, direction: int) -> None:
-        self._go_along(self.marks if self.marks.ticks else self.notable, direction)
+    def skip(self, direction: int, along: Track[Any] | None = None) -> None:
+        self._go_along(along or (self.marks if self.marks.ticks else self.notable), direction)
 
-    def _go_along(self, track: Track[Colour] | Track[EventRow], direction: int) -> None:
+    def _go_along(self, track: Track[Any], direction: int) -> None:
         if direction > 0:
             self.seek(track.next_tick(self.now) or self.story.end)
         else:

@@ -35,12 +35,15 @@ class Scene(ABC):
     ticks_a_second: float = 1
     """At the ordinary speed."""
     camera: Camera | None = None
-    length: int | None = None
-    """In ticks, if it is set beforehand. Otherwise a seat's timeline must not show when the run ends."""
 
     def __init__(self, story: Story) -> None:
         self.story = story
         self._first_names = Counter(map(first_name, story.seats))
+
+    @property
+    def length(self) -> int | None:
+        """In ticks, if it is set beforehand. Otherwise a seat's timeline must not show when the run ends."""
+        return None
 
     @abstractmethod
     def take(self, event: EventRow) -> None: ...
@@ -62,6 +65,13 @@ class Scene(ABC):
 
     def time(self, now: float) -> str:
         return self.story.clock.label(int(now))
+
+    def time_of(self, event: EventRow) -> str:
+        return self.time(event.tick)
+
+    def tick_of(self, label: str) -> int | None:
+        """The moment that a label of `time` stands for, if the clock would read it otherwise."""
+        return None
 
     def persona(self, name: str, now: float) -> list[tuple[str, str]]:
         """Headings and texts, as far as this point of view may see them."""

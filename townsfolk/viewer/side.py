@@ -65,8 +65,9 @@ def _draw_person(canvas: Canvas, box: FRect, viewer: Viewer, name: str) -> FRect
     seeing = story.seat == name
     last = button(canvas, FRect(left, box.top + 48, 104, 24), "See it as them", viewer.toggle_seat, "V", on=seeing)
     if camera := viewer.scene.camera:
-        toggle = camera.fit if camera.following else camera.follow
-        button(canvas, FRect(last.right + 6, last.top, 62, 24), "Follow", toggle, "L", on=camera.following)
+        button(
+            canvas, FRect(last.right + 6, last.top, 62, 24), "Follow", viewer.toggle_following, "L", on=camera.following
+        )
     canvas.rect(FRect(box.left, box.top + 82, box.width, 1), RULE)
     return FRect(box.left, box.top + 83, box.width, box.height - 83)
 
@@ -106,7 +107,7 @@ def _traced(viewer: Viewer) -> Iterator[Item]:
         yield Item(viewer.problem, style=Style(11, RED))
         return
     heard = viewer.knowers.until(viewer.playback.now)
-    yield Item(f"“{viewer.texts['trace']}”", f"{len(heard)} of {len(viewer.story.seats)} have heard", colour=GOLD)
+    yield Item(f"“{viewer.traced}”", f"{len(heard)} of {len(viewer.story.seats)} have heard", colour=GOLD)
     for each in heard:
         source = f"from {each.source}" if each.source else "a source"
         colour, click = viewer.scene.colour(each.name), partial(viewer.go_to, each.tick)
@@ -115,7 +116,7 @@ def _traced(viewer: Viewer) -> Iterator[Item]:
 
 def _line(viewer: Viewer, event: EventRow) -> Item:
     scene, story = viewer.scene, viewer.story
-    time, click = scene.time(event.tick), partial(viewer.go_to, event.tick)
+    time, click = scene.time_of(event), partial(viewer.go_to, event.tick)
     private = not story.seat and 0 < len(event.audience) < min(len(story.seats), 4)
     if (words := words_in(event)) and event.actor:
         hearers = hearers_of(event) or [name for name in event.audience if private and name != event.actor]

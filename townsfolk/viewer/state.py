@@ -39,6 +39,7 @@ class Viewer:
         self.texts: dict[Field, str] = {"search": "", "trace": ""}
         self.found = Track[EventRow]()
         self.knowers: Track[Knower] | None = None
+        self.traced = ""
         self.problem = ""
         """Why the phrase cannot be traced."""
         self._insides: dict[str, Inside] = {}
@@ -64,6 +65,18 @@ class Viewer:
         if self.selected not in self._insides:
             self._insides = {self.selected: Inside(self.scene, self.selected)}
         return self._insides[self.selected]
+
+    @property
+    def highlighted(self) -> Track[EventRow] | Track[Knower] | None:
+        """What the timeline marks in place of the notable events."""
+        return self.found if self.texts["search"].strip() else self.knowers
+
+    def skip(self, direction: int) -> None:
+        self.playback.skip(direction, self.highlighted)
+
+    def toggle_following(self) -> None:
+        if (camera := self.scene.camera) and self.selected:
+            (camera.fit if camera.following else camera.follow)()
 
     def select(self, name: str | None) -> None:
         self.selected = name
@@ -111,7 +124,7 @@ class Viewer:
 
     def trace(self, phrase: str) -> None:
         """Raises `BadInput` for a phrase with no word to look for."""
-        self.texts["trace"], self.knowers, self.problem = phrase, None, ""
+        self.texts["trace"], self.traced, self.knowers, self.problem = phrase, phrase, None, ""
         if phrase.strip():
             story = self.story
             events = (_with_hearers(each, story) for each in story.events) if story.seat else story.events
@@ -147,14 +160,17 @@ class Viewer:
             self.select(None)
 
     def read_on(self) -> None:
-        """Take in what has been written since. A file that is being replaced is tried again next time."""
+        """Take in what has been written since. Whoever is playing at the end stays at the end.
+
+        A file that is being replaced is tried again next time.
+        """
         before = self.story.replay
+        keeping_up = self.playback.playing and self.playback.now == self.story.end
         try:
             replay = Replay(before.path)
             if replay.progress == before.progress:
                 return
-            same = (replay.header.seed, replay.header.seats) == (before.header.seed, before.header.seats)
-            if same and replay.progress.ticks >= before.progress.ticks:
+            if self.story.goes_on_in(replay):
                 self.playback.read_on(replay)
                 self._look_again()
             elif replay.header.world == before.header.world:
@@ -162,6 +178,8 @@ class Viewer:
                 self._replace_story(replay, self.story.seat if self.story.seat in replay.header.seats else None)
         except BadInput:
             return
+        if keeping_up:
+            self.playback.seek(self.story.end)
 
     def _replace_story(self, replay: Replay, seat: str | None) -> None:
         old, self.playback = self.playback, Playback(self._make_scene(Story(replay, seat)))
@@ -175,7 +193,7 @@ class Viewer:
         self._insides = {}
         self.search(self.texts["search"])
         if self.knowers and self.typing != "trace":
-            self.trace(self.texts["trace"])
+            self.trace(self.traced)
 
 
 def _with_hearers(event: EventRow, story: Story) -> EventRow:

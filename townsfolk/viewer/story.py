@@ -25,17 +25,23 @@ class Story:
         self.numbers = {name: number for number, name in enumerate(self.seats)}
         self.events: list[EventRow] = []
         """Numbered within the story. In a seat's, the audience is that seat alone."""
-        self._last_id = -1
+        self._last: EventRow | None = None
 
     @property
     def end(self) -> int:
         return self.replay.progress.ticks
 
+    def goes_on_in(self, replay: Replay) -> bool:
+        """Whether a later opening of the file holds the same run, and not another that has taken its place."""
+        last = self._last
+        unchanged = last is None or next(replay.events(after=last.id - 1), None) == last
+        return unchanged and replay.header == self.replay.header and replay.progress.ticks >= self.end
+
     def read_on(self, replay: Replay) -> list[EventRow]:
         """Take in, and give, the events that a later opening of the file has."""
         self.replay, known = replay, len(self.events)
-        for row in replay.events(seat=self.seat, after=self._last_id):
-            self._last_id = row.id
+        for row in replay.events(seat=self.seat, after=self._last.id if self._last else -1):
+            self._last = row
             self.events.append(row._replace(id=len(self.events), audience=(self.seat,) if self.seat else row.audience))
         return self.events[known:]
 

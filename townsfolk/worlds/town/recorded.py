@@ -157,6 +157,8 @@ def _is_a_step(start: Tile, end: Tile) -> bool:
 
 def _task(activity: str) -> str:
     """Of `working (wiping the counter)`, the part in brackets."""
+    if activity.startswith("conversing about"):
+        return "talking"  # The rest is a summary of all that is going to be said.
     inner = re.search(r"\(([^()]+)\)\W*$", activity)
     return (inner[1] if inner else activity).strip(" .") or "standing"
 

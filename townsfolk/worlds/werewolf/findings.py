@@ -88,7 +88,10 @@ FINDINGS = Findings(
     tables={"ballots": BALLOTS, "suspicion": SUSPICION, "fates": FATES},
     plots={
         "ballots": Plot(_plot_ballots, "Each row is a voter. A red ballot was for a werewolf."),
-        "suspicion": Plot(_plot_suspicion, "Going by claims and ballots. The thick lines are werewolves."),
+        "suspicion": Plot(
+            _plot_suspicion,
+            "Who has accused or voted for each, and not since cleared them. The thick lines are werewolves.",
+        ),
         "fates": Plot(_plot_fates, "How long each player lasted, and whether their side won."),
     },
     routine=[events.RoleGiven.kind],

@@ -40,7 +40,7 @@ def _ballots(replay: Replay, view: View) -> Rows:
 
 
 def _suspicion(replay: Replay, view: View) -> Rows:
-    """After each speech and vote: the share of the other living players whose last word on someone was against them."""
+    """After each speech and vote: the share of the living who have accused a player, and not since cleared them."""
     roles, living = roles_in(replay, view), list(replay.header.seats)
     against: defaultdict[str, set[str]] = defaultdict(set)
     for tick, number, event in _game(replay, view):

@@ -31,10 +31,13 @@ class BoardScene(Scene):
 
     def __init__(self, story: Story) -> None:
         super().__init__(story)
-        self.length = story.replay.scenario.get("days", 1) * TICKS_A_DAY
         self._mail = Track[Sent]()
         self._levels = Track[Measured]()
         self._bands = lru_cache(maxsize=1)(self._find_bands)
+
+    @property
+    def length(self) -> int:
+        return int(self.story.replay.scenario.get("days", 1)) * TICKS_A_DAY
 
     @abstractmethod
     def draw_stalls(self, canvas: Canvas, stalls: dict[str, FRect], look: Look) -> Bodies: ...
@@ -59,7 +62,10 @@ class BoardScene(Scene):
         return OPENING
 
     def persona(self, name: str, now: float) -> list[tuple[str, str]]:
-        briefs = self.story.replay.scenario.get("briefs", {})
+        replay = self.story.replay
+        briefs = {
+            key if key == "*" else replay.seat(key): text for key, text in replay.scenario.get("briefs", {}).items()
+        }
         own = briefs.get(name, briefs.get("*", ""))
         return [("Brief", own)] if self.story.shows_inside(name) else []
 

@@ -1,7 +1,7 @@
 """The map as a picture. It is painted in squares, each when it is first seen at a zoom."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 from math import floor
@@ -49,6 +49,8 @@ class Building(NamedTuple):
     name: str
     box: FRect
     """In tiles, with its walls."""
+    front: FRect
+    """The part that its sign goes on. All of a rambling place could reach over its neighbour."""
     indoors: tuple[FRect, ...]
     colour: Colour
 
@@ -119,8 +121,9 @@ class Ground:
         for tile in {(x + dx, y + dy) for x, y in indoors for dx, dy in _AROUND}:
             self._walls.setdefault(tile, wall)
         self._walls |= dict.fromkeys(indoors, wall)
-        box = FRect(tiles[0], (1, 1)).unionall([FRect(tile, (1, 1)) for tile in tiles]).inflate(2, 2)
-        self.buildings.append(Building(place.name, box, tuple(map(FRect, blocks(indoors))), wall))
+        box = _bounds(tiles)
+        front = box if len(tiles) > box.width * box.height / 3 else _bounds(place.main_room.tiles)
+        self.buildings.append(Building(place.name, box, front, tuple(map(FRect, blocks(indoors))), wall))
 
     def _mark(self, x: int, y: int) -> str:
         """Beyond the map's edge, rivers and roads run on through woods."""
@@ -180,6 +183,10 @@ class Ground:
         yield _blob(colour, joined, self._tile_pixels)
         if mark in joins and lot % 5 == 0 and all(joined):
             yield paint(scenery("ripple" if mark == marks.WATER else "pebbles"), 1, 1, self._tile_pixels)
+
+
+def _bounds(tiles: Sequence[Tile]) -> FRect:
+    return FRect(tiles[0], (1, 1)).unionall([FRect(tile, (1, 1)) for tile in tiles]).inflate(2, 2)
 
 
 def _lot(x: int, y: int) -> int:

@@ -26,6 +26,8 @@ _SECONDS_A_SECOND = 24
 """At the ordinary speed, so that a line of talk, which takes a minute, can be read."""
 _BUBBLE_SECONDS = 75
 _MOST_BUBBLES = 4
+_NEWS_MINUTES = 30
+"""How long a happening, or a thing's new state, is pointed out."""
 _DARK, _DAWN, _DUSK, _LAMP, _DIM = map(rgb, ("525f9e", "e8c4b8", "f0bf9c", "fff0cf", "a8adc2"))
 _DAYLIGHT = Track(
     [(0, _DARK), (290, _DARK), (360, _DAWN), (440, WHITE), (1070, WHITE), (1160, _DUSK), (1250, _DARK), (1440, _DARK)]
@@ -48,20 +50,34 @@ class TownScene(Scene):
     def __init__(self, story: Story) -> None:
         super().__init__(story)
         scenario = story.replay.scenario
-        self._ground = Ground(validate(Layout, scenario.get("map"), story.replay.path))
+        self._ground = Ground(layout := validate(Layout, scenario.get("map"), story.replay.path))
+        self._layout = layout
         self._residents = Residents(story)
         self._speech = Track[events.Said]()
+        self._recorded = bool(scenario.get("playback"))
+        self._states: dict[tuple[str, ...], Track[str]] = {}
+        """By place, room and thing. What happens in a room as a whole has no thing."""
         self._learned: dict[str, int] = {}
         self._risen: dict[str | None, int] = {}
         first, *others = (building.box for building in self._ground.buildings)
         self.camera: Camera = Camera(first.unionall(others).inflate(7, 6))
         self.ticks_a_second = _SECONDS_A_SECOND / story.clock.tick_seconds
-        self.length = story.clock.ticks(minutes=scenario.get("days", 1) * 24 * 60)
+
+    @property
+    def length(self) -> int:
+        return self.story.clock.ticks(minutes=self.story.replay.scenario.get("days", 1) * 24 * 60)
 
     def take(self, event: EventRow) -> None:
         self._residents.take(event)
         if event.kind == events.Said.kind:
             self._speech.add(event.tick, self.story.read(event, events.Said))
+        elif event.kind == events.Changed.kind:
+            changed = self.story.read(event, events.Changed)
+            track = self._states.setdefault((changed.place, changed.room, changed.thing), Track())
+            track.add(event.tick, f"{changed.thing}: {changed.state}")
+        elif event.kind == events.Happened.kind:
+            happened = self.story.read(event, events.Happened)
+            self._states.setdefault((happened.place, happened.room), Track()).add(event.tick, happened.text)
         elif event.kind == events.Learned.kind and self.story.seat:
             self._learned.setdefault(self.story.read(event, events.Learned).place, event.tick)
         elif event.kind == events.Walked.kind and event.tick > self.story.clock.ticks(minutes=5):
@@ -101,11 +117,11 @@ class TownScene(Scene):
         if self.story.shows_inside(name):
             own = next(each for each in self.story.replay.scenario["residents"] if each["name"] == name)
             who = ", ".join(filter(None, [str(own.get("age") or ""), own.get("traits")]))
-            lines += [
-                ("Who", f"{who}{'. ' * bool(who)}{own.get('about', '')}"),
-                ("These days", own.get("currently", "")),
-            ]
-            lines += [("Routine", own.get("routine", ""))]
+            lines += [("Who", f"{who}{'. ' * bool(who)}{own.get('about', '')}")]
+            # A recording has these two only as they were at its end.
+            later = ", at the recording's end" if self._recorded else ""
+            if not (later and self.story.seat):
+                lines += [(f"These days{later}", own.get("currently", "")), (f"Routine{later}", own.get("routine", ""))]
         return lines
 
     def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
@@ -139,7 +155,8 @@ class TownScene(Scene):
         return bodies
 
     def _knows(self, place: str, now: float) -> bool:
-        return not self.story.seat or self._learned.get(place, now + 1) <= now
+        """A recording does not say which places a resident knows."""
+        return not self.story.seat or self._recorded or self._learned.get(place, now + 1) <= now
 
     def _draw_roofs(self, canvas: Canvas, now: float) -> None:
         """A seat cannot see into a building that it does not know."""
@@ -178,6 +195,7 @@ class TownScene(Scene):
         for said in speeches:
             size = (230, 6, 11.5) if close else (180, 4, 10)
             labels.bubble(self.short(said.actor), said.words, bodies[said.actor], self.colour(said.actor), *size)
+        self._draw_states(canvas, labels, look.now)
         names = sorted(bodies, key=lambda name: (name != look.selected, self.story.numbers[name]))
         tags = {}
         for name in names:
@@ -200,13 +218,26 @@ class TownScene(Scene):
                 places = [(tag.centerx + shift, tag.bottom + 9) for shift in (0, 40, -40)]
                 labels.tag(activity, places, Style(9.5, INK), PAPER, 170)
 
+    def _draw_states(self, canvas: Canvas, labels: Labels, now: float) -> None:
+        for address, track in self._states.items():
+            latest = track.latest(now)
+            if latest and now - latest.tick < self.story.clock.ticks(minutes=_NEWS_MINUTES):
+                site = self._layout.find(": ".join(address))
+                tiles = (site.thing or site.room or site.place.main_room).tiles
+                x, y = spot = self.camera.point(*(Vector2(tiles[len(tiles) // 2]) + Vector2(0.5, 0.5)))
+                canvas.circle(spot, max(0.8 * self.camera.tile, 7), RED, 2)
+                places = [(x, y + side * (self.camera.tile + gap)) for gap in (8, 28) for side in (-1, 1)]
+                labels.tag(latest.value, places, Style(10, INK, True), mix(RED, WHITE, 0.45), 240)
+
     def _draw_signs(self, labels: Labels, now: float, close: bool) -> None:
+        """Where the whole name finds no place, as much as is about as wide as the building."""
         style = Style(11.5 if close else 9, INK, close)
         for building in self._ground.buildings:
             if self._knows(building.name, now):
-                box = self.camera.box(building.box)
+                box = self.camera.box(building.front)
                 places = [(box.centerx, y) for y in (box.top + 2, box.bottom - 2, box.top - 13, box.bottom + 13)]
-                labels.tag(building.name, places, style, PAPER, max(box.width + 16, 80))
+                if not labels.tag(building.name, places, style, PAPER, 260):
+                    labels.tag(building.name, places, style, PAPER, max(box.width, 60))
 
     def _speeches(self, look: Look, bodies: Bodies) -> list[events.Said]:
         """The latest line of each conversation in sight, the chosen resident's first."""

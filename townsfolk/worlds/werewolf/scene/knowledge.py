@@ -27,20 +27,35 @@ class Standing:
     moves: tuple[Move, ...] = ()
     tally: dict[str, int] = field(default_factory=dict)
     news: tuple[str, ...] = ()
-    result: str = ""
+    ending: events.Ended | None = None
+
+    @property
+    def phase(self) -> str:
+        return f"{'night' if self.night else 'day'} {self.round}" if self.round else "the start"
 
     def after(self, event: Event, told: tuple[str, ...]) -> "Standing":
         """`told` is the event's audience, as far as it is known."""
         match event:
             case events.NightFell():
                 # The vote that ended the day falls in the same tick, and would never be seen if it went now.
-                return replace(self, round=event.round, night=True, speech=None)
+                return replace(
+                    self,
+                    round=event.round,
+                    night=True,
+                    speech=None,
+                    moves=tuple(m for m in self.moves if m.what not in ROLES),
+                )
             case events.Dawned():
+                # Likewise the night's last move.
                 quiet = () if event.dead else ("Nobody has died in the night.",)
-                return replace(self, round=event.round, night=False, speech=None, moves=(), tally={}, news=quiet)
+                return replace(
+                    self, round=event.round, night=False, speech=None, moves=self._powers(), tally={}, news=quiet
+                )
             case events.Said():
                 own = {c.player: c.says for c in event.claims if c.player == event.actor and c.says in ROLES}
-                return replace(self if event.last else self._cleared(), speech=event, claimed=self.claimed | own)
+                return replace(
+                    self if event.last else replace(self._cleared(), moves=()), speech=event, claimed=self.claimed | own
+                )
             case events.PackSaid():
                 return replace(self._cleared(), speech=event)
             case events.Voted():
@@ -57,8 +72,7 @@ class Standing:
             case events.RunoffCalled() | events.NobodyExiled():
                 return replace(self, news=(event.describe(),))
             case events.Ended():
-                result = event.describe().partition(".")[0]
-                return replace(self, roles=dict(event.roles), result=result, speech=None)
+                return replace(self, roles=dict(event.roles), ending=event, speech=None)
         return self._after_secret(event, told)
 
     def _after_secret(self, event: Event, told: tuple[str, ...]) -> "Standing":
@@ -69,7 +83,13 @@ class Standing:
                 return self._knowing({**dict.fromkeys(event.pack, "werewolf"), event.name: event.role})
             case events.Checked():
                 known = self._knowing({event.target: "werewolf" if event.werewolf else "not a wolf"})
-                return known._doing(event, [Move(name, event.target, "seer") for name in told])
+                return known._doing(
+                    event,
+                    [
+                        Move(name, event.target, "medium" if isinstance(event, events.Sensed) else "seer")
+                        for name in told
+                    ],
+                )
             case events.Protected():
                 return self._doing(event, [Move(name, event.target, "guard") for name in told])
             case events.PotionUsed():
@@ -89,4 +109,7 @@ class Standing:
         return replace(kept, moves=(*kept.moves, *moves), news=(event.describe(),), speech=None)
 
     def _cleared(self) -> "Standing":
-        return replace(self, moves=tuple(move for move in self.moves if move.what in ROLES), tally={}, news=())
+        return replace(self, moves=self._powers(), tally={}, news=())
+
+    def _powers(self) -> tuple[Move, ...]:
+        return tuple(move for move in self.moves if move.what in ROLES)

@@ -7,6 +7,7 @@ from pygame import FRect, Vector2
 
 from townsfolk.replays.rows import EventRow
 from townsfolk.sim.events import Event
+from townsfolk.text.words import fold
 from townsfolk.viewer.canvas import Canvas, Style
 from townsfolk.viewer.colours import (
     BLACK,
@@ -69,11 +70,14 @@ class TableScene(Scene):
         super().__init__(story)
         self._standings = Track[Standing]()
         self._votes: list[int] = []
+        self._phases: list[str] = []
+        """For each event, since a tick may hold the end of one and the start of the next."""
 
     def take(self, event: EventRow) -> None:
         if kind := _KINDS.get(event.kind):
             standing = self._standings.value(event.tick, Standing())
             self._standings.add(event.tick, standing.after(self.story.read(event, kind), event.audience))
+        self._phases.append(self.time(event.tick))
         if event.kind == events.Voted.kind:
             self._votes.append(event.tick)
 
@@ -84,8 +88,13 @@ class TableScene(Scene):
         return _MARKS.get(event.kind)
 
     def time(self, now: float) -> str:
-        standing = self._standings.value(now, Standing())
-        return f"{'night' if standing.night else 'day'} {standing.round}" if standing.round else "the start"
+        return self._standings.value(now, Standing()).phase
+
+    def time_of(self, event: EventRow) -> str:
+        return self._phases[event.id]
+
+    def tick_of(self, label: str) -> int | None:
+        return next((event.tick for event in self.story.events if self._phases[event.id] == fold(label)), None)
 
     def highlight(self, selected: str | None) -> int | None:
         return self._votes[0] if self._votes else None
@@ -116,8 +125,14 @@ class TableScene(Scene):
             self._draw_seat(canvas, name, body, standing)
         for by, at, what in standing.moves if look.knowers is None else ():
             colour, gap = self.colour(by) if what == "vote" else _ROLES[what], 0.52 * tall
-            canvas.arrow(bodies[by].center, bodies[at].center, mix(colour, BLACK, 0.6), 5, 0.06, gap - 2)
-            canvas.arrow(bodies[by].center, bodies[at].center, colour, 3.4, 0.06, gap + 1)
+            start, end = bodies[by].center, Vector2(bodies[at].center)
+            if by == at:
+                canvas.circle(end, 0.62 * tall, colour, 3)
+                continue
+            # One that comes from below stops under the name plate, which would hide its head.
+            end.y += 0.42 * tall * (start[1] > end.y + tall)
+            canvas.arrow(start, end, mix(colour, BLACK, 0.6), 5.4, 0.06, gap - 2)
+            canvas.arrow(start, end, colour, 3.4, 0.06, gap + 1)
         for name, body in bodies.items():
             self._draw_plate(canvas, name, body, standing, look)
         if speech and look.knowers is None:
@@ -200,15 +215,15 @@ class TableScene(Scene):
 
     def _draw_news(self, canvas: Canvas, area: FRect, standing: Standing) -> None:
         top = area.top + 12
-        if standing.result:
-            colour = RED if "werewolves" in standing.result else GREEN if "village" in standing.result else _PLAIN
-            top = (
-                chip(
-                    canvas, standing.result, (area.centerx, top), Style(20, INK, True), colour, "midtop", area.width
-                ).bottom
-                + 5
+        if ending := standing.ending:
+            colour, result = (
+                {"werewolves": RED, "village": GREEN, None: _PLAIN}[ending.winner],
+                ending.describe().partition(".")[0],
             )
-        for news in standing.news[-1 if standing.result else -2 :]:
+            top = (
+                chip(canvas, result, (area.centerx, top), Style(20, INK, True), colour, "midtop", area.width).bottom + 5
+            )
+        for news in standing.news[-1 if standing.ending else -2 :]:
             top = chip(canvas, news, (area.centerx, top), Style(13), NIGHT, "midtop", area.width - 60).bottom + 4
 
 

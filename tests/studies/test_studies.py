@@ -1,0 +1,242 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from scipy import stats
+
+import townsfolk as tf
+from tests.support.server import Server, error
+from townsfolk.studies.intervals import share_interval
+
+GAMES = ["werewolf", "--seeds", 4, "--vary", "rules.talk_rounds=0,1", "--trace", "suspect"]
+TOWN = {"memory.embedder": "lexical", "days": 0.05}
+
+
+def rows(folder):
+    with Path(folder, "results.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_each_row_is_the_run_that_its_seed_and_settings_give_with_means_and_paired_differences():
+    study = tf.study(
+        "werewolf", seeds=6, vary={"rules.talk_rounds": [0, 2]}, workers=1, outcomes={"heard": {"trace": "checked"}}
+    )
+    results = study.results
+    assert results[["seed", "rules.talk_rounds"]].values.tolist() == [
+        [seed, arm] for seed in range(6) for arm in (0, 2)
+    ]
+    alone = tf.run("werewolf", seed=3, settings={"rules.talk_rounds": 2})
+    assert results.iloc[7][["digest", "rounds", "heard"]].tolist() == [
+        alone.digest,
+        alone.metrics["rounds"],
+        len(alone.trace("checked").knowers),
+    ]
+    silent, talking = (results[results["rules.talk_rounds"] == arm].vote_accuracy.to_numpy() for arm in (0, 2))
+    mean = study.summary().query("outcome == 'vote_accuracy'").iloc[1]
+    assert (mean.low, mean.high) == pytest.approx(stats.ttest_1samp(talking, 0).confidence_interval(), abs=1e-5)
+    paired = study.differences().query("outcome == 'vote_accuracy'").iloc[0]
+    assert (paired.low, paired.high) == pytest.approx(stats.ttest_rel(talking, silent).confidence_interval(), abs=1e-5)
+    assert len(study.table("fates")) == 12 * 8
+    for ax in (study.plot("rounds"), study.plot("won", table="fates", by="side"), study.plot_trace("checked")):
+        assert any("played by rules" in text.get_text() for text in ax.texts)
+    assert "12 of 12" in tf.Study(study.path)._repr_html_()
+
+
+@pytest.mark.parametrize(("wins", "games"), [(0, 5), (3, 10), (20, 20)])
+def test_a_share_gets_wilsons_interval(wins, games):
+    expected = stats.binomtest(wins, games).proportion_ci(method="wilson")
+    assert share_interval([1] * wins + [0] * (games - wins))[2:] == pytest.approx(expected)
+
+
+def test_a_study_file_names_its_arms_and_outcomes_and_finds_its_files_beside_it(cli):
+    Path("my study").mkdir()
+    cli("new", "town-small", "--out", "my study/halt.toml")
+    Path("my study/plan.toml").write_text(
+        'scenario = "halt.toml"\nseeds = 2\n[settings]\nagent.retrieved = 3\nmap = "halt.map.toml"\n'
+        '[arms.control]\n[arms."=Rumour"]\nagent.reflection = false\n'
+        'whispers = [{at = 0, to = "Jonah", thought = "The mill is being sold."}]\n'
+        '[outcomes]\nknows = {trace = "mill sold", at = "day 1 07:01"}\ntalk = {metric = "lines"}\n'
+    )
+    printed = json.loads(cli("study", "my study/plan.toml", "--workers", 1, "--json").stdout)
+    results = rows("plan-study")
+    assert [(row["arm"], row["knows"], row["agent.reflection"]) for row in results[:2]] == [
+        ("control", "0", ""),
+        ("'=Rumour", "1", "false"),
+    ]
+    assert all(row["talk"] == row["lines"] for row in results)
+    assert printed["differences"][0] == {
+        "outcome": "knows",
+        "arm": "=Rumour",
+        "control": "control",
+        "n": 2,
+        "difference": 1,
+        "low": 1,
+        "high": 1,
+    }
+    assert tf.Study("plan-study").run(1, "=Rumour").methods["scenario"]["agent"]["retrieved"] == 3
+
+
+def test_run_again_it_does_only_what_is_missing_and_never_mixes_settings(server):
+    options = {"model": "actor", "base_url": server.url, "workers": 1, "out": "study"}
+    first = tf.study("town-small", seeds=2, settings=TOWN, **options).results
+    bought = len(server.requests)
+    again = tf.study("town-small", seeds=3, settings=TOWN, outcomes={"swap": {"trace": "swap"}}, **options).results
+    assert (len(server.requests) - bought, list(again.digest[:2]), list(again.swap)) == (
+        again.calls[2],
+        list(first.digest),
+        [len(run.trace("swap").knowers) for *_, run in tf.Study("study").runs()],
+    )
+    with pytest.raises(tf.BadInput, match="made with other settings"):
+        tf.study("town-small", seeds=1, settings=TOWN | {"agent.retrieved": 2}, **options)
+    assert list(tf.Study("study").results.digest) == list(again.digest)
+    tf.study("town-small", seeds=1, settings=TOWN | {"agent.retrieved": 2}, force=True, **options)
+    assert [file.name for file in Path("study").rglob("*.db")] == ["seed-0.db"]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_one_budget_leaves_a_balanced_study_that_goes_on_and_buys_nothing_twice(cli, server, workers):
+    command = ["study", "town-small", "--seeds", 3, "--vary", "agent.planning=true,false", "--model", "actor"]
+    command += ["--base-url", server.url, "--set", "memory.embedder=lexical", "--set", "days=0.05", "--no-replays"]
+    guess = json.loads(cli(*command, "--estimate", "--json").stdout)["calls"]
+    assert (len(server.requests), Path("town-small-study").exists()) == (0, False)
+    cli(*command, "--workers", 1, "--out", "whole")
+    needed = len(server.requests)
+    assert 0.5 < guess / needed < 2
+    budget = sum(int(row["calls"]) for row in rows("whole")[:2]) + 7
+    assert (
+        "budget is spent" in cli(*command, "--workers", workers, "--max-calls", budget, "--out", "cut", status=3).stderr
+    )
+    assert len(server.requests) - needed <= budget
+    assert [row["status"] for row in rows("cut")] == ["finished"] * 2 + ["stopped"] * 2 + ["not run"] * 2
+    assert set(tf.Study("cut").summary().n) == {1}
+    cli(*command, "--workers", 1, "--out", "cut")
+    assert (rows("cut"), len(server.requests), list(Path("cut").rglob("*.db"))) == (rows("whole"), 2 * needed, [])
+
+
+class Fragile(tf.Player):
+    def act(self, turn):
+        raise RuntimeError("It broke.")
+
+
+class Fatal(tf.Player):
+    def act(self, turn):
+        os._exit(1)
+
+
+def test_a_run_that_stops_fails_or_kills_its_worker_is_marked_and_the_rest_go_on(cli):
+    players = f"rules,python:{__name__}.Fragile,python:{__name__}.Fatal"
+    result = cli(
+        "study", "duopoly", "--seeds", 1, "--vary", f"seats.Ada={players}", "--set", "days=5", "--workers", 2, status=1
+    )
+    results = rows("duopoly-study")
+    assert [(row["status"], bool(row["mean_price"])) for row in results] == [
+        ("finished", True),
+        ("stopped", False),
+        ("failed", False),
+    ]
+    assert ("It broke." in result.stderr, "worker died" in results[2]["reason"]) == (True, True)
+    assert list(tf.Study("duopoly-study").summary().query("outcome == 'mean_price'").n) == [1, 0, 0]
+
+
+def test_an_outage_in_one_arm_ends_no_other():
+    settings = TOWN | {"llm.retries": 0}
+    with (
+        Server(lambda body, _: error(500, "Down.") if body["model"] == "down" else None) as server,
+        pytest.warns(match="2 runs"),
+    ):
+        study = tf.study(
+            "town-small", seeds=2, vary={"model": ["down", "actor"]}, base_url=server.url, settings=settings, workers=1
+        )
+    assert list(study.results.status) == ["stopped", "finished"] * 2
+
+
+@contextmanager
+def cluster(folder):
+    """A real scheduler and two workers, on loopback, each in a folder of its own."""
+    from distributed import Client
+
+    def start(name, *arguments):
+        (folder / name).mkdir()
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *arguments,
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        ]
+        command += ["--scheduler-file", folder / "scheduler.json"]
+        return subprocess.Popen(command, cwd=folder / name, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    processes = [start("scheduler", "scheduler", "--port", "0")]
+    processes += [start(f"worker {n}", "worker", "--no-nanny", "--nthreads", "1") for n in range(2)]
+    try:
+        with Client(scheduler_file=str(folder / "scheduler.json"), timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+            yield client, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_one_process_two_and_a_cluster_that_loses_a_worker_give_the_same_results(cli, tmp_path):
+    for workers in (1, 2):
+        cli("study", *GAMES, "--workers", workers, "--out", f"on {workers}")
+    with cluster(tmp_path) as (client, workers):
+        pids = client.run(os.getpid)
+
+        def kill_one_midway():
+            while not list(Path("on dask").rglob("seed-*.json")):
+                time.sleep(0.01)
+            os.kill(next(pids[address] for address, tasks in client.processing().items() if tasks), signal.SIGKILL)
+
+        killer = threading.Thread(target=kill_one_midway, daemon=True)
+        killer.start()
+        cli("study", *GAMES, "--scheduler", client.scheduler.address, "--out", "on dask")
+        killer.join(5)
+        assert sorted(str(each.poll()) for each in workers) == ["-9", "None"]
+    assert len({Path(folder, "results.csv").read_bytes() for folder in ("on 1", "on 2", "on dask")}) == 1
+    assert [tf.verify(run.path).digest for *_, run in tf.Study("on dask").runs()] == [
+        row["digest"] for row in rows("on 1")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "how many seeds"),
+        (["--seeds", 0], "from 1 to"),
+        (["--seeds", 2, "--vary", "rules.tie=random,coin"], 'in the arm "rules.tie=coin"'),
+        (["--seeds", 2, "--vary", "rules.tie=random,random"], "two arms are alike"),
+        (["--seeds", 2, "--vary", "rules.tie="], "a list of values"),
+        (["--seeds", 2, "--trace", "the"], "no word to look for"),
+        (["--seeds", 2, "--seat", "Alma=human"], "a person cannot"),
+        (["--seeds", 2, "--model", "gpt-4o"], "OPENAI_API_KEY is not set"),
+        (["--seeds", 2, "--workers", 0], "1 or more workers"),
+    ],
+)
+def test_a_bad_study_is_refused_before_anything_is_written(cli, options, message):
+    assert message in cli("study", "werewolf", *options, status=2).stderr
+    assert not list(Path().iterdir())
+
+
+def test_a_misspelt_metric_is_named_and_someone_elses_results_are_not_overwritten():
+    with pytest.raises(tf.BadInput, match='did you mean "rounds"'):
+        tf.study("werewolf", seeds=1, outcomes={"length": {"metric": "round"}})
+    Path("results.csv").write_text("mine")
+    with pytest.raises(tf.BadInput, match="not a study's"):
+        tf.study("werewolf", seeds=1, out=".")
+    assert Path("results.csv").read_text() == "mine"
