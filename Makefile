@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 VIEW := $(BIN)/townsfolk view demo.db --size 1920x1080 --force --screenshot docs/pictures
 
-.PHONY: demo test test-slow test-live lint bench pictures
+.PHONY: demo test test-slow test-live lint bench pictures notebooks
 
 demo: $(READY)  ## Run the built-in town on rules, and trace its concert
 	$(BIN)/townsfolk run town --out demo.db --force
@@ -12,7 +12,7 @@ demo: $(READY)  ## Run the built-in town on rules, and trace its concert
 test: $(READY)
 	$(BIN)/pytest -n auto
 
-test-slow: $(READY)  ## The checks that `make test` runs in small, at their full size
+test-slow: $(READY)  ## The notebooks, and the checks that `make test` runs in small
 	$(BIN)/pytest -n auto -m slow
 
 test-live: $(READY)  ## Needs Ollama or micromamba; downloads a small model
@@ -30,6 +30,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.werewolf
 	$(BIN)/python -m benchmarks.market
 	$(BIN)/python -m benchmarks.viewer
+	$(BIN)/python -m benchmarks.studies
 
 pictures: $(READY)  ## Draw the pictures of the README and the docs again
 	$(BIN)/townsfolk run town --out demo.db --force
@@ -39,6 +40,9 @@ pictures: $(READY)  ## Draw the pictures of the README and the docs again
 	$(VIEW)/werewolf.png
 	$(BIN)/townsfolk run arena --set strategies=cartel,cartel,cartel,undercutter --set days=120 --out demo.db --force
 	$(VIEW)/arena.png
+
+notebooks: $(READY)  ## Execute the notebooks, and store their output
+	$(BIN)/python -m tests.support.notebooks
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

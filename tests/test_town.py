@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 import townsfolk as tf
 from tests.support.runs import texts
 from townsfolk.worlds.town.actions import Agenda, Reaction, Speech, Step
-from townsfolk.worlds.town.maps.paths import Paths, follow, to_compass
+from townsfolk.worlds.town.maps.compass import follow, to_compass
+from townsfolk.worlds.town.maps.paths import Paths
 
 MAP = """
 picture = '''

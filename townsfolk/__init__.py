@@ -1,6 +1,7 @@
 """Societies of generative agents, as experiments that repeat exactly. Only the names in `__all__` are public."""
 
 import importlib
+import warnings
 from typing import TYPE_CHECKING
 
 from townsfolk.errors import BadInput, Difference, Stopped, TownsfolkError
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from townsfolk.sim.players import Player
     from townsfolk.studies.api import study
     from townsfolk.studies.results import Study
+
+# Mesa imports a progress bar that we never show, which complains in a notebook that has no widgets.
+warnings.filterwarnings("ignore", "IProgress not found")
 
 __all__ = [
     "BadInput",

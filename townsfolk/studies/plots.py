@@ -18,6 +18,8 @@ Groups = Mapping[str, tuple[Sequence[float], Interval]]
 
 _MOMENTS = 200
 _MOST_DOTS = 40
+_LINES = ("-", "--", "-.", ":")
+"""So that two arms that came out the same can both be seen."""
 
 
 def by_group(table: pd.DataFrame, column: str, by: str | None) -> Groups:
@@ -58,7 +60,7 @@ def curves(ax: "Axes | None", text: str, minds: str, arms: Mapping[str, Sequence
         counts = [np.searchsorted([each.hours(k.time) for k in each.knowers], hours, "right") for each in traces]
         if counts:
             _, mean, low, high = np.array([interval(moment.tolist()) for moment in np.transpose(counts)], float).T
-            ax.plot(hours, mean, color=figures.colour(number), label=figures.plain(f"{arm} (n={len(traces)})", 48))
+            ax.plot(hours, mean, _LINES[number % len(_LINES)], color=figures.colour(number), label=figures.plain(f"{arm} (n={len(traces)})", 48))
             ax.fill_between(hours, low, high, color=figures.colour(number), alpha=0.15, linewidth=0)
     ax.set_ylim(0, max(each.population for traces in arms.values() for each in traces))
     figures.whole_numbers(ax)
