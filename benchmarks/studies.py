@@ -19,7 +19,17 @@ def seconds(scenario: str, *commands: tuple[int, int, int]) -> float:
         began = time.perf_counter()
         processes = [
             subprocess.Popen(
-                [sys.executable, "-m", "townsfolk", "study", scenario, f"--seed={first}", f"--seeds={seeds}", f"--workers={workers}", f"--out={first}"],
+                [
+                    sys.executable,
+                    "-m",
+                    "townsfolk",
+                    "study",
+                    scenario,
+                    f"--seed={first}",
+                    f"--seeds={seeds}",
+                    f"--workers={workers}",
+                    f"--out={first}",
+                ],
                 cwd=folder,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -34,10 +44,15 @@ def seconds(scenario: str, *commands: tuple[int, int, int]) -> float:
 def main() -> None:
     for scenario, seeds in CASES:
         half = seeds // 2
-        pairs = [(seconds(scenario, (0, seeds, 2)), seconds(scenario, (0, half, 1), (half, half, 1))) for _ in range(REPEATS)]
+        pairs = [
+            (seconds(scenario, (0, seeds, 2)), seconds(scenario, (0, half, 1), (half, half, 1))) for _ in range(REPEATS)
+        ]
         together, apart = map(median, zip(*pairs, strict=True))
         ratio = median(one / other for one, other in pairs)
-        print(f"{seeds} runs of {scenario}: two workers {together:.1f} s, two commands {apart:.1f} s, ratio {ratio:.2f}", flush=True)
+        print(
+            f"{seeds} runs of {scenario}: two workers {together:.1f} s, two commands {apart:.1f} s, ratio {ratio:.2f}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -52,6 +52,21 @@ def test_news_is_followed_from_teller_to_hearer_and_a_retraction_apart(morning):
         ("the concert is cancelled", "The concert was cancelled.", "affirms"),
         ("the concert is cancelled", "The concert is not cancelled.", None),
         ("the concert is off", "The concert is off.", "affirms"),
+        ("the mill is being sold", "I don't think the mill is being sold.", "denies"),
+        ("the mill is being sold", "I doubt the mill is being sold.", "denies"),
+        ("the mill is being sold", "I can't believe the mill is being sold!", "affirms"),
+        ("the mill is being sold", "Is the mill being sold?", None),
+        ("the mill is being sold", "Did you hear that the mill is being sold?", "affirms"),
+        ("concert", "Is the concert at six?", "affirms"),
+        ("concert", "I don't think Bob is coming to the concert.", "affirms"),
+        ("concert", "Nobody is holding a concert.", "denies"),
+        ("concert", "The concert has been scrapped.", "denies"),
+        ("concert", "The band for the concert is made up of five players.", "affirms"),
+        ("concert", "The concert is on, but my dentist was cancelled.", "affirms"),
+        ("concert", "I have no recollection of a concert.", None),
+        ("concert", "I wasn't told about any concert.", None),
+        ("concert", "I'm not familiar with the concert.", None),
+        ("concert", "This is the first I've heard of a concert.", None),
         ("the concert is off", "I am off to the concert.", None),
     ],
 )
@@ -163,11 +178,14 @@ def test_having_heard_is_not_recalling(small):
     assert list(blank.name[blank.recalls]) == ["Odile Ferrant"]
 
 
-def test_an_answer_recalls_if_it_says_yes_or_retells_and_not_if_it_only_echoes_the_question(small):
+@pytest.mark.parametrize(
+    "echo", ["I haven't heard of a plant swap.", "No, not a word of a plant swap.", "What plant swap?"]
+)
+def test_an_answer_recalls_if_it_says_yes_or_retells_and_not_if_it_only_echoes_the_question(small, echo):
     answers = dict(
         zip(
             small.seats,
-            ["Yes, Odile told me.", "I haven't heard of a plant swap.", "The plant swap is off."],
+            ["Yes, Odile told me.", echo, "The plant swap is off."],
             strict=True,
         )
     )
@@ -178,7 +196,7 @@ def test_an_answer_recalls_if_it_says_yes_or_retells_and_not_if_it_only_echoes_t
         )
 
     with Server(answering) as server:
-        asked = [small.recall("plant swap", model="m", base_url=server.url) for _ in range(2)]
+        asked = [small.recall("plant swap", model=f"m{len(echo)}", base_url=server.url) for _ in range(2)]
     assert (list(asked[0].recalls), asked[0].equals(asked[1]), len(server.requests)) == ([True, False, False], True, 3)
 
 
@@ -188,6 +206,7 @@ def test_an_answer_recalls_if_it_says_yes_or_retells_and_not_if_it_only_echoes_t
         ("Bob is my brother, and he keeps bees.", [True]),
         ("Bob told me about the picnic at the green on Friday. He is a pilot in the navy.", [True, False]),
         ("Cat keeps bees.", [False]),
+        ("Bob does not keep bees. Bob keeps 5000 bees.", [False, False]),
         ("I don't know Corwin. I might ask Bob.", []),
     ],
 )

@@ -6,14 +6,17 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
+import psutil
 import pytest
 from scipy import stats
 
 import townsfolk as tf
 from tests.support.server import Server, error
+from townsfolk.studies import conduct
 from townsfolk.studies.intervals import share_interval
 
 GAMES = ["werewolf", "--seeds", 4, "--vary", "rules.talk_rounds=0,1", "--trace", "suspect"]
@@ -180,7 +183,7 @@ def cluster(folder):
         return subprocess.Popen(command, cwd=folder / name, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     processes = [start("scheduler", "scheduler", "--port", "0")]
-    processes += [start(f"worker {n}", "worker", "--no-nanny", "--nthreads", "1") for n in range(2)]
+    processes += [start(f"worker {n}", "worker", "--no-nanny", "--nthreads", "2") for n in range(2)]
     try:
         with Client(scheduler_file=str(folder / "scheduler.json"), timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
@@ -240,3 +243,69 @@ def test_a_misspelt_metric_is_named_and_someone_elses_results_are_not_overwritte
     with pytest.raises(tf.BadInput, match="not a study's"):
         tf.study("werewolf", seeds=1, out=".")
     assert Path("results.csv").read_text() == "mine"
+
+
+def test_a_cluster_sends_a_paid_run_back_in_legs_and_buys_nothing_twice(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(conduct, "_LEAST_LEG", 8)
+    options = {"seeds": 1, "model": "actor", "base_url": server.url, "settings": TOWN}
+    whole = tf.study("town-small", out="whole", **options).results
+    needed, returned, write = len(server.requests), [], conduct.write_whole
+    monkeypatch.setattr(conduct, "write_whole", lambda *given: (returned.append(len(server.requests)), write(*given)))
+    with cluster(tmp_path) as (client, _):
+        assert tf.study("town-small", scheduler=client.scheduler.address, **options).results.equals(whole)
+    assert (returned[0], returned[-1]) == (needed + 8, 2 * needed)
+
+
+@contextmanager
+def under_way(server, calls, *options):
+    """A study on two local workers, once it has made so many calls."""
+    command = [sys.executable, "-m", "townsfolk", "study", "town-small", "--seeds=1", "--workers=2", "--out=cut"]
+    command += ["--vary=llm.temperature=0,1", "--model=actor", f"--base-url={server.url}", "--concurrency=1"]
+    command += ["--set=memory.embedder=lexical", "--set=days=0.5", *options]
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as study:
+        while len(server.requests) < calls and study.poll() is None:
+            time.sleep(0.01)
+        yield study, [each for each in study.children() if "popen_loky" in " ".join(each.cmdline())]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+@pytest.mark.parametrize("sent", ["SIGINT", "SIGKILL"])
+def test_workers_stop_spending_when_their_study_is_stopped(sent):
+    def is_alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    with Server(latency=0.2) as server, under_way(server, 6) as (study, workers):
+        study.send_signal(getattr(signal, sent))
+        study.wait()
+        while any(map(is_alive, workers)) and len(server.requests) < 30:
+            time.sleep(0.05)
+    assert (len(workers), len(server.requests) < 30) == (2, True)
+    if sent == "SIGINT":
+        assert {row["reason"] for row in rows("cut") if row["calls"] != "0"} == {"interrupted"}
+
+
+def test_what_a_dead_worker_spent_counts_against_the_budget():
+    with Server(latency=0.05) as server, under_way(server, 30, "--max-calls=40") as (study, workers):
+        workers[0].kill()
+        assert study.wait() == 3
+    assert len(server.requests) <= 40 + 2  # One call of each was in flight.
+
+
+def test_a_seed_that_the_budget_cut_short_counts_in_no_arm(server):
+    arms = {"rules": {}, "model": {"llm": {"model": "actor", "base_url": server.url}}}
+    with pytest.warns(match="1 runs"):
+        study = tf.study("town-small", seeds=np.int64(1), arms=arms, settings=TOWN, max_calls=2, workers=1)
+    assert (list(study.results.status), set(study.summary().n)) == (["finished", "stopped"], {0})
+
+
+def test_a_share_that_never_varied_is_not_certain_and_free_runs_get_their_files_back():
+    study = tf.study("werewolf", seeds=1, replays=False, workers=1)
+    with pytest.raises(tf.BadInput, match="replays kept"):
+        study.table("fates")
+    study = tf.study("werewolf", seeds=np.arange(3), workers=1)
+    assert set(study.table("fates").seed) == {0, 1, 2}
+    shares = study.summary().query("outcome.str.contains('won|draw')")
+    assert (shares.high > shares.low).all()
+    ends = [each.get_segments()[0][:, 0] for each in study.plot("won", table="fates", by="role").collections]
+    assert 0 <= np.min(ends) < np.max(ends) <= 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 
 from townsfolk.agents.persona import KnownPlace, Persona
-from townsfolk.agents.speech import heading_of, words_of
+from townsfolk.agents.speech import calls_off, heading_of, words_of
 from townsfolk.memory.embedders import Embedder
 from townsfolk.memory.settings import MemorySettings
 from townsfolk.memory.stream import MemoryStream
@@ -95,6 +95,8 @@ class Agent:
             return
         if not self._enter_in_diary(memory) and memory.kind != "observation":
             self.hearsay.append(memory.number)
+            if self.diary and memory.kind == "conversation" and calls_off(words_of(memory)):
+                self.unsettling.append(memory.number)
 
     def _index_people(self, memory: Memory) -> None:
         roster, me = self.surroundings.roster, self.persona.name

@@ -1,11 +1,16 @@
 """How a line of speech is written into memory, and read back out."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
 from townsfolk.sim.records import Memory
 from townsfolk.text.words import listed, quoted
+
+_CALLED_OFF = re.compile(
+    r"\b(?:is|are|been|was|'s) (?:called )?off\b(?! (?:the|to|a|on|for)\b)|cancel|postpone|call\w* off|not happening"
+)
 
 
 def speech_text(speaker: str, hearers: Sequence[str], words: str) -> str:
@@ -23,3 +28,7 @@ def words_of(memory: Memory) -> str:
         with suppress(ValueError):
             return str(json.loads(memory.text[len(heading_of(memory)) + 2 :]))
     return memory.text
+
+
+def calls_off(words: str) -> bool:
+    return bool(_CALLED_OFF.search(words))

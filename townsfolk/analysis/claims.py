@@ -1,10 +1,11 @@
 """Whether a text makes a claim, denies it, or only shares its topic. It goes by words, not by meaning."""
 
+import re
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
-from townsfolk.analysis.denials import pleads_ignorance, refers_back, undoes
+from townsfolk.analysis.denials import doubts, only_asks, pleads_ignorance, refers_back, undoes
 from townsfolk.errors import BadInput
 from townsfolk.text.names import Roster
 from townsfolk.text.times import without_times
@@ -23,6 +24,8 @@ _REACH = 4
 _SLACK = 4
 """One in this many of a long claim's words may be missing."""
 _FILLERS = frozenset({"a", "an", "any", "be", "going", "to", "more", "such"})
+_VERB = re.compile(r"\b(?:is|are|was|were|will|has|have)\b")
+_CONTRAST = re.compile(r"[,;] (?:but|though|although) |; ")
 
 Stance = Literal["affirms", "denies"] | None
 
@@ -55,6 +58,8 @@ class Claim:
         self._subject = words[0].person if self._stems and not words[0].owns else None
         self._denies = not _DENIAL.isdisjoint(self._stems)
         self._undoes = undoes(phrase)
+        # To ask about a concert is to know of it; to ask whether the mill is sold is not.
+        self._is_a_statement = bool(self._subject or _VERB.search(fold(phrase)))
 
     def stance(self, text: str, speaker: str | None = None, listener: str | None = None) -> Stance:
         """`speaker` is who `I` is, and `listener` who `you` is."""
@@ -81,11 +86,20 @@ class Claim:
         """What is left of a stance, given the sentences of a text and which of them speak of the claim."""
         if stance is None or all(pleads_ignorance(parts[at]) for at in own):
             return None
+        if self._is_a_statement and all(only_asks(parts[at]) for at in own):
+            return None
         after = [part for part in parts[own[-1] + 1 : own[-1] + 2] if refers_back(part)]
-        undone = any(map(undoes, [parts[own[-1]], *after]))
+        undone = any(map(undoes, [*self._clauses(parts[own[-1]]), *after]))
         if self._undoes:
             return stance if undone else None
-        return "denies" if undone and not self._denies else stance
+        doubted = self._is_a_statement and any(map(doubts, self._clauses(parts[own[-1]])))
+        return "denies" if (undone or doubted) and not self._denies else stance
+
+    def _clauses(self, sentence: str) -> list[str]:
+        """Those that bear on the claim: not the last of `The concert is on, but my class is cancelled`."""
+        clauses = _CONTRAST.split(sentence)
+        own = [each for each in clauses if not set(self._stems).isdisjoint(terms(each))]
+        return [*own, *filter(refers_back, clauses[1:])] if own else clauses
 
     def _stance_at(self, words: list[_Word], at: int, stems: list[str]) -> Stance:
         """What leads up to the claim's first word may ask, deny, or name someone else."""

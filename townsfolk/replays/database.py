@@ -1,11 +1,14 @@
 """Connecting to a run file."""
 
 import sqlite3
+import threading
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, NullPool, QueuePool, create_engine
 
 _BUSY_SECONDS = 10
+_MIGRATING = threading.Lock()
+"""Alembic keeps one context for the whole process."""
 
 
 def reading_engine(path: Path) -> Engine:
@@ -35,7 +38,8 @@ def migrate(connection: Connection) -> None:
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    command.upgrade(config, "head")
+    with _MIGRATING:
+        command.upgrade(config, "head")
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:

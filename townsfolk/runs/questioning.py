@@ -18,7 +18,7 @@ from townsfolk.runs import interviews
 from townsfolk.runs.commands import Invocation
 from townsfolk.runs.script import Script
 from townsfolk.text.names import Roster
-from townsfolk.text.words import fold
+from townsfolk.text.words import fold, sentences
 
 _STRANGERS = ("Corwin Hallett", "Isaura Penhale", "Tobiah Quennell")
 _FACTUAL = ("self-knowledge", "memory", "plans", "reflections")
@@ -38,8 +38,10 @@ def recall(replay: Replay, text: str, claim: Claim, question: str | None, tick: 
 
 
 def _recalls(answer: str, claim: Claim, seat: str) -> bool:
-    """An answer need not repeat the question, if it says yes."""
-    if stance := claim.stance(answer, seat):
+    """An answer need not repeat the question, if it says yes; and one that says no, or asks back, may repeat it."""
+    if re.match(r"(?:(?:oh|hm+|well|sorry)\W+)*(?:no|nope|not)\b", fold(answer)):
+        return False
+    if stance := claim.stance(" ".join(each for each in sentences(answer) if not each.endswith("?")), seat):
         return stance == "affirms"
     return bool(re.match(r"(?:oh,? )?(?:yes|i have|i did)\b(?! not|n't)", fold(answer))) and not (
         pleads_ignorance(answer) or undoes(answer)

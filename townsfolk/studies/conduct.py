@@ -1,5 +1,6 @@
 """Doing the runs that a study still lacks, within one budget."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -15,9 +16,13 @@ from townsfolk.replays.writer import whole_file
 from townsfolk.runs import commands, estimates
 from townsfolk.studies.design import Arm, Design
 from townsfolk.studies.folder import Folder
-from townsfolk.studies.jobs import Job, Result
-from townsfolk.studies.workers import Workers, workers_for
+from townsfolk.studies.jobs import OUT_OF_BUDGET, Job, Record, Result, usage_of
+from townsfolk.studies.workers import Tasks, Workers, workers_for
 from townsfolk.text.files import write_whole
+
+_LEAST_LEG = 100
+_LEGS = 4
+"""A cluster sends a run back after so many calls, or one in `_LEGS` of those so far, which each leg replays."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +40,13 @@ class _Run(NamedTuple):
     arm: Arm
 
 
-def missing_runs(design: Design, folder: Folder) -> list[_Run]:
-    """By seed, then by arm."""
+def missing_runs(design: Design, folder: Folder, *, replays: bool = False) -> list[_Run]:
+    """By seed, then by arm. With `replays`, also those that have no file and cost nothing to do again."""
     outdated, missing = folder.outdated(design), []
     for run in (_Run(seed, arm) for seed in design.seeds for arm in design.arms):
         record = folder.record(run.arm.name, run.seed)
-        if record.status != "finished" or run.arm.name in outdated or record.lacks(design.outcomes):
+        unkept = replays and not record.calls and not folder.run_file(run.arm.name, run.seed).exists()
+        if record.status != "finished" or run.arm.name in outdated or record.lacks(design.outcomes) or unkept:
             missing.append(run)
     return missing
 
@@ -67,7 +73,7 @@ def check(design: Design, means: Means) -> None:
 def conduct(design: Design, folder: Folder, means: Means) -> None:
     from loky import cpu_count
 
-    if not (missing := missing_runs(design, folder)):
+    if not (missing := missing_runs(design, folder, replays=means.replays)):
         return
     for seed, arm in missing:
         paid_for = folder.record(arm.name, seed).status == "finished" and arm.lineup.models()
@@ -77,10 +83,38 @@ def conduct(design: Design, folder: Folder, means: Means) -> None:
             )
     total = len(design.seeds) * len(design.arms)
     with (
+        _noting_interruptions(folder, missing),
         workers_for(min(means.workers or cpu_count(), len(missing)), means.scheduler) as workers,
         _progress(total, total - len(missing), shown=means.how.progress) as advance,
     ):
         _Conduct(design, folder, means, workers, advance).do(missing)
+
+
+@contextmanager
+def _noting_interruptions(folder: Folder, runs: list[_Run]) -> Iterator[None]:
+    """The tables show what was spent on runs that were under way."""
+    try:
+        yield
+    except BaseException:
+        for seed, arm in runs:
+            if (path := folder.run_file(arm.name, seed)).exists() and folder.record(
+                arm.name, seed
+            ).status != "finished":
+                folder.keep(arm.name, seed, Record(status="stopped", reason="interrupted").having_used(usage_of(path)))
+        raise
+
+
+def _share(limits: Limits, spent: Spend, among: int = 1) -> Limits:
+    return replace(
+        limits,
+        max_calls=limits.max_calls and max(limits.max_calls - spent.calls, 0) // among,
+        max_tokens=limits.max_tokens and max(limits.max_tokens - spent.tokens, 0) // among,
+        max_cost=limits.max_cost and max(limits.max_cost - spent.cost, 0) / among,
+    )
+
+
+def _since(before: Usage, now: Usage | Record) -> Spend:
+    return Spend(now.calls - before.calls, now.tokens - before.tokens, (now.cost or 0) - (before.cost or 0))
 
 
 class _Conduct:
@@ -104,31 +138,46 @@ class _Conduct:
             arms = list(group)
             paying = sum(bool(run.arm.lineup.models()) for run in arms)
             # One that has used up its share goes on with what the others have left.
-            if any(self._wave([run], self._share(1)) for run in self._wave(arms, self._share(max(paying, 1)))):
+            short = self._wave(arms, _share(limits, self._spent, max(paying, 1)))
+            if any(self._wave([run], _share(limits, self._spent)) for run in short):
                 return
 
-    def _share(self, among: int) -> Limits:
-        limits, spent = self._means.how.limits, self._spent
-        return replace(
-            limits,
-            max_calls=limits.max_calls and max(limits.max_calls - spent.calls, 0) // among,
-            max_tokens=limits.max_tokens and max(limits.max_tokens - spent.tokens, 0) // among,
-            max_cost=limits.max_cost and max(limits.max_cost - spent.cost, 0) / among,
-        )
+    def _wave(self, runs: list[_Run], each: Limits) -> list[_Run]:
+        """Returns those that ran out of budget. What a run has spent is read from its file, which outlives a worker."""
+        first: dict[int, Usage] = {}
+        latest: dict[int, Usage] = {}
 
-    def _wave(self, runs: list[_Run], limits: Limits) -> list[_Run]:
-        """Returns those that ran out of budget."""
+        def job(at: int) -> Job:
+            now = latest[at] = self._usage(runs[at])
+            left = _share(each, _since(first.setdefault(at, now), now))
+            if not self._workers.share_the_disk:
+                leg = max(_LEAST_LEG, now.calls // _LEGS)
+                left = replace(left, max_calls=leg if left.max_calls is None else min(leg, left.max_calls))
+            return self._job(runs[at], left)
+
         short = []
-        for at, result in self._workers.do((at, partial(self._job, run, limits)) for at, run in enumerate(runs)):
-            if is_spent(result.record.reason):
+        tasks: Tasks[int] = deque((at, partial(job, at)) for at in range(len(runs)))
+        for at, result in self._workers.do(tasks):
+            record = result.record
+            if record.status == "failed" and not result.file:
+                record = record.having_used(self._usage(runs[at]))
+            ran_out = is_spent(record.reason)
+            if ran_out:
+                record = record.model_copy(update={"reason": OUT_OF_BUDGET})
+            self._keep(runs[at], replace(result, record=record))
+            if ran_out and not self._workers.share_the_disk and record.calls > latest[at].calls:
+                tasks.appendleft((at, partial(job, at)))
+                continue
+            self._spent += _since(first[at], record)
+            if ran_out:
                 short.append(at)
-                result = replace(
-                    result, record=result.record.model_copy(update={"reason": "the study's budget is spent"})
-                )
             else:
                 self._advance()
-            self._keep(runs[at], result)
         return [runs[at] for at in sorted(short)]
+
+    def _usage(self, run: _Run) -> Usage:
+        path = self._folder.run_file(run.arm.name, run.seed)
+        return usage_of(path) if path.exists() else Usage("")
 
     def _job(self, run: _Run, limits: Limits) -> Job:
         path, shared = self._folder.run_file(run.arm.name, run.seed), self._workers.share_the_disk
@@ -145,7 +194,6 @@ class _Conduct:
 
     def _keep(self, run: _Run, result: Result) -> None:
         """The file of a run that has not finished is always kept, since it may hold answers that were paid for."""
-        self._spent += result.spent
         path, before = self._folder.run_file(run.arm.name, run.seed), self._folder.record(run.arm.name, run.seed)
         if result.file:
             write_whole(path, result.file)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
@@ -96,9 +96,9 @@ def design(
     """Every arm is checked now, so that none fails for its settings after others have been paid for."""
     file = _read_study(given)
     own = {
-        "seeds": seeds if isinstance(seeds, int | None) else tuple(seeds),
-        "arms": arms,
-        "vary": vary,
+        "seeds": tuple(map(_plain, count)) if isinstance(count := _plain(seeds), Iterable) else count,
+        "arms": {name: flattened(each) if isinstance(each, Mapping) else each for name, each in arms.items()},
+        "vary": {key: _plain(values) for key, values in vary.items()},
         "outcomes": outcomes,
     }
     added = validate(_Wishes, {"scenario": "", **own}, "")
@@ -117,6 +117,11 @@ def design(
         with located("outcomes", name):
             _check_outcome(name, outcome, made)
     return Design(scenario, made, chosen, measured)
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, and a column of pandas, as Python's own."""
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _read_study(given: str | Path) -> _Wishes | None:

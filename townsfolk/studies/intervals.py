@@ -26,7 +26,9 @@ def interval(values: Sequence[float]) -> Interval:
 
 
 def share_interval(values: Sequence[float]) -> Interval:
-    """Wilson's, for values of 0 and 1, where Student's would reach beyond them or shrink to nothing."""
+    """Wilson's, where Student's would reach beyond 0 and 1 or shrink to nothing. For values between, it errs wide."""
+    if len(values) < 2:
+        return interval(values)
     count, share, z = len(values), fmean(values), float(ndtri((1 + CONFIDENCE) / 2))
     centre, spread = share + z * z / (2 * count), z * sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2)
     return Interval(count, share, *(min(max((centre + side * spread) / (1 + z * z / count), 0), 1) for side in (-1, 1)))

@@ -12,7 +12,6 @@ from pydantic import BaseModel
 from townsfolk.analysis.meanings import SIMILARITY
 from townsfolk.analysis.trace import trace
 from townsfolk.errors import BadInput, TownsfolkError
-from townsfolk.llm.budget import Spend
 from townsfolk.llm.settings import Limits
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import Usage
@@ -25,6 +24,7 @@ from townsfolk.version import __version__
 from townsfolk.worlds.world import find_world
 
 Status = Literal["finished", "stopped", "failed", "not run"]
+OUT_OF_BUDGET = "the study's budget is spent"
 
 
 class Record(BaseModel):
@@ -44,6 +44,9 @@ class Record(BaseModel):
 
     def lacks(self, outcomes: Mapping[str, Outcome]) -> list[Outcome]:
         return [each for each in outcomes.values() if each.trace and each.model_dump_json() not in self.traces]
+
+    def having_used(self, usage: Usage) -> "Record":
+        return self.model_copy(update={name: getattr(usage, name) for name in ("calls", "tokens", "cost", "fallbacks")})
 
     def value(self, outcome: Outcome) -> float | None:
         return self.metrics.get(outcome.metric) if outcome.metric else self.traces.get(outcome.model_dump_json())
@@ -69,7 +72,6 @@ class Job:
 @dataclass(frozen=True, slots=True)
 class Result:
     record: Record
-    spent: Spend = field(default_factory=Spend)
     file: bytes | None = field(default=None, repr=False)
 
 
@@ -90,7 +92,6 @@ def work(job: Job) -> Result:
 
 
 def _work_at(path: Path, job: Job) -> Result:
-    before = _usage(path)
     try:
         reason = _execute(path, job)
         record = Record(status="stopped", reason=reason) if reason else _finished(Replay(path), job.outcomes)
@@ -99,10 +100,7 @@ def _work_at(path: Path, job: Job) -> Result:
         record = Record(
             status="failed", reason=str(error) if plain else traceback.format_exception_only(error)[-1].strip()
         )
-    after = _usage(path)
-    spent = Spend(after.calls - before.calls, after.tokens - before.tokens, (after.cost or 0) - (before.cost or 0))
-    figures = {name: getattr(after, name) for name in ("calls", "tokens", "cost", "fallbacks")}
-    return Result(record.model_copy(update=figures), spent)
+    return Result(record.having_used(usage_of(path)))
 
 
 def _execute(path: Path, job: Job) -> str | None:
@@ -131,7 +129,7 @@ def _finished(replay: Replay, outcomes: Mapping[str, Outcome]) -> Record:
     )
 
 
-def _usage(path: Path) -> Usage:
+def usage_of(path: Path) -> Usage:
     """Interviews are no part of the run."""
     try:
         return Usage.total("", [each for each in Replay(path).usage() if each.purpose != "interview"])

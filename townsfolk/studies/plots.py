@@ -9,7 +9,7 @@ import pandas as pd
 from townsfolk.analysis import figures
 from townsfolk.analysis.trace import Trace
 from townsfolk.errors import BadInput, unknown
-from townsfolk.studies.intervals import Interval, interval
+from townsfolk.studies.intervals import Interval, interval, share_interval
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,7 +34,8 @@ def by_group(table: pd.DataFrame, column: str, by: str | None) -> Groups:
     keys = [*[by] * bool(by), *["arm"] * (table.arm.nunique() > 1 or not by)]
     groups = table.groupby(list(filter(None, keys)), sort=False)
     values = {", ".join(map(str, key)): list(own.groupby(["arm", "seed"])[column].mean()) for key, own in groups}
-    return {name: (each, interval(each)) for name, each in values.items()}
+    around = share_interval if table[column].isin([0, 1]).all() else interval
+    return {name: (each, around(each)) for name, each in values.items()}
 
 
 def means(ax: "Axes | None", outcome: str, minds: str, groups: Groups) -> "Axes":
@@ -60,7 +61,13 @@ def curves(ax: "Axes | None", text: str, minds: str, arms: Mapping[str, Sequence
         counts = [np.searchsorted([each.hours(k.time) for k in each.knowers], hours, "right") for each in traces]
         if counts:
             _, mean, low, high = np.array([interval(moment.tolist()) for moment in np.transpose(counts)], float).T
-            ax.plot(hours, mean, _LINES[number % len(_LINES)], color=figures.colour(number), label=figures.plain(f"{arm} (n={len(traces)})", 48))
+            ax.plot(
+                hours,
+                mean,
+                _LINES[number % len(_LINES)],
+                color=figures.colour(number),
+                label=figures.plain(f"{arm} (n={len(traces)})", 48),
+            )
             ax.fill_between(hours, low, high, color=figures.colour(number), alpha=0.15, linewidth=0)
     ax.set_ylim(0, max(each.population for traces in arms.values() for each in traces))
     figures.whole_numbers(ax)

@@ -13,7 +13,7 @@ from townsfolk.runs.api import Run
 from townsfolk.studies.design import as_cell
 from townsfolk.studies.folder import TABLES, Folder
 from townsfolk.studies.intervals import Interval, interval, share_interval
-from townsfolk.studies.jobs import Record
+from townsfolk.studies.jobs import OUT_OF_BUDGET, Record
 from townsfolk.text.files import write_whole
 
 if TYPE_CHECKING:
@@ -47,22 +47,30 @@ class Study:
         self.arms: tuple[str, ...] = tuple(arm.name for arm in plan.arms)
         self.seeds: tuple[int, ...] = tuple(plan.seeds)
         self._records = {(seed, arm): self._folder.record(arm, seed) for seed in self.seeds for arm in self.arms}
-        self._finished = {key: record for key, record in self._records.items() if record.status == "finished"}
-        metrics = dict.fromkeys(name for record in self._finished.values() for name in record.metrics)
+        finished = {key: record for key, record in self._records.items() if record.status == "finished"}
+        # Cheap arms finish first, so a seed that the budget cut short would unbalance the means.
+        cut_short = {seed for (seed, _), record in self._records.items() if record.reason == OUT_OF_BUDGET}
+        self._counted = {(seed, arm): record for (seed, arm), record in finished.items() if seed not in cut_short}
+        metrics = dict.fromkeys(name for record in finished.values() for name in record.metrics)
         self.outcomes: tuple[str, ...] = tuple({**plan.outcomes, **metrics})
         """The study's own, and then each metric."""
-        self.minds: str = "; ".join(dict.fromkeys(record.minds for record in self._finished.values())) or "nobody yet"
-        self.unfinished: int = len(self._records) - len(self._finished)
+        self.minds: str = "; ".join(dict.fromkeys(record.minds for record in finished.values())) or "nobody yet"
+        self.unfinished: int = len(self._records) - len(finished)
         self.misnamed = [
             f"outcomes, {name}: {unknown('metric', each.metric, metrics)}"
             for name, each in plan.outcomes.items()
             if each.metric and metrics and each.metric not in metrics
+        ] + [
+            f"outcomes, {name}: a metric has that name; choose another"
+            for name, each in plan.outcomes.items()
+            if name in metrics and each.metric != name
         ]
         """A metric's name can be checked only once a run has finished."""
 
     def __repr__(self) -> str:
-        done = f"{len(self._finished)} of {len(self._records)} runs finished"
-        return f"<Study {self.path}: {len(self.arms)} arms by {len(self.seeds)} seeds, {done}, played by {self.minds}>"
+        done = f"{len(self._records) - self.unfinished} of {len(self._records)} runs finished"
+        size = f"arms: {len(self.arms)}, seeds: {len(self.seeds)}"
+        return f"<Study {self.path} ({size}): {done}, played by {self.minds}>"
 
     def _repr_html_(self) -> str:
         return report.render("study", study=self, summary=self.headline_sheets()[0], runs=len(self._records))
@@ -98,6 +106,8 @@ class Study:
 
         if table is not None:
             return plots.means(ax, outcome, self.minds, plots.by_group(self.table(table), outcome, by))
+        if by is not None:
+            raise BadInput(f'"{by}" can only be a column of a table; name one too, as in table="fates"')
         if outcome not in self.outcomes:
             raise BadInput(unknown("outcome", outcome, self.outcomes))
         groups = {arm: list(self._values(arm, outcome).values()) for arm in self.arms}
@@ -114,9 +124,12 @@ class Study:
 
     def runs(self) -> Iterator[tuple[str, int, Run]]:
         """Each finished run, with its arm and seed."""
-        if not self._finished or not all(self._folder.run_file(arm, seed).exists() for seed, arm in self._finished):
-            raise BadInput(f"{self.path}: has no files of finished runs; run the study with its replays kept")
-        return ((arm, seed, self.run(seed, arm)) for seed, arm in self._finished)
+        if not self._counted or not all(self._folder.run_file(arm, seed).exists() for seed, arm in self._counted):
+            raise BadInput(
+                f"{self.path}: lacks the files of finished runs; run the study with its replays kept, "
+                "in another folder if a model played"
+            )
+        return ((arm, seed, self.run(seed, arm)) for seed, arm in self._counted)
 
     def results_sheet(self) -> Sheet:
         varied = {arm.name: arm.varied for arm in self._plan.arms}
@@ -173,14 +186,14 @@ class Study:
 
     def _values(self, arm: str, name: str) -> dict[int, float]:
         """By seed."""
-        values = ((seed, self._value(record, name)) for (seed, own), record in self._finished.items() if own == arm)
+        values = ((seed, self._value(record, name)) for (seed, own), record in self._counted.items() if own == arm)
         return {seed: value for seed, value in values if value is not None}
 
     def _interval(self, arm: str, name: str) -> Interval:
-        """An outcome that is 0 in some runs, 1 in others and nothing else is a share."""
+        """An outcome that is only ever 0 or 1 is a share."""
         values = list(self._values(arm, name).values())
-        is_share = {self._value(record, name) for record in self._finished.values()} - {None} == {0, 1}
-        return share_interval(values) if is_share and len(values) > 1 else interval(values)
+        is_share = {self._value(record, name) for record in self._counted.values()} <= {None, 0, 1}
+        return share_interval(values) if is_share else interval(values)
 
 
 def _rounded(value: object) -> object:

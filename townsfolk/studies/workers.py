@@ -1,7 +1,10 @@
 """Where a study's runs are done: in this process, in others on this machine, or on a Dask cluster."""
 
+import os
+import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import closing, contextmanager, suppress
 from typing import Protocol, TypeVar
@@ -10,10 +13,11 @@ from townsfolk.errors import BadInput, Stopped
 from townsfolk.studies.jobs import Job, Record, Result, work
 
 K = TypeVar("K")
-Tasks = Iterable[tuple[K, Callable[[], Job]]]
-"""Each with a key. A job is made only when it is to be sent."""
+Tasks = deque[tuple[K, Callable[[], Job]]]
+"""Each with a key. A job is made each time it is to be sent, and more may be added as results come."""
 
 _CONNECT_SECONDS = 10
+_WATCH_SECONDS = 0.1
 _MOST_ON_A_CLUSTER = 1000
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
@@ -29,7 +33,9 @@ class _Here:
     share_the_disk = True
 
     def do(self, tasks: Tasks[K]) -> Iterator[tuple[K, Result]]:
-        return ((key, work(make())) for key, make in tasks)
+        while tasks:
+            key, make = tasks.popleft()
+            yield key, work(make())
 
 
 class _Processes:
@@ -42,10 +48,9 @@ class _Processes:
         self._pool = self._start()
 
     def do(self, tasks: Tasks[K]) -> Iterator[tuple[K, Result]]:
-        waiting = deque(tasks)
-        while waiting:
+        while tasks:
             suspects = []
-            for task, future in _as_they_end(self._pool, waiting, self._count):
+            for task, future in _as_they_end(self._pool, tasks, self._count):
                 if isinstance(future.exception(), BrokenExecutor):
                     suspects.append(task)
                 else:
@@ -54,7 +59,7 @@ class _Processes:
             for key, make in suspects:
                 self._restart()
                 yield key, _result(self._pool.submit(work, make()))
-            if suspects or waiting:
+            if suspects or tasks:
                 self._restart()
 
     def close(self) -> None:
@@ -64,12 +69,27 @@ class _Processes:
     def _start(self) -> Executor:
         from loky import ProcessPoolExecutor
 
-        pool: Executor = ProcessPoolExecutor(self._count, env=_ONE_THREAD)
+        pool: Executor = ProcessPoolExecutor(
+            self._count, env=_ONE_THREAD, initializer=_end_with, initargs=(os.getpid(),)
+        )
         return pool
 
     def _restart(self) -> None:
         self.close()
         self._pool = self._start()
+
+
+def _end_with(parent: int) -> None:
+    """A worker whose study has been killed must not go on spending."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+    # Elsewhere a launcher may stand between the two, and an orphan keeps its parent's number.
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 class _Cluster:
@@ -81,14 +101,14 @@ class _Cluster:
         self._executor = executor
 
     def do(self, tasks: Tasks[K]) -> Iterator[tuple[K, Result]]:
-        for (key, _), future in _as_they_end(self._executor, deque(tasks), _MOST_ON_A_CLUSTER):
+        for (key, _), future in _as_they_end(self._executor, tasks, _MOST_ON_A_CLUSTER):
             if future.cancelled():
                 raise Stopped("the scheduler has gone; start it again, and run the study again to go on")
             yield key, _result(future)
 
 
 def _as_they_end(
-    executor: Executor, waiting: deque[tuple[K, Callable[[], Job]]], most: int
+    executor: Executor, waiting: Tasks[K], most: int
 ) -> Iterator[tuple[tuple[K, Callable[[], Job]], Future[Result]]]:
     """Leaves in `waiting` whatever an executor that has broken could not take."""
     running: dict[Future[Result], tuple[K, Callable[[], Job]]] = {}

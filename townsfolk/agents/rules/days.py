@@ -18,6 +18,7 @@ _SLOT = 15
 _HOUR = 60
 _LUNCH = 12 * _HOUR
 _WALK = 15
+_WAITING, _PREPARING = "waiting for things to start", "getting things ready"
 _AT_HOME = "relaxing"
 _WITH_OTHERS = ("managing", "running", "teaching", "attending", "mentoring", "taking classes", "shop")
 _PASTIMES = {"eatery": "having a coffee", "pub": "having a drink", "park": "taking a walk", "shop": "shopping"}
@@ -71,8 +72,9 @@ def plan_hours(question: PlanHours) -> Schedule:
     context, spans = question.context, question.outline.spans()
     since = _minute(question.since, question.day)
     day = _Day(context.persona.home, since, question.outline.end)
-    for start, end, part in spans:
-        dropped = part.activity.startswith(("attending", "hosting")) and is_called_off(_title_in(part), context)
+    for (start, end, part), (*_, following) in zip(spans, [*spans[1:], spans[-1]], strict=True):
+        main = following if part.activity in (_WAITING, _PREPARING) else part
+        dropped = main.activity.startswith(("attending", "hosting")) and is_called_off(_title_in(main), context)
         day.put(start, end - start, *((_AT_HOME, day.home) if dropped else (part.activity, part.place)))
     if not question.revising:
         _add_meals(day, habits_of(context.persona, context.places))
@@ -169,10 +171,10 @@ def _add_gatherings(day: _Day, context: Context, today: date, *, with_rounds: bo
             continue
         if gathering.host == context.persona.name:
             day.stay_up(start - _HOUR, end + _HOUR)
-            day.put(start - 2 * _SLOT, 2 * _SLOT, "getting things ready", gathering.place)
+            day.put(start - 2 * _SLOT, 2 * _SLOT, _PREPARING, gathering.place)
             day.put(start, end - start, f"hosting the {gathering.title}{where}", gathering.place)
         else:
-            day.put(start - _WALK, _WALK, "waiting for things to start", gathering.place)
+            day.put(start - _WALK, _WALK, _WAITING, gathering.place)
             day.put(start, end - start, f"attending the {gathering.title}{where}", gathering.place)
 
 

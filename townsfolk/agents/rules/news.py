@@ -10,7 +10,7 @@ from townsfolk.agents.persona import KnownPlace, Persona
 from townsfolk.agents.questions import Context
 from townsfolk.agents.rules.grammar import as_sentence, in_first_person, in_third_person
 from townsfolk.agents.rules.lexicon import groups_in, place_in
-from townsfolk.agents.speech import words_of
+from townsfolk.agents.speech import calls_off, words_of
 from townsfolk.sim.records import Memory
 from townsfolk.text.names import Roster
 from townsfolk.text.times import occasion_in, times_in, without_times
@@ -62,9 +62,6 @@ _TITLES = (
     re.compile(rf"\b(?:{_HOSTING}) (?!on\b|to\b){_NOUN}"),
     re.compile(rf"\b(?i:{_DETERMINER}) {_NOUN}"),
 )
-_CALLED_OFF = re.compile(
-    r"\b(?:is|are|been|was|'s) (?:called )?off\b(?! (?:the|to|a|on|for)\b)|cancel|postpone|call\w* off|not happening"
-)
 _INSTRUCTION = re.compile(r"^(?:You (?:should|must|want|need|feel|ought)|Go|Visit|Head|Stay|Remember)\b")
 
 
@@ -99,7 +96,7 @@ class News:
         if self.gathering or other.gathering:
             return bool(self.gathering and other.gathering and self.gathering.key == other.gathering.key)
         mine, theirs = set(terms(self.words)), set(terms(other.words))
-        same_way = bool(_CALLED_OFF.search(self.words)) == bool(_CALLED_OFF.search(other.words))
+        same_way = calls_off(self.words) == calls_off(other.words)
         return same_way and len(mine & theirs) >= 0.6 * min(len(mine), len(theirs))
 
 
@@ -158,7 +155,7 @@ def all_news(context: Context, *, with_past: bool = False) -> list[News]:
 def is_called_off(title: str, context: Context) -> bool:
     noun = terms(title)[-1:]
     heard = (words_of(memory) for memory in context.memories if memory.kind in ("whisper", "conversation"))
-    return any(_CALLED_OFF.search(words) and set(noun) & set(terms(words)) for words in heard)
+    return any(calls_off(words) and set(noun) & set(terms(words)) for words in heard)
 
 
 @lru_cache(maxsize=20_000)
@@ -186,7 +183,7 @@ def _news_words(kind: str, statement: str, before: str, source: str | None, me: 
     bare = _LEAD_IN.sub("", statement)
     introduced = bare != statement or bool(_LEAD_IN.fullmatch(before))
     if kind == "conversation":
-        told = introduced or is_announcement(statement) or bool(_CALLED_OFF.search(statement))
+        told = introduced or is_announcement(statement) or calls_off(statement)
         if not told or len(terms(bare)) < 2 or _LEAD_IN.match(bare) or (bare.endswith("?") and bare == statement):
             return None
         words = as_sentence(bare.rstrip("?"))
@@ -212,7 +209,7 @@ def _gatherings(
             at_home = speaker == me.name and re.search(r"\bat (?:home|(?:my|his|her|your|our) (?:house|place))", text)
             place = next((p for p in places if p.name == me.home), None) if at_home else place_in(text, places)
             hosting = re.search(rf"\b(?:{_HOSTING}|invit\w+)\b", text)
-            if place is None or _CALLED_OFF.search(text) or not (times_in(text) or hosting):
+            if place is None or calls_off(text) or not (times_in(text) or hosting):
                 continue
             used.update(range(at, at + size))
             room = next((r.name for r in place.rooms[1:] if f"the {fold(r.name)}" in fold(text)), None)
