@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 VIEW := $(BIN)/townsfolk view demo.db --size 1920x1080 --force --screenshot docs/pictures
 
-.PHONY: demo test test-slow test-live lint bench pictures notebooks
+.PHONY: demo test test-slow test-live test-full lint bench pictures notebooks
 
 demo: $(READY)  ## Run the built-in town on rules, and trace its concert
 	$(BIN)/townsfolk run town --out demo.db --force
@@ -12,11 +12,14 @@ demo: $(READY)  ## Run the built-in town on rules, and trace its concert
 test: $(READY)
 	$(BIN)/pytest -n auto
 
-test-slow: $(READY)  ## The notebooks, and the checks that `make test` runs in small
-	$(BIN)/pytest -n auto -m slow
+test-slow: $(READY)  ## The notebooks, and the tests of many processes or games
+	$(BIN)/pytest -n auto -m "slow and not full"
 
 test-live: $(READY)  ## Needs Ollama or micromamba; downloads a small model
-	$(BIN)/pytest -m live --durations=3
+	$(BIN)/pytest -m "live and not full" --durations=3
+
+test-full: $(READY)  ## The checks that are too long for CI; needs what test-live does
+	$(BIN)/pytest -m full
 
 lint: $(READY)
 	$(BIN)/ruff check .

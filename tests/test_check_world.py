@@ -10,6 +10,7 @@ from townsfolk.sim.processes import Signal
 from townsfolk.testing import CheckFailed, audit, check_world
 from townsfolk.worlds.town import events
 from townsfolk.worlds.town import world as town
+from townsfolk.worlds.town.judge import TownJudge
 from townsfolk.worlds.werewolf import world as werewolf
 from townsfolk.worlds.werewolf.judge import WerewolfJudge
 
@@ -21,7 +22,7 @@ def test_every_built_in_scenario_passes(name):
     assert check_world(name, redeals=4, settings=SHORTER.get(name)) is None
 
 
-@pytest.mark.slow
+@pytest.mark.full
 @pytest.mark.parametrize("name", SHORTER)
 def test_the_long_scenarios_pass_at_their_full_length(name):
     assert check_world(name, redeals=4) is None
@@ -68,7 +69,7 @@ def test_a_faulty_world_fails_with_its_fault(judge, message, monkeypatch):
 
 @pytest.mark.parametrize("kind", [events.Briefed, events.Began, events.Said])
 def test_the_audit_catches_a_town_that_tells_everyone(kind, monkeypatch):
-    class Loud(town.WORLD.judge):
+    class Loud(TownJudge):
         def tell(self, event, *, to):
             super().tell(event, to=EVERYONE if isinstance(event, kind) else to)
 

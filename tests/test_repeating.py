@@ -88,8 +88,9 @@ def test_a_run_extended_by_a_day_equals_the_longer_run_and_buys_nothing_twice():
 
 @posix
 @pytest.mark.parametrize(
-    ("sent", "times"), [("SIGKILL", 3), ("SIGINT", 2), pytest.param("SIGKILL", 20, marks=pytest.mark.slow)]
+    ("sent", "times"), [("SIGKILL", 3), ("SIGINT", 2), pytest.param("SIGKILL", 20, marks=pytest.mark.full)]
 )
+@pytest.mark.slow
 def test_a_run_that_is_killed_again_and_again_ends_the_same_and_rebuys_only_calls_in_flight(sent, times):
     with Server() as unbroken:
         whole = model_run(unbroken, settings={"days": 0.6})

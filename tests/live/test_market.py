@@ -3,7 +3,7 @@ import pytest
 import townsfolk as tf
 from tests.live.test_town import SAMPLING, answered
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.full]
 
 
 def test_a_real_model_runs_a_machine_for_three_days(real_model):

@@ -190,7 +190,7 @@ def test_a_paid_day_starts_the_count_again_and_the_others_go_on_after_a_bankrupt
     assert (game.metrics["net_worth_Ada"], told(game, events.Sold)[-1].day) == (3 - 16 * 2, 30)
 
 
-@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 20), marks=pytest.mark.slow)], ids=["few", "many"])
+@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 20), marks=pytest.mark.full)], ids=["few", "many"])
 def test_the_shopkeeper_triples_its_money_and_a_rival_lowers_its_profit(seeds):
     for seed in seeds:
         alone, rivalled = (play("vending", {"operators": count}, seed).metrics for count in (1, 2))

@@ -134,6 +134,7 @@ class Fatal(tf.Player):
         os._exit(1)
 
 
+@pytest.mark.slow
 def test_a_run_that_stops_fails_or_kills_its_worker_is_marked_and_the_rest_go_on(cli):
     players = f"rules,python:{__name__}.Fragile,python:{__name__}.Fatal"
     result = cli(
@@ -195,6 +196,7 @@ def cluster(folder):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+@pytest.mark.slow
 def test_one_process_two_and_a_cluster_that_loses_a_worker_give_the_same_results(cli, tmp_path):
     for workers in (1, 2):
         cli("study", *GAMES, "--workers", workers, "--out", f"on {workers}")
@@ -245,6 +247,7 @@ def test_a_misspelt_metric_is_named_and_someone_elses_results_are_not_overwritte
     assert Path("results.csv").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_cluster_sends_a_paid_run_back_in_legs_and_buys_nothing_twice(server, tmp_path, monkeypatch):
     monkeypatch.setattr(conduct, "_LEAST_LEG", 8)
     options = {"seeds": 1, "model": "actor", "base_url": server.url, "settings": TOWN}
@@ -270,6 +273,7 @@ def under_way(server, calls, *options):
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 @pytest.mark.parametrize("sent", ["SIGINT", "SIGKILL"])
+@pytest.mark.slow
 def test_workers_stop_spending_when_their_study_is_stopped(sent):
     def is_alive(process):
         with suppress(psutil.NoSuchProcess):
@@ -285,6 +289,7 @@ def test_workers_stop_spending_when_their_study_is_stopped(sent):
         assert {row["reason"] for row in rows("cut") if row["calls"] != "0"} == {"interrupted"}
 
 
+@pytest.mark.slow
 def test_what_a_dead_worker_spent_counts_against_the_budget():
     with Server(latency=0.05) as server, under_way(server, 30, "--max-calls=40") as (study, workers):
         workers[0].kill()

@@ -73,6 +73,7 @@ def test_revotes_line_breaks_in_talk_and_a_night_after_the_end_are_taken_as_serv
     assert 'Agent[01] said: "Vote with me."' in texts(tf.load("game.db"), "said")
 
 
+@pytest.mark.slow
 def test_every_aiwolf_contest_game_gives_its_recorded_deaths_and_winner(shared, cli):
     logs = sorted(shared.glob("data/werewolf/aiwolf/*/*.log"))
     assert len(logs) == 67

@@ -147,6 +147,7 @@ def test_private_reasoning_that_reaches_anothers_prompt_is_caught():
 
 @settings(max_examples=15)
 @given(ANY_RULES, st.integers(0, 999))
+@pytest.mark.slow
 def test_the_audit_finds_nothing_in_our_judge_under_any_rules(rules, seed):
     result = audit_world(WORLD, scenario(roles=EVERY_ROLE, rules=rules), range(seed, seed + 1), 4)
     assert (result.leaks, result.passed) == ([], True)

@@ -14,7 +14,8 @@ _UNDOING = re.compile(
 _NEGATED = re.compile(rf"{_NOT} (?:been |be |going to |being )*$|{_NOT}$")
 _IGNORANCE = re.compile(
     rf"{_NOT} (?:\w+ )?(?<!you )(?:heard|know|aware|recall|remember)|\bno idea\b|\bknow nothing|\bheard nothing"
-    rf"|{_NOT} (?:been )?(?:told|informed|familiar)\b(?! you)|\bno (?:recollection|memory|knowledge)\b|\bnews to me\b"
+    rf"|(?:\b(?:was|were) ?{_NOT}|{_NOT} been) (?:told|informed)\b|{_NOT} familiar\b"
+    r"|\bno (?:recollection|memory|knowledge)\b|\bnews to me\b"
     r"|\bfirst (?:time )?i(?:'ve| have|'m| am)? hear|\b(?:nobody|no one)(?:'s| has| had)? (?:mentioned|told|said)"
 )
 _DOUBT = re.compile(r"\b(?:don't|do not) (?:think|believe)\b(?! (?:i|we|you|it's)\b)|\bi doubt\b")
