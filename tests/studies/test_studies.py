@@ -16,6 +16,7 @@ from scipy import stats
 
 import townsfolk as tf
 from tests.support.server import Server, error
+from tests.test_repeating import heed_ctrl_c
 from townsfolk.studies import conduct
 from townsfolk.studies.intervals import share_interval
 
@@ -265,7 +266,8 @@ def under_way(server, calls, *options):
     command = [sys.executable, "-m", "townsfolk", "study", "town-small", "--seeds=1", "--workers=2", "--out=cut"]
     command += ["--vary=llm.temperature=0,1", "--model=actor", f"--base-url={server.url}", "--concurrency=1"]
     command += ["--set=memory.embedder=lexical", "--set=days=0.5", *options]
-    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as study:
+    before = heed_ctrl_c if os.name == "posix" else None
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, preexec_fn=before) as study:
         while len(server.requests) < calls and study.poll() is None:
             time.sleep(0.01)
         yield study, [each for each in study.children() if "popen_loky" in " ".join(each.cmdline())]
