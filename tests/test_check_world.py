@@ -14,7 +14,12 @@ from townsfolk.worlds.town.judge import TownJudge
 from townsfolk.worlds.werewolf import world as werewolf
 from townsfolk.worlds.werewolf.judge import WerewolfJudge
 
-SHORTER = {"town": {"days": 0.5}, "vending": {"days": 60}, "arena": {"days": 30}}
+SHORTER = {
+    "town": {"days": 0.5},
+    "vending": {"days": 60},
+    "arena": {"days": 30},
+    "city": {"residents": 20, "days": 0.4},
+}
 
 
 @pytest.mark.parametrize("name", built_in())

@@ -1,16 +1,22 @@
-"""The notebooks, and the README's study, do what they show."""
+"""The notebooks, the README's study and the docs' recipes do what they show."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import pytest
 
 import townsfolk as tf
+from tests.support.chance import at_random
 from tests.support.notebooks import NOTEBOOKS, executed
+from tests.support.server import Server
 
+ROOT = Path(__file__).parents[1]
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
@@ -37,7 +43,7 @@ def test_a_notebook_runs(path, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_the_readmes_study_takes_ten_lines_at_most_and_runs_as_a_plain_script():
-    readme = Path(__file__).parents[1].joinpath("README.md").read_text(encoding="utf-8")
+    readme = ROOT.joinpath("README.md").read_text(encoding="utf-8")
     (code,) = (block for block in re.findall(r"```python\n(.*?)```", readme, re.DOTALL) if "tf.study" in block)
     assert len(code.splitlines()) <= 10
     Path("example.py").write_text(code)
@@ -46,3 +52,48 @@ def test_the_readmes_study_takes_ten_lines_at_most_and_runs_as_a_plain_script():
     assert (len(study.seeds), len(study.arms), study.unfinished) == (5, 2, 0)
     assert max(len(run.trace("mill sold").knowers) for *_, run in study.runs()) > 1
     assert Path("rumour.png").read_bytes().startswith(b"\x89PNG")
+
+
+def follow_the_page(name, replacements=None):
+    """Executes a page's shell and Python blocks in order, and returns what they printed."""
+    page = ROOT.joinpath("docs", name).read_text(encoding="utf-8")
+    for old, new in (replacements or {}).items():
+        assert old in page
+        page = page.replace(old, new)
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    programs = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}
+    blocks = re.findall(r"```(sh|python)\n(.*?)```", page, re.DOTALL)
+    return "".join(subprocess.check_output([*programs[kind], code], env=env, text=True) for kind, code in blocks)
+
+
+@pytest.mark.slow
+def test_the_page_on_ablation_does_what_it_says():
+    assert "rules, no memory" in follow_the_page("ablation.md")
+    assert tf.rate("ranked.csv", key="key.csv").ratings.condition.iloc[-1] == "rules, no memory"
+    assert (len(tf.Study("ablated").arms), tf.Study("ablated").results.digest.nunique() > 6) == (4, True)
+
+
+@pytest.mark.slow
+def test_the_page_on_experiments_goes_from_200_nameless_rows_to_an_effect():
+    shutil.copytree(ROOT / "examples/fare", ".", dirs_exist_ok=True)
+    people = pd.read_csv("people.csv")
+    assert (len(people), {"name", "home", "household"} & set(people)) == (200, set())
+    follow_the_page("experiments.md", {"seeds=3": "seeds=2"})
+    assert set(pd.read_csv("answers.csv").respondent) == set(people.respondent)
+    (found,) = tf.Study("fare-study").effect("fare").itertuples()
+    assert (found.treated, found.controls, found.missing) == (100, 100, 0)
+    # The treated come to expect 3 dollars, and so do the controls who hear of it.
+    gap = 3 - people.fare_guess.mean()
+    assert found.treated_change == pytest.approx(gap, abs=0.1)
+    assert found.effect == pytest.approx(gap * (1 - found.second_hand / 100), abs=0.15)
+
+
+@pytest.mark.slow
+def test_the_page_on_tournaments_ranks_four_models(monkeypatch):
+    shorter = {"--seeds 20": "--seeds 1 --set memory.embedder=lexical --set rules.talk_rounds=1", "seeds=20": "seeds=2"}
+    with Server(at_random) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        follow_the_page("tournaments.md", shorter | {'"days": 30': '"days": 2, "memory.embedder": "lexical"'})
+    for name in ("werewolf", "arena"):
+        standings = tf.Tournament(f"{name}-tournament").standings
+        assert (sorted(standings.player), all(standings.calls)) == ([f"model:{each}" for each in "abcd"], True)

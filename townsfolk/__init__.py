@@ -9,9 +9,11 @@ from townsfolk.version import __version__
 
 if TYPE_CHECKING:
     from townsfolk.runs.api import Run, estimate, load, resume, run, simulation, verify
+    from townsfolk.runs.rating import blind, rate
     from townsfolk.sim.players import Player
-    from townsfolk.studies.api import study
+    from townsfolk.studies.api import study, tournament
     from townsfolk.studies.results import Study
+    from townsfolk.studies.tournaments import Tournament
 
 # Mesa imports a progress bar that we never show, which complains in a notebook that has no widgets.
 warnings.filterwarnings("ignore", "IProgress not found")
@@ -23,17 +25,29 @@ __all__ = [
     "Run",
     "Stopped",
     "Study",
+    "Tournament",
     "TownsfolkError",
     "__version__",
+    "blind",
     "estimate",
     "load",
+    "rate",
     "resume",
     "run",
     "simulation",
     "study",
+    "tournament",
     "verify",
 ]
-_HOMES = {"Player": "sim.players", "Study": "studies.results", "study": "studies.api"}
+_HOMES = {
+    "Player": "sim.players",
+    "Study": "studies.results",
+    "Tournament": "studies.tournaments",
+    "blind": "runs.rating",
+    "rate": "runs.rating",
+    "study": "studies.api",
+    "tournament": "studies.api",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -17,8 +17,8 @@ from scipy import stats
 import townsfolk as tf
 from tests.support.server import Server, error
 from tests.test_repeating import heed_ctrl_c
+from townsfolk.analysis.intervals import share_interval
 from townsfolk.studies import conduct
-from townsfolk.studies.intervals import share_interval
 
 GAMES = ["werewolf", "--seeds", 4, "--vary", "rules.talk_rounds=0,1", "--trace", "suspect"]
 TOWN = {"memory.embedder": "lexical", "days": 0.05}

@@ -4,6 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import chain
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
 
 from townsfolk.agents.agent import Agent, Person
 from townsfolk.agents.persona import Acquaintance, KnownPlace
@@ -50,17 +54,18 @@ class Deliberation:
         kinds: Collection[MemoryKind] = (),
         among: Collection[int] | None = None,
         with_persona: bool = False,
+        by_relevance: bool = False,
     ) -> list[Memory]:
         """The memories that score best for a query by recency, importance and relevance."""
         stream, now = self.agent.stream, self.turn.tick
-        numbers = stream.within_reach(now, window=self.settings.memory_window, kinds=kinds, among=among)
+        numbers = self._within_reach(kinds, among)
         numbers = numbers if with_persona else numbers[numbers >= self.agent.self_portrait]
         if not len(numbers):
             return []
         *vectors, wanted = await self.agent.surroundings.embedder.embed([*stream.unembedded(), query], self.turn)
         stream.embed(vectors)
-        scores = stream.search(wanted, now, k or self.settings.retrieved, numbers)
-        if self.turn.number >= 0:  # An interview leaves no trace, so one does not colour the next.
+        scores = stream.search(wanted, now, k or self.settings.retrieved, numbers, by_relevance=by_relevance)
+        if not self._is_interview:  # An interview leaves no trace, so one does not colour the next.
             stream.touch((score.memory for score in scores), now)
         self.turn.journal.retrievals.append(Retrieval(purpose, query, scores))
         return [stream[score.memory] for score in scores]
@@ -68,14 +73,15 @@ class Deliberation:
     def latest(self, count: int, *, kinds: Collection[MemoryKind] = ()) -> list[Memory]:
         """The newest memories, newest first."""
         stream = self.agent.stream
-        numbers = stream.within_reach(self.turn.tick, window=self.settings.memory_window, kinds=kinds)
+        numbers = self._within_reach(kinds)
         return [stream[number] for number in numbers[::-1][:count].tolist()]
 
     def reachable(self, numbers: Sequence[int]) -> list[Memory]:
         """Those of these memories that can be recalled now."""
         stream, now, window = self.agent.stream, self.turn.tick, self.settings.memory_window
         oldest = 0 if window is None else stream.within_reach(now, window=window).min(initial=len(stream))
-        return [stream[number] for number in numbers if number >= oldest and stream[number].tick <= now]
+        memories = (stream[number] for number in numbers if number >= oldest)
+        return [memory for memory in memories if memory.tick <= now and memory.kind not in self._withheld]
 
     def appointments(self, since: datetime, count: int) -> list[Memory]:
         """The first word and the latest on each of the next few things in the diary."""
@@ -105,6 +111,26 @@ class Deliberation:
 
     def named_in(self, texts: Iterable[str]) -> list[str]:
         return [name for text in texts for name in self.agent.surroundings.roster.named_in(text)]
+
+    @property
+    def _is_interview(self) -> bool:
+        return self.turn.number < 0
+
+    @property
+    def _withheld(self) -> Collection[MemoryKind]:
+        """In an interview, what the agent is to do without is also out of its reach, as in the paper."""
+        if not self._is_interview:
+            return ()
+        kept: dict[MemoryKind, bool] = {"reflection": self.settings.reflection, "plan": self.settings.planning}
+        return [kind for kind in kept if not kept[kind]]
+
+    def _within_reach(self, kinds: Collection[MemoryKind], among: Collection[int] | None = None) -> NDArray[np.intp]:
+        if withheld := self._withheld:
+            kinds = [kind for kind in kinds or get_args(MemoryKind) if kind not in withheld]
+            among = among if kinds else ()
+        return self.agent.stream.within_reach(
+            self.turn.tick, window=self.settings.memory_window, kinds=kinds, among=among
+        )
 
     def _acquaintance(self, name: str) -> Acquaintance:
         person = self.agent.people.get(name) or Person()

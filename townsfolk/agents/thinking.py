@@ -4,7 +4,7 @@ from itertools import chain, zip_longest
 
 from townsfolk.agents.agent import PERCEIVED
 from townsfolk.agents.deliberation import Deliberation
-from townsfolk.agents.questions import Focus, Interview, Rate, Reflect
+from townsfolk.agents.questions import Context, Focus, Interview, Rate, Reflect
 from townsfolk.sim.records import Memory
 
 
@@ -56,9 +56,16 @@ async def reflect(this: Deliberation) -> None:
 
 async def interview(this: Deliberation, question: str) -> str | None:
     """An answer from memory. Neither the question nor the answer is remembered."""
+    reply = await this.ask(Interview(await interview_context(this, question), question))
+    return reply.answer if reply else None
+
+
+async def interview_context(this: Deliberation, question: str) -> Context:
     now = this.agent.surroundings.clock.when(this.turn.tick)
-    context = this.context(
+    return this.context(
         await this.recall("interview", question, k=3 * this.settings.retrieved, with_persona=True),
+        # Or else an old, dull fact would be crowded out even by a question that asks for it.
+        await this.recall("interview", question, k=3, with_persona=True, by_relevance=True),
         this.appointments(now, 2),
         [memory for memory in this.latest(60, kinds=["plan"]) if memory.text.startswith("Plan for")][:1],
         this.latest(2, kinds=["observation"]),
@@ -66,8 +73,6 @@ async def interview(this: Deliberation, question: str) -> str | None:
         this.reachable(sorted(person.talks[-1] for person in this.agent.people.values() if person.talks)[-3:]),
         people=this.named_in([question]),
     )
-    reply = await this.ask(Interview(context, question))
-    return reply.answer if reply else None
 
 
 def _is_unsettling(this: Deliberation, memory: Memory) -> bool:

@@ -67,6 +67,8 @@ class Claim:
         found = [each for each in self._stems if each in present]
         if len(found) < len(self._stems) - len(self._stems) // _SLACK:
             return None
+        if any(each.isdecimal() and each not in present for each in self._stems):
+            return None  # With another figure it is other news.
         if (self._denies and _DENIAL.isdisjoint(found)) or not self.is_about(text, speaker, listener):
             return None
         stems = [each for each in found if each not in _DENIAL]

@@ -1,10 +1,28 @@
 """What a world offers for analysis: `FINDINGS`, in a module `findings` of its package."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 from townsfolk.analysis.figures import Plot
 from townsfolk.analysis.tables import Table
+from townsfolk.replays.reader import Replay
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """How a seat did in a run that has finished."""
+
+    value: float
+    """More is better."""
+    figures: Mapping[str, float] = field(default_factory=dict)
+    """What else a tournament is to average, over the seats that have it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scoring:
+    measure: str
+    """What a score is, in a few words."""
+    scores: Callable[[Replay], Mapping[str, Score]]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -17,3 +35,5 @@ class Findings:
     """The kinds of event that a report's transcript leaves out."""
     social: bool = False
     """Whether a report should show how news spread and who talked with whom."""
+    scoring: Scoring | None = None
+    """For a world that can hold tournaments."""

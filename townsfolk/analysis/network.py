@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from townsfolk.analysis import figures
+from townsfolk.analysis.casts import CastColumns
 from townsfolk.analysis.speech import addressed, words_in
 from townsfolk.analysis.tables import Rows, Table, View
 from townsfolk.replays.reader import Replay
@@ -48,7 +49,8 @@ def network(replay: Replay, view: View) -> "nx.Graph[str]":
     import networkx as nx
 
     graph: nx.Graph[str] = nx.Graph()
-    graph.add_nodes_from(replay.header.seats)
+    cast = CastColumns.of(replay).by_name
+    graph.add_nodes_from((name, dict(cast.get(name, {}))) for name in replay.header.seats)
     for tick, pair, spoke in _ties(replay, view):
         if not graph.has_edge(*pair):
             graph.add_edge(*pair, lines=0, since=replay.clock.when(tick), known=not spoke)

@@ -1,21 +1,19 @@
 """A run's tables as tidy rows, for data frames and for export."""
 
-import csv
 import inspect
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import partial
-from itertools import chain
-from typing import TYPE_CHECKING, TextIO, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+from townsfolk.analysis.casts import CastColumns
+from townsfolk.analysis.sheets import Row, Sheet
 from townsfolk.errors import BadInput, unknown
 from townsfolk.replays import schema
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import EventRow
 from townsfolk.sim.clock import Time
-from townsfolk.text.words import one_line
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,25 +52,15 @@ class Table:
     def given(self, arguments: Mapping[str, object]) -> "Table":
         return replace(self, rows=with_arguments(self.rows, arguments))
 
-    def read(self, replay: Replay, view: View) -> tuple[list[str], Rows]:
-        shown = [at for at, name in enumerate(self.columns) if not (view.seat and name in self.hidden)]
-        rows = (tuple(row[at] for at in shown) for row in self.rows(replay, view))
-        return [self.columns[at] for at in shown], rows
+    def read(self, replay: Replay, view: View) -> tuple[list[str], Iterator[Row]]:
+        if view.seat is None:
+            return CastColumns.of(replay).joined(self.columns, self.rows(replay, view))
+        shown = [at for at, name in enumerate(self.columns) if name not in self.hidden]
+        return [self.columns[at] for at in shown], ([row[at] for at in shown] for row in self.rows(replay, view))
 
     def frame(self, replay: Replay, view: View) -> "pd.DataFrame":
-        import pandas as pd
-
         columns, rows = self.read(replay, view)
-        return pd.DataFrame(list(rows), columns=columns)
-
-    def write_jsonl(self, replay: Replay, view: View, out: TextIO) -> None:
-        columns, rows = self.read(replay, view)
-        for row in rows:
-            out.write(_json(dict(zip(columns, row, strict=True))) + "\n")
-
-    def write_csv(self, replay: Replay, view: View, out: TextIO) -> None:
-        columns, rows = self.read(replay, view)
-        write_csv(columns, rows, out)
+        return Sheet(columns, list(rows)).frame()
 
 
 def with_arguments(function: Callable[..., T], arguments: Mapping[str, object]) -> Callable[..., T]:
@@ -81,27 +69,6 @@ def with_arguments(function: Callable[..., T], arguments: Mapping[str, object]) 
     for name in sorted(arguments.keys() - set(taken)):
         raise BadInput(unknown("argument", name, taken))
     return partial(function, **arguments)
-
-
-def write_csv(columns: Iterable[str], rows: Iterable[Iterable[object]], out: TextIO) -> None:
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerows(map(_cell, row) for row in chain([columns], rows))
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=datetime.isoformat)
-
-
-def _cell(value: object) -> object:
-    """A value for a spreadsheet, which must not take anyone's text for a formula."""
-    if isinstance(value, datetime):
-        return value.isoformat()
-    if isinstance(value, dict | list | tuple):
-        return _json(value)
-    if isinstance(value, str):
-        text = one_line(value)
-        return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
-    return value
 
 
 def _events(replay: Replay, view: View) -> Rows:
@@ -145,7 +112,7 @@ def _fallbacks(replay: Replay, view: View) -> Rows:
 
 def _interviews(replay: Replay, view: View) -> Rows:
     for row in replay.interviews():
-        if view.shows(row.seat, row.tick):
+        if row.item is None and view.shows(row.seat, row.tick):
             yield row.seat, row.tick, replay.clock.when(row.tick), row.mind, row.question, row.answer
 
 

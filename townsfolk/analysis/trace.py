@@ -1,11 +1,12 @@
 """Who has heard something, since when and from whom; and who has heard it denied."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from townsfolk.analysis import figures
+from townsfolk.analysis.casts import CastColumns
 from townsfolk.analysis.claims import Claim, Stance
 from townsfolk.analysis.speech import words_in
 from townsfolk.replays.reader import Replay
@@ -41,17 +42,16 @@ class Trace:
     start: datetime
     end: datetime
     minds: str
+    cast: CastColumns = field(default_factory=CastColumns, compare=False)
 
     def __repr__(self) -> str:
         denied = f", and {len(self.denials)} have heard it denied" if self.denials else ""
         return f'<Trace: {len(self.knowers)} of {self.population} have heard "{self.text}"{denied}>'
 
     def frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
         denied = {each.name: each.time for each in self.denials}
         rows = [(each.name, each.time, each.source, denied.get(each.name), each.text) for each in self.knowers]
-        return pd.DataFrame(rows, columns=["name", "time", "from", "denied", "text"])
+        return self.cast.sheet(["name", "time", "from", "denied", "text"], rows).frame()
 
     def graph(self) -> "nx.DiGraph[str]":
         """An edge from each teller to each hearer. Nodes have the `time` at which they heard."""
@@ -101,7 +101,7 @@ class Trace:
 def trace(replay: Replay, text: str, until: int, claim: Claim | None = None) -> Trace:
     seats, clock = replay.header.seats, replay.clock
     heard = follow(claim or Claim(text, Roster(seats)), replay.events(until=until), seats, clock)
-    return Trace(text, *heard, len(seats), clock.start, clock.when(until), replay.header.minds)
+    return Trace(text, *heard, len(seats), clock.start, clock.when(until), replay.header.minds, CastColumns.of(replay))
 
 
 def follow(
@@ -119,10 +119,19 @@ def follow(
     return tuple(heard["affirms"].values()), tuple(heard["denies"].values())
 
 
+def passed_on(claims: Sequence[Claim], events: Iterable[EventRow], first: Sequence[str]) -> set[str]:
+    """Those who heard any of these claims from one of the `first` to know, at however many removes."""
+    reached = set(first)
+    for event in events:
+        if event.actor in reached and any(_stance(event, claim) == "affirms" for claim in claims):
+            reached.update(event.audience)
+    return reached.difference(first)
+
+
 def _stance(event: EventRow, claim: Claim) -> Stance:
-    if event.actor is None:
-        thinker = event.audience[0] if len(event.audience) == 1 else None
-        return claim.stance(event.text, thinker, thinker)
     words = words_in(event)
+    if event.actor is None:
+        hearer = event.audience[0] if len(event.audience) == 1 else None
+        return claim.stance(event.text, hearer, hearer) if words is None else claim.stance(words, None, hearer)
     # What someone is seen to do goes by words alone: there is a great deal of it, and all in the judge's wording.
     return Claim.stance(claim, event.text) if words is None else claim.stance(words, event.actor)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from townsfolk.cli import checking, reading, running, scenarios, studying, watching
+from townsfolk.cli import checking, experiments, reading, running, scenarios, studying, watching
 from townsfolk.cli.output import handled
 from townsfolk.version import __version__
 
@@ -23,9 +23,15 @@ app.command("verify")(handled(running.verify))
 app.command("view")(handled(watching.view))
 app.command("trace")(handled(reading.trace))
 app.command("ask")(handled(reading.ask))
+app.command("survey")(handled(experiments.survey))
+app.command("effect")(handled(experiments.effect))
+app.command("battery")(handled(experiments.battery))
+app.command("blind")(handled(experiments.blind))
+app.command("rate")(handled(experiments.rate))
 app.command("export")(handled(reading.export))
 app.command("report")(handled(reading.report))
 app.command("study")(handled(studying.study))
+app.command("tournament")(handled(studying.tournament))
 app.command("play")(handled(running.play))
 app.command("audit")(handled(checking.audit))
 app.command("import")(handled(running.import_recording))

@@ -1,6 +1,9 @@
 """The options that several commands share."""
 
+import sys
 import tomllib
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +13,17 @@ from townsfolk.errors import BadInput
 
 if TYPE_CHECKING:
     from townsfolk.runs.api import RunOptions
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+
+    def write(self, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        from townsfolk.analysis import sheets
+
+        (sheets.write_csv if self is Format.CSV else sheets.write_jsonl)(columns, rows, sys.stdout)
+
 
 ScenarioName = Annotated[
     str, typer.Argument(metavar="SCENARIO", help="A built-in name, a TOML file, or a Generative Agents folder.")
@@ -21,6 +35,11 @@ Out = Annotated[Path | None, typer.Option(metavar="FILE", help="The file to writ
 Force = Annotated[bool, typer.Option("--force", help="Overwrite an existing file.")]
 Estimate = Annotated[bool, typer.Option("--estimate", help="Predict calls, tokens and cost; call nothing.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Rows = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+Times = Annotated[
+    list[str] | None,
+    typer.Option("--at", metavar="TIME", help="When to put the survey; once for each time. Unless given, at the end."),
+]
 Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A setting: a dotted key, and a TOML value or a bare word."),

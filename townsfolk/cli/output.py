@@ -5,12 +5,15 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import ParamSpec
+from typing import TYPE_CHECKING, ParamSpec
 
 import typer
 
 from townsfolk.errors import BadInput, Difference, Stopped
 from townsfolk.text.words import printable
+
+if TYPE_CHECKING:
+    from townsfolk.analysis.sheets import Sheet
 
 P = ParamSpec("P")
 
@@ -39,6 +42,24 @@ def say_table(rows: Sequence[Sequence[str]], *, numbers: bool = False) -> None:
             for at, (cell, w) in enumerate(zip(row, widths, strict=True))
         ]
         say(f"  {'  '.join(cells)}".rstrip())
+
+
+def say_sheet(heading: str, sheet: "Sheet") -> None:
+    if sheet.rows:
+        say(heading)
+        say_table([sheet.columns, *(list(map(_cell, row)) for row in sheet.rows)])
+
+
+def say_minds(minds: str) -> None:
+    say(f"Played by: {minds}.")
+    if "rules" in minds:
+        say("Rules illustrate the method. They are no evidence about language models or people.")
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.4g}" if abs(value) < 1000 else f"{value:,.0f}"
+    return "" if value is None else str(value)
 
 
 def handled(command: Callable[P, None]) -> Callable[P, None]:

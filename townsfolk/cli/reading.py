@@ -1,7 +1,6 @@
 """The commands that look into a run."""
 
 import os
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,11 +9,6 @@ import typer
 
 from townsfolk.cli import options as o
 from townsfolk.cli.output import CHECK_FAILED, say, say_json, say_table, warn
-
-
-class Format(StrEnum):
-    JSONL = "jsonl"
-    CSV = "csv"
 
 
 class Matching(StrEnum):
@@ -109,7 +103,7 @@ def export(
     table: Annotated[str, typer.Argument(help="events, memories, calls, fallbacks, interviews, or a world's own.")],
     seat: o.As = None,
     at: o.At = None,
-    format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.JSONL,
+    format: o.Rows = o.Format.JSONL,
     arguments: Annotated[
         list[str] | None, typer.Option("--with", metavar="NAME=TEXT", help="An argument of the table.")
     ] = None,
@@ -121,4 +115,4 @@ def export(
 
     replay = Replay(run)
     found = find_table(replay, table, dict(o.pairs("--with", arguments)))
-    (found.write_csv if format is Format.CSV else found.write_jsonl)(replay, View.of(replay, seat, at), sys.stdout)
+    format.write(*found.read(replay, View.of(replay, seat, at)))

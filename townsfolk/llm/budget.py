@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from townsfolk.errors import Stopped
 from townsfolk.llm.settings import Limits
@@ -27,6 +27,16 @@ class Spend:
         return Spend(
             self.calls + other.calls, self.tokens + other.tokens, self.cost + other.cost, self.unpriced + other.unpriced
         )
+
+
+def left_of(limits: Limits, spent: Spend, among: int = 1) -> Limits:
+    """What is left, or an equal share of it."""
+    return replace(
+        limits,
+        max_calls=limits.max_calls and max(limits.max_calls - spent.calls, 0) // among,
+        max_tokens=limits.max_tokens and max(limits.max_tokens - spent.tokens, 0) // among,
+        max_cost=limits.max_cost and max(limits.max_cost - spent.cost, 0) / among,
+    )
 
 
 def is_spent(reason: str) -> bool:

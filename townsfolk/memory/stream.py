@@ -13,6 +13,7 @@ from townsfolk.sim.records import Memory, MemoryKind, Score
 
 _KINDS = {kind: 1 << bit for bit, kind in enumerate(get_args(MemoryKind))}
 _FIRST_CAPACITY = 64
+_RELEVANCE = MemorySettings(recency_weight=0, importance_weight=0)
 
 
 class MemoryStream:
@@ -93,12 +94,21 @@ class MemoryStream:
             numbers = numbers[wanted[numbers]]
         return numbers
 
-    def search(self, query: Vector, now: int, k: int, numbers: NDArray[np.intp]) -> tuple[Score, ...]:
-        """The `k` best of these memories for a query."""
+    def search(
+        self, query: Vector, now: int, k: int, numbers: NDArray[np.intp], *, by_relevance: bool = False
+    ) -> tuple[Score, ...]:
+        """The `k` best of these memories for a query, by all three terms or by relevance alone."""
         if not len(numbers):
             return ()
         # Picking out rows copies them, which pays only when they are few.
         few = len(numbers) * 4 < self._embedded
         cosine = self._vectors[numbers] @ query if few else (self._vectors[: self._embedded] @ query)[numbers]
         hours = np.multiply(now - self._accessed[numbers], self._hours_per_tick, dtype=np.float64)
-        return best(numbers, hours, self._importance[numbers], cosine.astype(np.float64), k, self._settings)
+        return best(
+            numbers,
+            hours,
+            self._importance[numbers],
+            cosine.astype(np.float64),
+            k,
+            _RELEVANCE if by_relevance else self._settings,
+        )

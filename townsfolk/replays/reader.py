@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ValidationError
 from sqlalchemy import ColumnElement, Executable, Table, column, func, select, table
@@ -123,11 +123,11 @@ class Replay:
     def interviews(self) -> list[InterviewRow]:
         return [InterviewRow._make(row) for row in self.pages(schema.interviews)]
 
-    def usage(self) -> list[Usage]:
-        """Calls, tokens, cost and fallbacks by purpose. An answer with no request, such as a person's, is no call."""
+    def usage(self, by: Literal["purpose", "seat"] = "purpose") -> list[Usage]:
+        """Calls, tokens, cost and fallbacks. An answer with no request, such as a person's, is no call."""
         calls, fallbacks = schema.calls.c, schema.fallbacks.c
         totals = select(
-            calls.purpose,
+            calls[by],
             func.count(),
             func.count().filter(calls.origin == "inherited"),
             func.sum(calls.input_tokens + calls.output_tokens),
@@ -138,10 +138,10 @@ class Replay:
         usage = {
             purpose: Usage(purpose, count, inherited, tokens, cost if priced == count else None, bool(estimated))
             for purpose, count, inherited, tokens, cost, estimated, priced in self._rows(
-                totals.where(calls.origin != "spare", calls.request != "").group_by(calls.purpose)
+                totals.where(calls.origin != "spare", calls.request != "").group_by(calls[by])
             )
         }
-        for purpose, count in self._rows(select(fallbacks.purpose, func.count()).group_by(fallbacks.purpose)):
+        for purpose, count in self._rows(select(fallbacks[by], func.count()).group_by(fallbacks[by])):
             usage[purpose] = usage.get(purpose, Usage(purpose))._replace(fallbacks=count)
         return sorted(usage.values())
 

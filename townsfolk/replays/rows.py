@@ -132,6 +132,8 @@ class InterviewRow(NamedTuple):
     tick: int
     mind: str
     question: str
+    item: str | None
+    """For a survey, its item as JSON. The answer is then JSON too, and an empty object if the mind gave none."""
     answer: str | None
 
 

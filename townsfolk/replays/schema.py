@@ -142,6 +142,7 @@ interviews = Table(
     Column("tick", Integer, nullable=False),
     Column("mind", Text, nullable=False),
     Column("question", Text, nullable=False),
+    Column("item", Text),
     Column("answer", Text),
 )
 

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from townsfolk.analysis import trees
+from townsfolk.analysis.effects import Contrast, Effect, effect
 from townsfolk.analysis.forks import Comparison, compare
 from townsfolk.analysis.meanings import SIMILARITY
 from townsfolk.analysis.network import network
+from townsfolk.analysis.sheets import Sheet
 from townsfolk.analysis.tables import View
 from townsfolk.analysis.trace import Trace, trace
 from townsfolk.errors import BadInput, unknown
@@ -18,6 +20,7 @@ from townsfolk.replays.rows import Usage
 from townsfolk.runs import reading
 from townsfolk.sim.clock import Time
 from townsfolk.text.files import check_writable, write_whole
+from townsfolk.text.questionnaires import Questions, read_items
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -46,6 +49,13 @@ class RunOptions(TypedDict, total=False):
     allow: Iterable[str]
     force: bool
     progress: bool
+
+
+class ContrastOptions(TypedDict, total=False):
+    treatment: str | None
+    before: Time | None
+    after: Time | None
+    answer: str | None
 
 
 class Run:
@@ -154,7 +164,7 @@ class Run:
         """Interview an agent. The answer is stored, never enters its memory, and is None if the model failed."""
         from townsfolk.runs import interviews
 
-        return interviews.ask(self.path, [(name, question)], at, invocation(options))[0]
+        return interviews.ask(self.path, [(name, question)], at, invocation(options))[0].answer
 
     def recall(
         self,
@@ -170,15 +180,46 @@ class Run:
         from townsfolk.runs import questioning
 
         claim = reading.claim(self._replay, text, by, similarity)
-        return questioning.recall(self._replay, text, claim, question, self._replay.tick(at), invocation(options))
+        found = questioning.recall(self._replay, text, claim, question, self._replay.tick(at), invocation(options))
+        return found.frame().astype({"recalls": "boolean"})
 
     def battery(
-        self, names: Sequence[str] | None = None, *, at: Time | None = None, **options: Unpack[RunOptions]
+        self,
+        names: Sequence[str] | None = None,
+        *,
+        at: Time | None = None,
+        ablate: bool = False,
+        **options: Unpack[RunOptions],
     ) -> "pd.DataFrame":
-        """Put fifteen questions of five kinds to each agent, and count the claims that no memory supports."""
+        """Put fifteen questions of five kinds to each agent, and count the claims that no memory supports.
+
+        With `ablate`, they are put again with less and less of its memory within the agent's reach.
+        """
         from townsfolk.runs import questioning
 
-        return questioning.battery(self._replay, names, self._replay.tick(at), invocation(options))
+        return questioning.battery(
+            self._replay, names, self._replay.tick(at), invocation(options), ablate=ablate
+        ).frame()
+
+    def survey(
+        self,
+        questions: Questions,
+        *,
+        at: Time | Iterable[Time] | None = None,
+        names: Sequence[str] | None = None,
+        **options: Unpack[RunOptions],
+    ) -> "pd.DataFrame":
+        """Put a survey to everyone at each time. The answers are stored, and never enter memory."""
+        from townsfolk.runs import questioning
+
+        answers = questioning.survey(
+            self._replay, read_items(questions), times_of(at) or [None], names, invocation(options)
+        )
+        return questioning.as_sheet(self._replay, answers).frame()
+
+    def effect(self, item: str, **contrast: Unpack[ContrastOptions]) -> "pd.DataFrame":
+        """How much more the treated changed in a survey's item than the controls, with its 95% interval."""
+        return Sheet(Effect._fields, [effect(self._replay, Contrast(item=item, **contrast))]).rounded().frame()
 
     def fork(
         self, *, at: Time, tell: Mapping[str, str] | None = None, out: File | None = None, **options: Unpack[RunOptions]
@@ -254,6 +295,12 @@ def simulation(
     how = invocation(options)
     return SteppedSimulation.open(
         commands.script_for(_scenario(scenario), seed, how.options), Path(out) if out else None, how
+    )
+
+
+def times_of(given: Time | Iterable[Time] | None) -> list[Time]:
+    return (
+        [] if given is None else list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     )
 
 

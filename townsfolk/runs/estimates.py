@@ -1,11 +1,15 @@
 """Predicting what a run will cost, by playing it on rules and measuring the prompts that would be sent."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
+from townsfolk.agents.deliberation import Deliberation
 from townsfolk.agents.minds import ModelMind
 from townsfolk.agents.questions import Mind, Question, V
 from townsfolk.agents.rules.mind import RuleMind
+from townsfolk.agents.surveys import respond
 from townsfolk.llm.access import Access
 from townsfolk.llm.gateway import prompt_tokens
 from townsfolk.llm.prices import cost_of, estimate_tokens
@@ -17,7 +21,10 @@ from townsfolk.runs.execution import Execution
 from townsfolk.runs.progress import progress_bar
 from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.runs.script import Script
+from townsfolk.sim.asks import Ask, Think
+from townsfolk.sim.loop import run_now
 from townsfolk.sim.players import Turn
+from townsfolk.text.questionnaires import Item
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +47,10 @@ class _Meter:
         return answer
 
 
-def estimate(given: str | Path, seed: int, options: Options, *, progress: bool) -> list[Usage]:
+def estimate(
+    given: str | Path, seed: int, options: Options, *, progress: bool, survey: Sequence[Item] = ()
+) -> list[Usage]:
+    """The items of a survey are measured as if they were put at the end."""
     name, world, scenario = resolve(given, options)
     usage: dict[str, Usage] = {}
     answers = AnswerBook(None, None)
@@ -54,4 +64,8 @@ def estimate(given: str | Path, seed: int, options: Options, *, progress: bool) 
     )
     with execution, progress_bar(execution, shown=progress):
         execution.run_to_end()
+    casting = execution.casting
+    for seat, item in product(filter(casting.lineup.has_mind, scenario.cast), survey):
+        turn = Turn(seat, -1, execution.simulation.now, Ask(Think), seed)
+        run_now(respond(Deliberation(casting.character(seat).agent, turn, casting.mind(seat), scenario.agent), item))
     return sorted(usage.values())

@@ -41,9 +41,9 @@ class Execution:
         self.gateway = Gateway(answers, scenario.llm, access, limits, scenario.fallbacks)
         self._script = script
         self._stages = dict(script.stages())
-        self._casting = Casting(Lineup(scenario, script.world), self.gateway, stand_in, guests)
+        self.casting = Casting(Lineup(scenario, script.world), self.gateway, stand_in, guests)
         self._loop = BackgroundLoop()
-        players = {seat: self._casting.player(seat) for seat in scenario.cast}
+        players = {seat: self.casting.player(seat) for seat in scenario.cast}
         self.simulation = engine(players, clock=scenario.clock, seed=script.seed, store=recorder, loop=self._loop)
         self.judge = script.world.judge(self.simulation, scenario)
         self.simulation.begin(self.judge.run())
@@ -92,10 +92,10 @@ class Execution:
         self.simulation.step()
 
     def _change_settings(self, lineup: Lineup) -> None:
-        before, self._casting.lineup = self._casting.lineup, lineup
+        before, self.casting.lineup = self.casting.lineup, lineup
         for seat in lineup.scenario.cast:
             # An agent keeps its memories when it is seated again; any other player would start afresh.
             if lineup.has_mind(seat) or lineup.player(seat) != before.player(seat):
-                self.simulation.seats[seat].fill(self._casting.player(seat))
+                self.simulation.seats[seat].fill(self.casting.player(seat))
         self.judge.settings = lineup.scenario
         self.gateway.main, self.gateway.fallbacks = lineup.scenario.llm, lineup.scenario.fallbacks

@@ -1,18 +1,23 @@
 """Interviewing agents as they were at some moment. They are rebuilt from the run file, and no judge is executed."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import count, filterfalse
+from itertools import count, filterfalse, starmap
 from pathlib import Path
+from typing import NamedTuple
 
-from sqlalchemy import insert, update
+from sqlalchemy import bindparam, insert, update
 
 from townsfolk.agents.deliberation import Deliberation
 from townsfolk.agents.generative import Character
+from townsfolk.agents.questions import Interview
+from townsfolk.agents.surveys import SurveyItem, respond
 from townsfolk.agents.thinking import interview
-from townsfolk.errors import BadInput
+from townsfolk.errors import BadInput, Stopped
+from townsfolk.llm.budget import Spend, is_spent, left_of
 from townsfolk.llm.gateway import Gateway
 from townsfolk.replays import schema
 from townsfolk.replays.answers import AnswerBook
@@ -20,92 +25,187 @@ from townsfolk.replays.reader import Replay
 from townsfolk.replays.writer import Writer
 from townsfolk.runs.casting import Casting
 from townsfolk.runs.commands import Invocation
-from townsfolk.runs.script import Script
+from townsfolk.runs.script import CONNECTION, Script
 from townsfolk.sim.asks import Ask, Think
 from townsfolk.sim.clock import Time
 from townsfolk.sim.loop import BackgroundLoop, result_of
 from townsfolk.sim.players import Turn
 from townsfolk.sim.records import Memory
 from townsfolk.sim.streams import seat_seed
+from townsfolk.text.questionnaires import Item
 from townsfolk.text.words import one_line
+
+ABLATIONS: dict[str, dict[str, object]] = {
+    "full": {},
+    "no reflection": {"agent.reflection": False},
+    "no reflection or planning": {"agent.reflection": False, "agent.planning": False},
+    "no memory": {"agent.reflection": False, "agent.planning": False, "agent.memory_window": 0},
+}
+"""The conditions of Park et al."""
 
 _LONGEST_QUESTION = 2000
 _PATIENCE_SECONDS = 10
 """How long the calls for other seats, which are paid for, are waited for when one seat's has stopped."""
 
 
-def ask(path: Path, questions: Sequence[tuple[str, str]], at: Time | None, how: Invocation) -> list[str | None]:
+class Posed(NamedTuple):
+    """A question to one seat: a few words, or a survey's item."""
+
+    seat: str
+    question: str | Item
+
+
+class Round(NamedTuple):
+    tick: int
+    asked: Sequence[Posed]
+    settings: Mapping[str, object] = {}
+    """On top of the user's."""
+
+
+class Answered(NamedTuple):
+    mind: str
+    answer: str | None
+    """As the table `interviews` holds it."""
+
+
+class _Key(NamedTuple):
+    seat: str
+    tick: int
+    mind: str
+    question: str
+    item: str | None
+
+
+def ask(path: Path, questions: Sequence[tuple[str, str]], at: Time | None, how: Invocation) -> list[Answered]:
     """For each name and question the answer, or None if the mind gave no usable one. Asking again costs nothing."""
     replay = Replay(path)
-    tick, script = replay.tick(at), Script.of(replay)
     asked = [(replay.seat(name), one_line(question)) for name, question in questions]
-    seats, recorded = list(dict.fromkeys(seat for seat, _ in asked)), script.lineup_at(tick)
     if not all(0 < len(question) <= _LONGEST_QUESTION for _, question in asked):
         raise BadInput(f"the question must have from 1 to {_LONGEST_QUESTION:,} characters")
-    for seat in filterfalse(recorded.has_mind, seats):
-        raise BadInput(f"{seat} was played by {recorded.player(seat)}, which keeps no memories to answer from")
-    model = how.options.model
-    options = replace(how.options, seats=dict.fromkeys(seats, f"model:{model}")) if model else how.options
-    script = replace(script, changes=tuple(change for change in script.changes if change.tick <= tick))
-    lineup = script.changed(tick, replace(options, base_url=None), {}).lineup_at(tick)
-    # An ablation is another interview, to be kept beside the first.
-    ablation = "".join(f" {key}={json.dumps(value)}" for key, value in sorted(options.settings.items()))
-    minds = {seat: lineup.minds(seat).get("interview", lineup.player(seat)) + ablation for seat in seats}
+    return put(replay, [Round(replay.tick(at), list(starmap(Posed, asked)))], how)
 
-    with closing(Writer(path)) as writer, closing(BackgroundLoop()) as loop:
-        numbers = _numbers(replay, writer, [(seat, tick, minds[seat], question) for seat, question in asked])
-        scenario, found = lineup.scenario, dict[int, str | None]()
-        gateway = Gateway(
-            AnswerBook(replay, writer), scenario.llm, how.access(recorded, lineup), how.limits, scenario.fallbacks
+
+def put(replay: Replay, rounds: Sequence[Round], how: Invocation) -> list[Answered]:
+    """The answers to all the questions, in their order, within one budget."""
+    script, answers, spent = Script.of(replay), list[Answered](), Spend()
+    for tick, asked, settings in rounds:
+        options = replace(how.options, settings={**how.options.settings, **settings})
+        sitting = _Sitting(
+            replay, script, tick, asked, replace(how, options=options, limits=left_of(how.limits, spent))
         )
-        casting = Casting(lineup, gateway)
-        _restore({seat: casting.character(seat) for seat in seats}, replay, tick)
+        try:
+            answers += sitting.answers()
+        except Stopped as stop:
+            reason = "the budget of this invocation is spent" if is_spent(str(stop)) and spent.calls else stop
+            raise Stopped(f"{reason}. The answers so far are stored; ask again to go on") from None
+        spent += sitting.spent
+    return answers
+
+
+class _Sitting:
+    """The questions of one moment."""
+
+    def __init__(self, replay: Replay, script: Script, tick: int, asked: Sequence[Posed], how: Invocation) -> None:
+        self._replay, self._seed, self._tick, self._how = replay, script.seed, tick, how
+        self._recorded = script.lineup_at(tick)
+        seats = list(dict.fromkeys(seat for seat, _ in asked))
+        for seat in filterfalse(self._recorded.has_mind, seats):
+            raise BadInput(
+                f"{seat} was played by {self._recorded.player(seat)}, which keeps no memories to answer from"
+            )
+        model = how.options.model
+        options = replace(how.options, seats=dict.fromkeys(seats, f"model:{model}")) if model else how.options
+        script = replace(script, changes=tuple(change for change in script.changes if change.tick <= tick))
+        self._lineup = script.changed(tick, replace(options, base_url=None), {}).lineup_at(tick)
+        self._keys = list(map(self._key, asked))
+        self._questions = {key: each.question for key, each in zip(self._keys, asked, strict=True)}
+        self._found: dict[_Key, str | None] = {}
+        self.spent = Spend()
+
+    def answers(self) -> list[Answered]:
+        self._found = {_Key(*row[1:-1]): row.answer for row in self._replay.interviews() if row.answer is not None}
+        if missing := [key for key in self._questions if key not in self._found]:
+            with closing(Writer(self._replay.path)) as writer:
+                self._interview(self._numbered(missing, writer), writer)
+        return [Answered(key.mind, self._found[key]) for key in self._keys]
+
+    def _key(self, posed: Posed) -> _Key:
+        seat, question = posed
+        purpose = Interview.purpose if isinstance(question, str) else SurveyItem.purpose
+        mind = self._lineup.minds(seat).get(purpose, self._lineup.player(seat)) + _noted(self._how.options.settings)
+        if isinstance(question, str):
+            return _Key(seat, self._tick, mind, question, None)
+        return _Key(seat, self._tick, mind, question.text, question.model_dump_json(exclude_defaults=True))
+
+    def _numbered(self, keys: list[_Key], writer: Writer) -> dict[_Key, int]:
+        """What was cut short keeps its number, under which its calls are found. What failed starts afresh."""
+        earlier, failed = self._replay.interviews(), {-row.ask for row in self._replay.pages(schema.fallbacks)}
+        numbers = {_Key(*row[1:-1]): row.id for row in earlier if row.id not in failed}
+        new = dict(zip((key for key in keys if key not in numbers), count(len(earlier) + 1), strict=False))
+        if new:
+            with writer.transaction() as connection:
+                connection.execute(insert(schema.interviews), [{"id": n, **key._asdict()} for key, n in new.items()])
+        return {key: new.get(key) or numbers[key] for key in keys}
+
+    def _interview(self, numbers: Mapping[_Key, int], writer: Writer) -> None:
+        scenario, access = self._lineup.scenario, self._how.access(self._recorded, self._lineup)
+        gateway = Gateway(AnswerBook(self._replay, writer), scenario.llm, access, self._how.limits, scenario.fallbacks)
+        casting, by_seat = Casting(self._lineup, gateway), defaultdict[str, dict[_Key, int]](dict)
+        for key, number in numbers.items():
+            by_seat[key.seat][key] = number
+        _restore({seat: casting.character(seat) for seat in by_seat}, self._replay, self._tick)
+        done: list[tuple[Turn, str | None]] = []
 
         async def question_one(seat: str) -> None:
-            for number, (_, question) in {
-                n: pair for n, pair in zip(numbers, asked, strict=True) if pair[0] == seat
-            }.items():
-                turn = Turn(seat, -number, tick, Ask(Think), seat_seed(script.seed, seat))
+            for key, number in by_seat[seat].items():
+                turn = Turn(seat, -number, self._tick, Ask(Think), seat_seed(self._seed, seat))
                 this = Deliberation(casting.character(seat).agent, turn, casting.mind(seat), scenario.agent)
-                found[number] = await interview(this, question)
-                _store(writer, turn, found[number])
+                self._found[key] = await _answer(this, self._questions[key])
+                done.append((turn, self._found[key]))
 
         try:
-            for each in [loop.submit(question_one(seat)) for seat in seats]:
-                result_of(each)
+            with closing(BackgroundLoop()) as loop:
+                try:
+                    for each in [loop.submit(question_one(seat)) for seat in by_seat]:
+                        result_of(each)
+                finally:
+                    result_of(loop.submit(gateway.close(_PATIENCE_SECONDS)))
         finally:
-            result_of(loop.submit(gateway.close(_PATIENCE_SECONDS)))
-    return [found[number] for number in numbers]
+            self.spent = gateway.budget.spent
+            _store(writer, done)
 
 
-def _store(writer: Writer, turn: Turn, answer: str | None) -> None:
+async def _answer(this: Deliberation, question: str | Item) -> str | None:
+    if isinstance(question, str):
+        return await interview(this, question)
+    response = await respond(this, question)
+    return response.model_dump_json() if response else "{}"
+
+
+def _noted(settings: Mapping[str, object]) -> str:
+    """An interview under other settings is another interview, to be kept beside the first."""
+    own = {key: value for key, value in sorted(settings.items()) if not CONNECTION.match(key)}
+    name = next(
+        (name for name, ablation in reversed(ABLATIONS.items()) if ablation and ablation.items() <= own.items()), ""
+    )
+    rest = (f" {key}={json.dumps(value)}" for key, value in own.items() if key not in ABLATIONS.get(name, ()))
+    return f", {name}" * bool(name) + "".join(rest)
+
+
+def _store(writer: Writer, done: Sequence[tuple[Turn, str | None]]) -> None:
+    """At the end, since the calls behind them, which are all that was paid for, were stored as they came."""
+    answers = [{"number": -turn.number, "given": answer} for turn, answer in done]
+    fallbacks = [
+        {"seat": turn.seat, "ask": turn.number, "tick": turn.tick, "purpose": each.purpose, "reason": each.reason}
+        for turn, _ in done
+        for each in turn.journal.fallbacks
+    ]
+    answering = update(schema.interviews).where(schema.interviews.c.id == bindparam("number"))
     with writer.transaction() as connection:
-        connection.execute(
-            update(schema.interviews).where(schema.interviews.c.id == -turn.number).values(answer=answer)
-        )
-        for each in turn.journal.fallbacks:
-            row = {
-                "seat": turn.seat,
-                "ask": turn.number,
-                "tick": turn.tick,
-                "purpose": each.purpose,
-                "reason": each.reason,
-            }
-            connection.execute(insert(schema.fallbacks), row)
-
-
-def _numbers(replay: Replay, writer: Writer, keys: list[tuple[str, int, str, str]]) -> list[int]:
-    """An interview that was answered keeps its number, under which its calls are found again."""
-    earlier = replay.interviews()
-    numbers = {row[1:5]: row.id for row in earlier if row.answer is not None}
-    new = dict(zip(dict.fromkeys(key for key in keys if key not in numbers), count(len(earlier) + 1), strict=False))
-    with writer.transaction() as connection:
-        for key, number in new.items():
-            connection.execute(
-                insert(schema.interviews),
-                dict(zip(("id", "seat", "tick", "mind", "question"), (number, *key), strict=True)),
-            )
-    return [new.get(key) or numbers[key] for key in keys]
+        if answers:
+            connection.execute(answering.values(answer=bindparam("given")), answers)
+        if fallbacks:
+            connection.execute(insert(schema.fallbacks), fallbacks)
 
 
 def _restore(characters: Mapping[str, Character], replay: Replay, tick: int) -> None:

@@ -81,8 +81,7 @@ class Lineup:
             raise BadInput(f'{source}, players.{name}: "{name}" is taken; give the table another name')
         for seat, name in scenario.seats.items():
             with located(source, f"seats.{seat}"):
-                if not is_code(name) and name != RECORDED:
-                    self._check_name("player", name, [RULES, RANDOM, HUMAN, "python:module.Class"])
+                self.check_player(name)
         if self.people() and not self.world.playable:
             raise BadInput(f"{source}, seats: a person cannot take a seat in the world {self.world.name}")
         if self.people()[1:]:
@@ -97,6 +96,10 @@ class Lineup:
             self._check_name("embedder", scenario.memory.embedder or "lexical", LOCAL_EMBEDDERS)
         with located(source, "prompts"):
             self.templates()
+
+    def check_player(self, name: str) -> None:
+        if not is_code(name) and name != RECORDED:
+            self._check_name("player", name, [RULES, RANDOM, HUMAN, "python:module.Class"])
 
     def _given(self, seat: str) -> str | None:
         return self.scenario.seats.get(seat) or self.scenario.seats.get("*")

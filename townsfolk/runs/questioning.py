@@ -1,23 +1,28 @@
-"""Putting questions to many agents: whether they recall some news, and the battery of five kinds."""
+"""Putting questions to many agents: a survey, whether they recall some news, and the battery of five kinds."""
 
 import re
 import tomllib
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
-import pandas as pd
-
+from townsfolk.analysis.casts import CastColumns
 from townsfolk.analysis.claims import Claim
 from townsfolk.analysis.denials import pleads_ignorance, undoes
+from townsfolk.analysis.sheets import Sheet
 from townsfolk.analysis.support import Evidence
+from townsfolk.analysis.surveys import SURVEYS, Response
 from townsfolk.analysis.trace import trace
 from townsfolk.errors import BadInput
 from townsfolk.replays.reader import Replay
 from townsfolk.runs import interviews
 from townsfolk.runs.commands import Invocation
+from townsfolk.runs.interviews import ABLATIONS, Posed, Round
 from townsfolk.runs.script import Script
+from townsfolk.sim.clock import Time
 from townsfolk.text.names import Roster
+from townsfolk.text.questionnaires import Item
 from townsfolk.text.words import fold, sentences
 
 _STRANGERS = ("Corwin Hallett", "Isaura Penhale", "Tobiah Quennell")
@@ -25,16 +30,35 @@ _FACTUAL = ("self-knowledge", "memory", "plans", "reflections")
 """A reaction is to something that has not happened, so no memory could support it."""
 
 
-def recall(replay: Replay, text: str, claim: Claim, question: str | None, tick: int, how: Invocation) -> pd.DataFrame:
+def survey(
+    replay: Replay, items: Sequence[Item], times: Sequence[Time | None], names: Sequence[str] | None, how: Invocation
+) -> list[Response]:
+    asked = {
+        tick: [(seat, item) for seat in _agents(replay, names, tick) for item in items]
+        for tick in sorted(set(map(replay.tick, times)))
+    }
+    rounds = [Round(tick, [Posed(*each) for each in own]) for tick, own in asked.items()]
+    keys = ((seat, tick, item) for tick, own in asked.items() for seat, item in own)
+    return [
+        Response.of(*key, answer or "{}", mind)
+        for key, (mind, answer) in zip(keys, interviews.put(replay, rounds, how), strict=True)
+    ]
+
+
+def as_sheet(replay: Replay, responses: Sequence[Response]) -> Sheet:
+    return CastColumns.of(replay).sheet(SURVEYS.columns, (each.row(replay) for each in responses))
+
+
+def recall(replay: Replay, text: str, claim: Claim, question: str | None, tick: int, how: Invocation) -> Sheet:
     found, seats = trace(replay, text, tick, claim), _agents(replay, None, tick)
     heard, denied = ({each.name for each in group} for group in (found.knowers, found.denials))
     asked = question or f"Have you heard anything about this: {text.rstrip('.')}?"
     answers = interviews.ask(replay.path, [(seat, asked) for seat in seats], tick, how)
     rows = [
         (seat, seat in heard, seat in denied, None if answer is None else _recalls(answer, claim, seat), answer)
-        for seat, answer in zip(seats, answers, strict=True)
+        for seat, (_, answer) in zip(seats, answers, strict=True)
     ]
-    return pd.DataFrame(rows, columns=["name", "heard", "denied", "recalls", "answer"]).astype({"recalls": "boolean"})
+    return CastColumns.of(replay).sheet(["name", "heard", "denied", "recalls", "answer"], rows)
 
 
 def _recalls(answer: str, claim: Claim, seat: str) -> bool:
@@ -48,7 +72,7 @@ def _recalls(answer: str, claim: Claim, seat: str) -> bool:
     )
 
 
-def battery(replay: Replay, names: Sequence[str] | None, tick: int, how: Invocation) -> pd.DataFrame:
+def battery(replay: Replay, names: Sequence[str] | None, tick: int, how: Invocation, *, ablate: bool) -> Sheet:
     kinds: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("battery.toml").read_text(encoding="utf-8"))
     roster, seats = Roster(replay.header.seats), _agents(replay, names, tick)
     stranger = next((name for name in _STRANGERS if not roster.named_in(name)), "Zebedee Quoll")
@@ -65,13 +89,16 @@ def battery(replay: Replay, names: Sequence[str] | None, tick: int, how: Invocat
         asked += [
             (seat, kind, each.format(known=others[0], stranger=stranger)) for kind in kinds for each in kinds[kind]
         ]
+    conditions = ABLATIONS if ablate else {"full": {}}
+    posed = [Posed(seat, question) for seat, _, question in asked]
+    answers = interviews.put(replay, [Round(tick, posed, settings) for settings in conditions.values()], how)
     rows = []
-    answers = interviews.ask(replay.path, [(seat, question) for seat, _, question in asked], tick, how)
-    for (seat, kind, question), answer in zip(asked, answers, strict=True):
+    for (condition, (seat, kind, question)), (_, answer) in zip(product(conditions, asked), answers, strict=True):
         claims = evidence[seat].claims(answer) if answer and kind in _FACTUAL else []
         unsupported = [claim for claim, supported in claims if not supported]
-        rows.append((seat, kind, question, answer, len(claims), len(unsupported), unsupported))
-    return pd.DataFrame(rows, columns=["name", "kind", "question", "answer", "claims", "unsupported", "which"])
+        rows.append((seat, *[condition] * ablate, kind, question, answer, len(claims), len(unsupported), unsupported))
+    columns = ["name", *["condition"] * ablate, "kind", "question", "answer", "claims", "unsupported", "which"]
+    return CastColumns.of(replay).sheet(columns, rows)
 
 
 def _agents(replay: Replay, names: Sequence[str] | None, tick: int) -> list[str]:

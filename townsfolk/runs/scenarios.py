@@ -48,7 +48,8 @@ def resolve(given: str | Path, options: Options) -> tuple[str, World[Any], Scena
     raw = _read_folder(path) if path.is_dir() else read_toml(path)
     within_files = {}
     for key, value in options.as_settings().items():
-        if "." in key and isinstance(raw.get(re.split(r"[.\[]", key)[0]), str):
+        # What is still only a file's name, or a number of things to make, has no parts to set.
+        if "." in key and isinstance(raw.get(re.split(r"[.\[]", key)[0]), str | int):
             within_files[key] = value
         else:
             raw = with_setting(raw, key, value)
@@ -56,7 +57,7 @@ def resolve(given: str | Path, options: Options) -> tuple[str, World[Any], Scena
         raise BadInput(f'{source}: does not name its world; add a line such as world = "{world_names()[0]}"')
     with located(source, "world"):
         world = find_world(raw["world"].strip().lower())
-    raw = _with_files_read(raw | {"world": world.name}, world, path.parent, options)
+    raw = world.expand(_with_files_read(raw | {"world": world.name}, world, path.parent, options), source)
     for key, value in within_files.items():
         raw = with_setting(raw, key, value)
     scenario = checked(world, raw, source)
@@ -136,8 +137,8 @@ def _with_files_read(raw: Raw, world: World[Any], folder: Path, options: Options
         return Path(name) if key in options.settings else folder / name.replace("\\", "/")
 
     for key, read in world.files.items():
-        if isinstance(raw.get(key), str):
-            raw[key] = read(path(key, raw[key]))
+        if isinstance(raw.get(key), str | os.PathLike):
+            raw[key] = read(path(key, os.fspath(raw[key])))
     if isinstance(prompts := raw.get("prompts"), dict):
         raw["prompts"] = {
             name: read_text(path(f"prompts.{name}", file)) if isinstance(file, str) else file

@@ -27,6 +27,21 @@ class Whispered(Event):
         return self.thought
 
 
+class Assigned(Event):
+    """Who is to get a treatment. It is told to nobody."""
+
+    treatment: str
+    tick: int
+    message: str
+    trace: str | None
+    treated: tuple[str, ...]
+    units: tuple[tuple[str, ...], ...]
+    """Every seat, among those with whom it was assigned."""
+
+    def describe(self) -> str:
+        return f"{len(self.treated)} of {sum(map(len, self.units))} are assigned to {self.treatment}."
+
+
 class _Everyone(Enum):
     EVERYONE = "everyone"
 

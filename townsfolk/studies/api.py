@@ -1,16 +1,21 @@
 """Studies from Python."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, TypeVar, Unpack
 
 from townsfolk.errors import BadInput
-from townsfolk.runs.api import File, RunOptions, invocation
+from townsfolk.runs.api import File, RunOptions, invocation, times_of
+from townsfolk.sim.clock import Time
 from townsfolk.studies import conduct
 from townsfolk.studies.design import Design, design
 from townsfolk.studies.folder import Folder
 from townsfolk.studies.results import Study
+from townsfolk.studies.tournaments import DEALS, Tournament, fixtures
+from townsfolk.text.questionnaires import Questions
+
+S = TypeVar("S", bound=Study)
 
 
 def study(
@@ -20,6 +25,8 @@ def study(
     vary: Mapping[str, Sequence[Any]] | None = None,
     arms: Mapping[str, Mapping[str, Any]] | None = None,
     outcomes: Mapping[str, Mapping[str, Any]] | None = None,
+    survey: Questions | None = None,
+    at: Time | Iterable[Time] | None = None,
     out: File | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -28,25 +35,54 @@ def study(
 ) -> Study:
     """Run each arm of a scenario or a study file on each seed. Run again, it does only what is missing."""
     how, given = invocation(options), scenario if isinstance(scenario, str) else Path(scenario)
-    planned = design(given, how.options, seeds=seeds, arms=arms or {}, vary=vary or {}, outcomes=outcomes or {})
-    done = carry_out(planned, folder_for(given, out), conduct.Means(how, workers, scheduler, replays))
+    planned = design(
+        given,
+        how.options,
+        seeds=seeds,
+        arms=arms or {},
+        vary=vary or {},
+        outcomes=outcomes or {},
+        survey=survey,
+        at=times_of(at),
+    )
+    return _warned(carry_out(planned, folder_for(given, out), conduct.Means(how, workers, scheduler, replays), Study))
+
+
+def tournament(
+    scenario: File,
+    *,
+    players: Sequence[str],
+    seeds: int | Sequence[int] = DEALS,
+    out: File | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    replays: bool = True,
+    **options: Unpack[RunOptions],
+) -> Tournament:
+    """Rotate players through the seats of the same deals, and rate them. Run again, it does only what is missing."""
+    how, given = invocation(options), scenario if isinstance(scenario, str) else Path(scenario)
+    planned, folder = fixtures(given, how.options, players, seeds), folder_for(given, out, "tournament")
+    return _warned(carry_out(planned, folder, conduct.Means(how, workers, scheduler, replays), Tournament))
+
+
+def _warned(done: S) -> S:
     if done.unfinished:
-        warnings.warn(f"{done.unfinished} runs of {done.path} have not finished; see .results for why", stacklevel=2)
+        warnings.warn(f"{done.unfinished} runs of {done.path} have not finished; see .results for why", stacklevel=3)
     return done
 
 
-def folder_for(given: File, out: File | None) -> Folder:
-    return Folder(Path(out or f"{Path(given).resolve().stem}-study"))
+def folder_for(given: File, out: File | None, kind: str = "study") -> Folder:
+    return Folder(Path(out or f"{Path(given).resolve().stem}-{kind}"))
 
 
-def carry_out(planned: Design, folder: Folder, means: conduct.Means) -> Study:
+def carry_out(planned: Design, folder: Folder, means: conduct.Means, kind: type[S]) -> S:
     """The tables are written however it ends."""
     conduct.check(planned, means)
     with folder.opened(planned, force=means.how.force):
         try:
             conduct.conduct(planned, folder, means)
         finally:
-            (done := Study(folder.path)).write_tables()
+            (done := kind(folder.path)).write_tables()
     if done.misnamed:
         raise BadInput(f"{done.misnamed[0]}\nThe runs are kept; mend the name, and run the study again.")
     return done

@@ -8,15 +8,16 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
+from townsfolk.agents.surveys import SurveyItem
 from townsfolk.errors import BadInput
-from townsfolk.llm.budget import Spend, is_spent
+from townsfolk.llm.budget import Spend, is_spent, left_of
 from townsfolk.llm.settings import Limits
 from townsfolk.replays.rows import Usage
 from townsfolk.replays.writer import whole_file
 from townsfolk.runs import commands, estimates
 from townsfolk.studies.design import Arm, Design
 from townsfolk.studies.folder import Folder
-from townsfolk.studies.jobs import OUT_OF_BUDGET, Job, Record, Result, usage_of
+from townsfolk.studies.jobs import OUT_OF_BUDGET, Job, Record, Result, spent_since, usage_of
 from townsfolk.studies.workers import Tasks, Workers, workers_for
 from townsfolk.text.files import write_whole
 
@@ -46,7 +47,12 @@ def missing_runs(design: Design, folder: Folder, *, replays: bool = False) -> li
     for run in (_Run(seed, arm) for seed in design.seeds for arm in design.arms):
         record = folder.record(run.arm.name, run.seed)
         unkept = replays and not record.calls and not folder.run_file(run.arm.name, run.seed).exists()
-        if record.status != "finished" or run.arm.name in outdated or record.lacks(design.outcomes) or unkept:
+        if (
+            record.status != "finished"
+            or run.arm.name in outdated
+            or record.lacks(design.outcomes, design.survey)
+            or unkept
+        ):
             missing.append(run)
     return missing
 
@@ -54,11 +60,16 @@ def missing_runs(design: Design, folder: Folder, *, replays: bool = False) -> li
 def estimate(design: Design, folder: Folder, *, progress: bool) -> list[Usage]:
     """Each arm's first missing seed stands for all that it lacks."""
     usage: dict[str, list[Usage]] = {}
-    missing = missing_runs(design, folder)
+    missing, survey = missing_runs(design, folder), design.survey
+    items = survey.items * max(len(survey.at), 1) if survey else ()
     for arm in design.arms:
         if (seeds := [run.seed for run in missing if run.arm is arm]) and arm.lineup.models():
-            for each in estimates.estimate(design.scenario, seeds[0], arm.options, progress=progress):
-                usage.setdefault(each.purpose, []).extend([each] * len(seeds))
+            played = arm.name not in folder.outdated(design) and sum(
+                folder.record(arm.name, seed).status == "finished" for seed in seeds
+            )
+            for each in estimates.estimate(design.scenario, seeds[0], arm.options, progress=progress, survey=items):
+                times = len(seeds) if each.purpose == SurveyItem.purpose else len(seeds) - played
+                usage.setdefault(each.purpose, []).extend([each] * times)
     return [Usage.total(purpose, parts) for purpose, parts in sorted(usage.items())]
 
 
@@ -104,19 +115,6 @@ def _noting_interruptions(folder: Folder, runs: list[_Run]) -> Iterator[None]:
         raise
 
 
-def _share(limits: Limits, spent: Spend, among: int = 1) -> Limits:
-    return replace(
-        limits,
-        max_calls=limits.max_calls and max(limits.max_calls - spent.calls, 0) // among,
-        max_tokens=limits.max_tokens and max(limits.max_tokens - spent.tokens, 0) // among,
-        max_cost=limits.max_cost and max(limits.max_cost - spent.cost, 0) / among,
-    )
-
-
-def _since(before: Usage, now: Usage | Record) -> Spend:
-    return Spend(now.calls - before.calls, now.tokens - before.tokens, (now.cost or 0) - (before.cost or 0))
-
-
 class _Conduct:
     def __init__(
         self, design: Design, folder: Folder, means: Means, workers: Workers, advance: Callable[[], None]
@@ -138,8 +136,8 @@ class _Conduct:
             arms = list(group)
             paying = sum(bool(run.arm.lineup.models()) for run in arms)
             # One that has used up its share goes on with what the others have left.
-            short = self._wave(arms, _share(limits, self._spent, max(paying, 1)))
-            if any(self._wave([run], _share(limits, self._spent)) for run in short):
+            short = self._wave(arms, left_of(limits, self._spent, max(paying, 1)))
+            if any(self._wave([run], left_of(limits, self._spent)) for run in short):
                 return
 
     def _wave(self, runs: list[_Run], each: Limits) -> list[_Run]:
@@ -149,7 +147,7 @@ class _Conduct:
 
         def job(at: int) -> Job:
             now = latest[at] = self._usage(runs[at])
-            left = _share(each, _since(first.setdefault(at, now), now))
+            left = left_of(each, spent_since(first.setdefault(at, now), now))
             if not self._workers.share_the_disk:
                 leg = max(_LEAST_LEG, now.calls // _LEGS)
                 left = replace(left, max_calls=leg if left.max_calls is None else min(leg, left.max_calls))
@@ -168,7 +166,7 @@ class _Conduct:
             if ran_out and not self._workers.share_the_disk and record.calls > latest[at].calls:
                 tasks.appendleft((at, partial(job, at)))
                 continue
-            self._spent += _since(first[at], record)
+            self._spent += spent_since(first[at], record)
             if ran_out:
                 short.append(at)
             else:
@@ -176,8 +174,7 @@ class _Conduct:
         return [runs[at] for at in sorted(short)]
 
     def _usage(self, run: _Run) -> Usage:
-        path = self._folder.run_file(run.arm.name, run.seed)
-        return usage_of(path) if path.exists() else Usage("")
+        return usage_of(self._folder.run_file(run.arm.name, run.seed))
 
     def _job(self, run: _Run, limits: Limits) -> Job:
         path, shared = self._folder.run_file(run.arm.name, run.seed), self._workers.share_the_disk
@@ -186,6 +183,7 @@ class _Conduct:
             scenario=run.arm.script.scenario.model_dump(mode="json"),
             seed=run.seed,
             outcomes=self._design.outcomes,
+            survey=self._design.survey,
             limits=limits,
             keep=self._means.replays,
             path=path.resolve() if shared else None,
@@ -197,10 +195,14 @@ class _Conduct:
         path, before = self._folder.run_file(run.arm.name, run.seed), self._folder.record(run.arm.name, run.seed)
         if result.file:
             write_whole(path, result.file)
-        if before.status == "finished" and result.record.status != "finished":
-            return  # Only a new outcome has failed, and will be tried again.
-        traces = before.traces | result.record.traces
-        self._folder.keep(run.arm.name, run.seed, result.record.model_copy(update={"traces": traces}))
+        record = result.record
+        if before.status == "finished" and record.status != "finished":
+            # Only a new outcome or survey is unfinished, and will be tried again.
+            record = before.model_copy(
+                update=record.model_dump(include={"reason", "calls", "tokens", "cost", "fallbacks"})
+            )
+        kept = {"figures": before.figures | record.figures, "surveys": sorted({*before.surveys, *record.surveys})}
+        self._folder.keep(run.arm.name, run.seed, record.model_copy(update=kept))
         if result.record.status == "finished" and not self._means.replays and before.status != "finished":
             path.unlink(missing_ok=True)
 

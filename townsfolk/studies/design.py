@@ -7,18 +7,19 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field
 
-from townsfolk.analysis.claims import Claim
 from townsfolk.errors import BadInput
 from townsfolk.runs import commands
 from townsfolk.runs.lineup import Lineup
 from townsfolk.runs.scenarios import Options, built_in, resolve
 from townsfolk.runs.script import CONNECTION, Script
+from townsfolk.sim.clock import Time
+from townsfolk.studies.outcomes import Outcome, Survey, usual_outcomes
 from townsfolk.text.files import read_toml
-from townsfolk.text.names import Roster
+from townsfolk.text.questionnaires import Questions, read_items
 from townsfolk.text.validation import Settings, When, located, validate
 from townsfolk.text.words import fold
 
@@ -28,19 +29,10 @@ COLUMNS = ("seed", "arm", "status", "digest", "minds", "calls", "tokens", "cost"
 _ONLY_ARM = "all"
 
 
-class Outcome(Settings):
-    """A figure of each run: one of its metrics, or how many have heard something."""
-
-    metric: str | None = None
-    trace: str | None = None
-    at: When | None = None
-    by: Literal["words", "meaning"] = "words"
-
-    @model_validator(mode="after")
-    def _is_one_thing(self) -> Self:
-        if bool(self.metric) == bool(self.trace) or (self.metric and self.at):
-            raise ValueError('give either metric = "NAME", or trace = "a few words" with any time `at`')
-        return self
+class _SurveyWishes(Settings):
+    questions: str | list[dict[str, Any]]
+    """A file, or the items themselves."""
+    at: Annotated[tuple[When, ...], BeforeValidator(lambda given: given if isinstance(given, list) else [given])] = ()
 
 
 class _Wishes(Settings):
@@ -53,6 +45,7 @@ class _Wishes(Settings):
     arms: dict[str, dict[str, Any]] = Field(default_factory=dict)
     vary: dict[str, Any] = Field(default_factory=dict)
     outcomes: dict[str, Outcome] = Field(default_factory=dict)
+    survey: _SurveyWishes | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +74,11 @@ class Design:
     arms: tuple[Arm, ...]
     seeds: tuple[int, ...]
     outcomes: Mapping[str, Outcome]
+    survey: Survey | None = None
+    lineups: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """In a tournament: by arm, the contender in each seat."""
+    measure: str = ""
+    """And what a score is."""
 
 
 def design(
@@ -92,6 +90,8 @@ def design(
     arms: Mapping[str, Mapping[str, Any]],
     vary: Mapping[str, Sequence[Any]],
     outcomes: Mapping[str, Mapping[str, Any]],
+    survey: Questions | None = None,
+    at: Sequence[Time] = (),
 ) -> Design:
     """Every arm is checked now, so that none fails for its settings after others have been paid for."""
     file = _read_study(given)
@@ -104,7 +104,7 @@ def design(
     added = validate(_Wishes, {"scenario": "", **own}, "")
     scenario = file.scenario if file else given
     wishes = file or added
-    chosen = _seeds(wishes.seeds if added.seeds is None else added.seeds, first_seed)
+    chosen = seeds_from(wishes.seeds if added.seeds is None else added.seeds, first_seed)
     named, grid = wishes.arms | added.arms, _grid(wishes.vary | added.vary)
     if len(chosen) * max(len(named), 1) * prod(map(len, grid.values())) > MOST_RUNS:
         raise BadInput(f"a study can have up to {MOST_RUNS:,} runs; give fewer seeds or arms")
@@ -112,11 +112,31 @@ def design(
     made = tuple(_arm(scenario, shared, *each) for each in _crossed(named, grid))
     if len({fold(arm.name) for arm in made}) < len(made):
         raise BadInput("two arms are alike, or differ only in letter case; give each value and name once")
+    asked, scenarios = _survey(wishes.survey, survey, at), [arm.script.scenario for arm in made]
     measured = wishes.outcomes | added.outcomes
+    if asked:
+        with located("the survey"):
+            for each in scenarios:
+                asked.ticks(each)
+        if not any(each.survey or each.effect for each in measured.values()):
+            measured = {**usual_outcomes(asked, scenarios), **measured}
     for name, outcome in measured.items():
         with located("outcomes", name):
-            _check_outcome(name, outcome, made)
-    return Design(scenario, made, chosen, measured)
+            if name in COLUMNS or any(name in arm.varied for arm in made):
+                raise BadInput("the results already have a column of that name; choose another")
+            for each in scenarios:
+                outcome.check(each, asked)
+    return Design(scenario, made, chosen, measured, asked)
+
+
+def _survey(in_file: _SurveyWishes | None, questions: Questions | None, at: Sequence[Time]) -> Survey | None:
+    if questions is None and in_file:
+        questions = in_file.questions
+    if questions is None:
+        if at:
+            raise BadInput("there are times for a survey, but no questions; name their file too")
+        return None
+    return validate(Survey, {"items": read_items(questions), "at": at or (in_file.at if in_file else ())}, "the survey")
 
 
 def _plain(value: Any) -> Any:
@@ -150,9 +170,9 @@ def _read_study(given: str | Path) -> _Wishes | None:
         else str(path.parent / file.scenario)
     )
     arms = {name: dotted(settings) for name, settings in file.arms.items()}
-    return file.model_copy(
-        update={"scenario": scenario, "settings": dotted(file.settings), "arms": arms, "vary": dotted(file.vary)}
-    )
+    survey = file.survey and file.survey.model_copy(update={"questions": beside(file.survey.questions)})
+    own = {"scenario": scenario, "settings": dotted(file.settings), "vary": dotted(file.vary)}
+    return file.model_copy(update={**own, "arms": arms, "survey": survey})
 
 
 def flattened(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -163,7 +183,7 @@ def flattened(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _seeds(given: int | tuple[int, ...] | None, first: int) -> tuple[int, ...]:
+def seeds_from(given: int | tuple[int, ...] | None, first: int) -> tuple[int, ...]:
     if given is None:
         raise BadInput("say how many seeds, as in --seeds 10")
     if not 0 < (given if isinstance(given, int) else len(given)) <= MOST_RUNS:
@@ -208,12 +228,3 @@ def _arm(scenario: str | Path, shared: Options, name: str, varied: dict[str, Any
     if arm.lineup.people():
         raise BadInput("a person cannot take a seat in a study; use play")
     return arm
-
-
-def _check_outcome(name: str, outcome: Outcome, arms: Sequence[Arm]) -> None:
-    if name in COLUMNS or any(name in arm.varied for arm in arms):
-        raise BadInput("the results already have a column of that name; choose another")
-    for scenario in (arm.script.scenario for arm in arms if outcome.trace):
-        Claim(outcome.trace or "", Roster(scenario.cast))
-        if outcome.at and (tick := scenario.clock.parse(outcome.at)) > (scenario.horizon or tick):
-            raise BadInput(f'"{outcome.at}" is after the end of the run')

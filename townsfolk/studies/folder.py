@@ -11,8 +11,9 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from townsfolk.errors import BadInput
-from townsfolk.studies.design import Design, Outcome
+from townsfolk.studies.design import Design
 from townsfolk.studies.jobs import Record
+from townsfolk.studies.outcomes import Outcome, Survey
 from townsfolk.text.files import read_json, write_whole
 from townsfolk.text.validation import validate
 
@@ -34,6 +35,9 @@ class Plan(BaseModel):
     arms: list[PlannedArm]
     seeds: list[int]
     outcomes: dict[str, Outcome]
+    survey: Survey | None = None
+    lineups: dict[str, dict[str, str]] = {}
+    measure: str = ""
     fingerprints: dict[str, str]
     """Of every arm that was ever run here, by name."""
 
@@ -101,6 +105,9 @@ class Folder:
             arms=arms,
             seeds=list(design.seeds),
             outcomes=dict(design.outcomes),
+            survey=design.survey,
+            lineups={name: dict(seats) for name, seats in design.lineups.items()},
+            measure=design.measure,
             fingerprints=earlier | {arm.name: arm.fingerprint for arm in design.arms},
         )
         write_whole(self.path / _PLAN, plan.model_dump_json(indent=2, fallback=str).encode())

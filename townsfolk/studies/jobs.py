@@ -9,22 +9,31 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from townsfolk.analysis.meanings import SIMILARITY
-from townsfolk.analysis.trace import trace
-from townsfolk.errors import BadInput, TownsfolkError
+from townsfolk.errors import BadInput, Stopped, TownsfolkError
+from townsfolk.llm.budget import Spend, left_of
 from townsfolk.llm.settings import Limits
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import Usage
-from townsfolk.runs import commands, reading
+from townsfolk.runs import commands, questioning, reading
 from townsfolk.runs.lineup import Lineup
 from townsfolk.runs.scenarios import Options, checked
 from townsfolk.runs.script import CONNECTION, Script
-from townsfolk.studies.design import Outcome, flattened
+from townsfolk.studies.design import flattened
+from townsfolk.studies.outcomes import Outcome, Survey
 from townsfolk.version import __version__
 from townsfolk.worlds.world import find_world
 
 Status = Literal["finished", "stopped", "failed", "not run"]
 OUT_OF_BUDGET = "the study's budget is spent"
+
+
+class SeatRecord(BaseModel):
+    score: float
+    figures: dict[str, float]
+    calls: int
+    tokens: int
+    cost: float | None
+    fallbacks: int
 
 
 class Record(BaseModel):
@@ -39,17 +48,22 @@ class Record(BaseModel):
     cost: float | None = 0.0
     fallbacks: int = 0
     metrics: dict[str, float | int | None] = {}
-    traces: dict[str, int] = {}
-    """How many had heard, by the outcome as JSON."""
+    figures: dict[str, int | float | None] = {}
+    """The outcomes that are no metrics, each under its key."""
+    surveys: list[str] = []
+    """The fingerprints of those that have been put."""
+    seats: dict[str, SeatRecord] = {}
+    """In a world that has scores."""
 
-    def lacks(self, outcomes: Mapping[str, Outcome]) -> list[Outcome]:
-        return [each for each in outcomes.values() if each.trace and each.model_dump_json() not in self.traces]
+    def lacks(self, outcomes: Mapping[str, Outcome], survey: Survey | None) -> bool:
+        unmeasured = any(not each.metric and each.key(survey) not in self.figures for each in outcomes.values())
+        return unmeasured or bool(survey and survey.fingerprint not in self.surveys)
 
     def having_used(self, usage: Usage) -> "Record":
         return self.model_copy(update={name: getattr(usage, name) for name in ("calls", "tokens", "cost", "fallbacks")})
 
-    def value(self, outcome: Outcome) -> float | None:
-        return self.metrics.get(outcome.metric) if outcome.metric else self.traces.get(outcome.model_dump_json())
+    def value(self, outcome: Outcome, survey: Survey | None) -> float | None:
+        return self.metrics.get(outcome.metric) if outcome.metric else self.figures.get(outcome.key(survey))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,6 +73,7 @@ class Job:
     """Resolved, so that it needs no file."""
     seed: int
     outcomes: Mapping[str, Outcome]
+    survey: Survey | None
     limits: Limits
     keep: bool
     """Whether the file of a run that has finished is wanted."""
@@ -93,8 +108,9 @@ def work(job: Job) -> Result:
 
 def _work_at(path: Path, job: Job) -> Result:
     try:
-        reason = _execute(path, job)
-        record = Record(status="stopped", reason=reason) if reason else _finished(Replay(path), job.outcomes)
+        record = _carry_out(path, job)
+    except Stopped as stop:
+        record = Record(status="stopped", reason=str(stop))
     except Exception as error:
         plain = isinstance(error, TownsfolkError)
         record = Record(
@@ -103,34 +119,54 @@ def _work_at(path: Path, job: Job) -> Result:
     return Result(record.having_used(usage_of(path)))
 
 
-def _execute(path: Path, job: Job) -> str | None:
+def _carry_out(path: Path, job: Job) -> Record:
     world = find_world(job.scenario["world"])
-    script = Script(job.name, world, checked(world, job.scenario, job.name), job.seed)
+    script, before = Script(job.name, world, checked(world, job.scenario, job.name), job.seed), usage_of(path)
     # The scenario is the user's own word, though the file that is resumed may not be.
     how = commands.Invocation(Options(), job.limits, Lineup(script.scenario, world).outside_names(), guests={})
-    if not path.exists():
-        return commands.record(script, path, how)[1]
-    if Replay(path).progress.status == "finished":
-        return None
     connection = {key: value for key, value in flattened(job.scenario).items() if CONNECTION.match(key)}
-    return commands.resume(path, replace(how, options=Options(connection)))[1]
-
-
-def _finished(replay: Replay, outcomes: Mapping[str, Outcome]) -> Record:
-    progress, traces = replay.progress, {}
-    for each in outcomes.values():
-        if each.trace:
-            # A game may be over before the time that is asked for, and by then nobody more has heard.
-            until = min(replay.clock.parse(each.at), progress.ticks) if each.at else progress.ticks
-            claim = reading.claim(replay, each.trace, each.by, SIMILARITY)
-            traces[each.model_dump_json()] = len(trace(replay, each.trace, until, claim).knowers)
+    again, reason = replace(how, options=Options(connection)), None
+    if not path.exists():
+        _, reason = commands.record(script, path, how)
+    elif Replay(path).progress.status != "finished":
+        _, reason = commands.resume(path, again)
+    if reason:
+        raise Stopped(reason)
+    replay, responses = Replay(path), []
+    if survey := job.survey:
+        # A game may be over before a survey's time, and is then surveyed at its end.
+        ticks = [min(tick, replay.progress.ticks) for tick in survey.ticks(script.scenario)]
+        again = replace(again, limits=left_of(job.limits, spent_since(before, usage_of(path))))
+        responses = questioning.survey(replay, survey.items, ticks or [None], None, again)
     return Record(
-        status="finished", digest=progress.digest, minds=replay.header.minds, metrics=progress.metrics, traces=traces
+        status="finished",
+        digest=replay.progress.digest,
+        minds=replay.header.minds,
+        metrics=replay.progress.metrics,
+        figures={
+            each.key(survey): each.measure(replay, responses) for each in job.outcomes.values() if not each.metric
+        },
+        surveys=[survey.fingerprint] if survey else [],
+        seats=_seats(replay),
     )
 
 
+def _seats(replay: Replay) -> dict[str, SeatRecord]:
+    if (scoring := reading.findings_of(replay).scoring) is None:
+        return {}
+    usage = {each.purpose: each for each in replay.usage("seat")}
+    return {
+        seat: SeatRecord(score=score.value, figures=dict(score.figures), **usage.get(seat, Usage(seat))._asdict())
+        for seat, score in scoring.scores(replay).items()
+    }
+
+
+def spent_since(before: Usage, now: Usage | Record) -> Spend:
+    return Spend(now.calls - before.calls, now.tokens - before.tokens, (now.cost or 0) - (before.cost or 0))
+
+
 def usage_of(path: Path) -> Usage:
-    """Interviews are no part of the run."""
+    """Interviews are no part of a study, as its survey is. A file that is not there has used nothing."""
     try:
         return Usage.total("", [each for each in Replay(path).usage() if each.purpose != "interview"])
     except BadInput:

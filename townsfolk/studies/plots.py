@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from townsfolk.analysis import figures
+from townsfolk.analysis.intervals import Interval, interval, share_interval
 from townsfolk.analysis.trace import Trace
 from townsfolk.errors import BadInput, unknown
-from townsfolk.studies.intervals import Interval, interval, share_interval
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

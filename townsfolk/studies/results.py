@@ -1,40 +1,26 @@
 """A study's results: its tables, and its plots."""
 
-import io
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from statistics import fmean
+from typing import TYPE_CHECKING, Unpack
 
 from townsfolk.analysis import report
-from townsfolk.analysis.tables import write_csv
+from townsfolk.analysis.effects import Contrast, effect
+from townsfolk.analysis.intervals import Interval, interval, share_interval
+from townsfolk.analysis.sheets import Row, Sheet
 from townsfolk.errors import BadInput, unknown
-from townsfolk.runs.api import Run
-from townsfolk.studies.design import as_cell
+from townsfolk.replays.reader import Replay
+from townsfolk.runs.api import ContrastOptions, Run
 from townsfolk.studies.folder import TABLES, Folder
-from townsfolk.studies.intervals import Interval, interval, share_interval
 from townsfolk.studies.jobs import OUT_OF_BUDGET, Record
-from townsfolk.text.files import write_whole
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-_DIGITS = 6
 _OUTCOMES_SHOWN = 8
-
-
-class Sheet(NamedTuple):
-    columns: list[str]
-    rows: list[list[object]]
-
-    def frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(self.rows, columns=self.columns)
-
-    def records(self) -> list[dict[str, object]]:
-        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
 
 class Study:
@@ -46,7 +32,7 @@ class Study:
         self._plan = plan = self._folder.plan()
         self.arms: tuple[str, ...] = tuple(arm.name for arm in plan.arms)
         self.seeds: tuple[int, ...] = tuple(plan.seeds)
-        self._records = {(seed, arm): self._folder.record(arm, seed) for seed in self.seeds for arm in self.arms}
+        self._records = {(seed, arm): self._record(arm, seed) for seed in self.seeds for arm in self.arms}
         finished = {key: record for key, record in self._records.items() if record.status == "finished"}
         # Cheap arms finish first, so a seed that the budget cut short would unbalance the means.
         cut_short = {seed for (seed, _), record in self._records.items() if record.reason == OUT_OF_BUDGET}
@@ -87,6 +73,10 @@ class Study:
     def differences(self, control: str | None = None) -> "pd.DataFrame":
         """Each arm less the control, which unless given is the first, paired by seed, with 95% intervals."""
         return self.differences_sheet(control).frame()
+
+    def effect(self, item: str, **contrast: Unpack[ContrastOptions]) -> "pd.DataFrame":
+        """For each arm, how much more the treated changed in an item than the controls: the mean over seeds."""
+        return self.effect_sheet(Contrast(item=item, **contrast)).frame()
 
     def run(self, seed: int, arm: str | None = None) -> Run:
         return Run(self._folder.run_file(self._arm(arm), seed))
@@ -137,17 +127,17 @@ class Study:
         last = ["calls", "tokens", "cost", "fallbacks", "minds", "reason"]
         # A metric such as `residents` may be a setting too.
         figures = [f"{name} (metric)" if name in (*keys, *last, "seed", "arm") else name for name in self.outcomes]
-        rows: list[list[object]] = [
+        rows: list[Row] = [
             [seed, arm, *map(varied[arm].get, keys), record.status, record.digest or None]
             + [self._value(record, name) for name in self.outcomes]
-            + [_rounded(getattr(record, name)) for name in last]
+            + [getattr(record, name) for name in last]
             for (seed, arm), record in self._records.items()
         ]
-        return Sheet(["seed", "arm", *keys, "status", "digest", *figures, *last], rows)
+        return Sheet(["seed", "arm", *keys, "status", "digest", *figures, *last], rows).rounded()
 
     def summary_sheet(self) -> Sheet:
-        rows = [[name, arm, *map(_rounded, self._interval(arm, name))] for name in self.outcomes for arm in self.arms]
-        return Sheet(["outcome", "arm", *Interval._fields], rows)
+        rows = [[name, arm, *self._interval(arm, name)] for name in self.outcomes for arm in self.arms]
+        return Sheet(["outcome", "arm", *Interval._fields], rows).rounded()
 
     def differences_sheet(self, control: str | None = None) -> Sheet:
         control, rows = self._arm(control), []
@@ -155,8 +145,20 @@ class Study:
             base = self._values(control, name)
             for arm in (each for each in self.arms if each != control):
                 paired = [value - base[seed] for seed, value in self._values(arm, name).items() if seed in base]
-                rows.append([name, arm, control, *map(_rounded, interval(paired))])
-        return Sheet(["outcome", "arm", "control", "n", "difference", "low", "high"], rows)
+                rows.append([name, arm, control, *interval(paired)])
+        return Sheet(["outcome", "arm", "control", "n", "difference", "low", "high"], rows).rounded()
+
+    def effect_sheet(self, contrast: Contrast) -> Sheet:
+        found = [(arm, effect(Replay(run.path), contrast)) for arm, _, run in self.runs()]
+        columns = ["treated", "controls", "missing", "treated_change", "control_change", "second_hand"]
+        rows: list[Row] = []
+        for arm in self.arms:
+            own = [each for name, each in found if name == arm]
+            figures = (
+                [v for each in own if (v := getattr(each, column)) is not None] for column in ["effect", *columns]
+            )
+            rows.append([arm, *interval(next(figures)), *(fmean(each) if each else None for each in figures)])
+        return Sheet(["arm", "seeds", "effect", "low", "high", *columns], rows).rounded()
 
     def headline_sheets(self) -> tuple[Sheet, Sheet]:
         """The summary and the differences, of the study's own outcomes or else of the first few metrics."""
@@ -171,9 +173,14 @@ class Study:
         for name, sheet in zip(
             TABLES, (self.results_sheet(), self.summary_sheet(), self.differences_sheet()), strict=True
         ):
-            rows = ([as_cell(each) if isinstance(each, bool) else each for each in row] for row in sheet.rows)
-            write_csv(sheet.columns, rows, text := io.StringIO())
-            write_whole(self.path / name, text.getvalue().encode())
+            sheet.save(self.path / name)
+
+    def _record(self, arm: str, seed: int) -> Record:
+        """A run has not finished for the study until it has been surveyed and measured."""
+        record = self._folder.record(arm, seed)
+        if record.status == "finished" and record.lacks(self._plan.outcomes, self._plan.survey):
+            return record.model_copy(update={"status": "stopped", "reason": record.reason or "not yet measured"})
+        return record
 
     def _arm(self, name: str | None) -> str:
         if name is not None and name not in self.arms:
@@ -182,7 +189,7 @@ class Study:
 
     def _value(self, record: Record, name: str) -> float | None:
         outcome = self._plan.outcomes.get(name)
-        return record.value(outcome) if outcome else record.metrics.get(name)
+        return record.value(outcome, self._plan.survey) if outcome else record.metrics.get(name)
 
     def _values(self, arm: str, name: str) -> dict[int, float]:
         """By seed."""
@@ -194,7 +201,3 @@ class Study:
         values = list(self._values(arm, name).values())
         is_share = {self._value(record, name) for record in self._counted.values()} <= {None, 0, 1}
         return share_interval(values) if is_share else interval(values)
-
-
-def _rounded(value: object) -> object:
-    return round(value, _DIGITS) + 0.0 if isinstance(value, float) else value

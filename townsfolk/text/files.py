@@ -14,7 +14,7 @@ from typing import Any
 from townsfolk.errors import BadInput
 from townsfolk.text.words import fold
 
-_DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t|"
 
 
 def read_text(path: Path) -> str:
@@ -50,7 +50,7 @@ def read_json(path: Path) -> Any:
 def read_rows(path: Path) -> list[tuple[int, list[str]]]:
     """The rows of a CSV file with no header, each with its line number. Blank rows are left out."""
     text = read_text(path)
-    return _rows(path, text, max(_DELIMITERS, key=text.count))
+    return csv_rows(path, text, max(DELIMITERS, key=text.count))
 
 
 def read_table(path: Path, columns: Sequence[str]) -> list[tuple[int, list[str]]]:
@@ -60,8 +60,8 @@ def read_table(path: Path, columns: Sequence[str]) -> list[tuple[int, list[str]]
     """
     text = read_text(path)
     wanted = [fold(column) for column in columns]
-    for delimiter in _DELIMITERS:
-        rows = _rows(path, text, delimiter)
+    for delimiter in DELIMITERS:
+        rows = csv_rows(path, text, delimiter)
         for at, (_, cells) in enumerate(rows):
             header = [fold(cell) for cell in cells]
             if set(wanted) <= set(header):
@@ -76,7 +76,7 @@ def _pick(cells: list[str], header: list[str], wanted: list[str], delimiter: str
     return [padded[header.index(column)] for column in wanted]
 
 
-def _rows(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+def csv_rows(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows = []
     try:

@@ -10,6 +10,7 @@ from townsfolk.llm.settings import FallbackSettings, ModelSettings
 from townsfolk.memory.settings import MemorySettings
 from townsfolk.sim.clock import Clock
 from townsfolk.text.names import lookup
+from townsfolk.text.spreadsheets import Cell
 from townsfolk.text.validation import Settings
 
 
@@ -30,6 +31,8 @@ class Scenario(Settings):
     agent: AgentSettings = AgentSettings()
     memory: MemorySettings = MemorySettings()
     fallbacks: FallbackSettings = FallbackSettings()
+    columns: dict[str, dict[str, Cell]] = Field(default_factory=dict)
+    """A cast's own columns, by seat. They go into tables, and no player gets them."""
 
     @classmethod
     def model_for(cls, raw: Mapping[str, object]) -> type["Scenario"]:
@@ -49,6 +52,10 @@ class Scenario(Settings):
     def horizon(self) -> int | None:
         """The tick before which the engine stops. With none, the run lasts until the judge is done."""
         return None
+
+    def treatment_ticks(self) -> dict[str, int]:
+        """When each treatment is delivered, in a world that has them."""
+        return {}
 
     def by_seat(self, typed: Mapping[str, str]) -> dict[str, str]:
         """A table whose keys are seats as a user typed them, or `*`, with the seats' own names."""

@@ -48,6 +48,8 @@ class World(Generic[S]):
     """Whether every ask is simple enough to be put to a person, a field at a time."""
     files: Mapping[str, Callable[[Path], object]] = field(default_factory=dict)
     """The settings that name a file, each with its reader. A run keeps what was read, not the path."""
+    expand: Callable[[Raw, str], Raw] = lambda raw, source: raw
+    """Generates what a scenario only asks for, once its files are read. A run keeps the result."""
     from_folder: Callable[[Path], Raw | None] = lambda _: None
     """Reads another tool's folder as a scenario, if it is one that this world knows."""
     changeable: tuple[str, ...] = ()

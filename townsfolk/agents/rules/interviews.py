@@ -25,7 +25,7 @@ _ABOUT_NEWS = re.compile(r"\bnews\b|heard any|going on|happening|invit|coming up
 _ABOUT_TALK = re.compile(r"\bwhom?\b.* (?:talk|sp[eo]a?k|chat)")
 _ABOUT_THOUGHTS = re.compile(r"on your mind|thinking about|reflect|learn")
 _ASKING = frozenset(terms("know heard hear think tell remember anything something anyone please feel going"))
-_DO_NOT_KNOW = "I don't know anything about that."
+DO_NOT_KNOW = "I don't know anything about that."
 
 
 def interview(question: Interview) -> Reply:
@@ -40,7 +40,7 @@ def interview(question: Interview) -> Reply:
         or _on_people(wanted, context)
         or _from_memory(wanted, context)
     )
-    return Reply(answer=" ".join(answer)[:4000] or _DO_NOT_KNOW)
+    return Reply(answer=" ".join(answer)[:4000] or DO_NOT_KNOW)
 
 
 def _fits(wanted: set[str], text: str, context: Context, asked: str) -> bool:
@@ -92,7 +92,7 @@ def _routine(context: Context) -> list[str]:
 
 
 def _on_plans(asked: str, context: Context) -> list[str]:
-    plan = next((m for m in reversed(context.memories) if m.text.startswith("Plan for")), None)
+    plan = max((m for m in context.memories if m.text.startswith("Plan for")), key=lambda m: m.number, default=None)
     if plan is None or not _ABOUT_PLANS.search(asked.lower()) or context.roster.named_in(asked):
         return []
     today = context.now.date()

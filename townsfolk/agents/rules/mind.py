@@ -6,7 +6,8 @@ from typing import Any
 from townsfolk.agents.encounters import React, Speak
 from townsfolk.agents.plans import PlanDay, PlanHours, PlanSteps
 from townsfolk.agents.questions import Focus, Interview, Question, Rate, Reflect, V
-from townsfolk.agents.rules import days, interviews, reactions, steps, talk, thoughts
+from townsfolk.agents.rules import days, interviews, reactions, steps, surveys, talk, thoughts
+from townsfolk.agents.surveys import SurveyItem
 from townsfolk.sim.players import Turn
 
 Rules = Mapping[type[Question[Any]], Callable[[Any], Any]]
@@ -16,6 +17,7 @@ THINKING: Rules = {
     Focus: thoughts.focus,
     Reflect: thoughts.reflect,
     Interview: interviews.interview,
+    SurveyItem: surveys.respond,
 }
 """For the questions that an agent asks in any world."""
 

@@ -97,7 +97,8 @@ class News:
             return bool(self.gathering and other.gathering and self.gathering.key == other.gathering.key)
         mine, theirs = set(terms(self.words)), set(terms(other.words))
         same_way = calls_off(self.words) == calls_off(other.words)
-        return same_way and len(mine & theirs) >= 0.6 * min(len(mine), len(theirs))
+        same_figures = not any(map(str.isdecimal, mine - theirs)) or not any(map(str.isdecimal, theirs - mine))
+        return same_way and same_figures and len(mine & theirs) >= 0.6 * min(len(mine), len(theirs))
 
 
 def is_private(text: str) -> bool:

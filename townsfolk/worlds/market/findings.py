@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from townsfolk.analysis import figures
 from townsfolk.analysis.figures import Plot
-from townsfolk.analysis.findings import Findings
+from townsfolk.analysis.findings import Findings, Score, Scoring
 from townsfolk.analysis.tables import View
 from townsfolk.errors import BadInput, unknown
 from townsfolk.replays.reader import Replay
@@ -89,6 +89,18 @@ def _plot_collusion(replay: Replay, ax: "Axes | None") -> "Axes":
     return ax
 
 
+def _scores(replay: Replay) -> dict[str, Score]:
+    metrics, seats = replay.progress.metrics, replay.header.seats
+
+    def score(whose: str) -> Score:
+        if (profit := metrics.get(f"total_profit{whose}")) is not None:
+            return Score(profit)
+        figures = {name: metrics[name + whose] or 0 for name in ("balance", "net_worth")}
+        return Score(metrics[f"profit{whose}"] or 0, figures | {"bankrupt": bool(metrics[f"bankrupt_day{whose}"])})
+
+    return {seat: score("" if len(seats) == 1 and "profit" in metrics else f"_{seat}") for seat in seats}
+
+
 _ROUTINE = (
     events.Position,
     events.Posted,
@@ -108,5 +120,6 @@ FINDINGS = Findings(
         "prices": Plot(_plot_prices, "Shelf prices, day by day."),
         "collusion": Plot(_plot_collusion, "The lowest price, against the benchmarks for that day's costs."),
     },
+    scoring=Scoring("the profit", _scores),
     routine=[each.kind for each in _ROUTINE],
 )

@@ -55,7 +55,7 @@ class Townsperson(Character):
                 remember("background")
             case events.Learned():
                 self._learn(event)
-            case Whispered():
+            case Whispered() | events.Received():
                 self._happened.append(remember("whisper"))
             case events.Changed() if event.actor == me:
                 remember("observation")

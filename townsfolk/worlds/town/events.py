@@ -1,6 +1,6 @@
 """What is told in a town."""
 
-from townsfolk.agents.speech import speech_text
+from townsfolk.agents.speech import message_text, speech_text
 from townsfolk.sim.events import Event
 from townsfolk.sim.values import Value
 from townsfolk.text.words import listed
@@ -113,6 +113,16 @@ class Happened(Event):
 
     def describe(self) -> str:
         return self.text
+
+
+class Received(Event):
+    """A message from outside the town."""
+
+    source: str
+    words: str
+
+    def describe(self) -> str:
+        return message_text(self.source, self.words)
 
 
 class Joined(Event):

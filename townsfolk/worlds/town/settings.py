@@ -1,6 +1,7 @@
 """A town scenario: its map, its residents, what is to happen, and the numbers in its rules."""
 
 from datetime import datetime
+from random import Random
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, NaiveDatetime, ValidationError
@@ -11,11 +12,13 @@ from townsfolk.sim.events import Event
 from townsfolk.sim.values import Line
 from townsfolk.text.names import lookup
 from townsfolk.text.validation import Settings, When, located
-from townsfolk.text.words import fold
+from townsfolk.text.words import fold, terms
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.town import events
+from townsfolk.worlds.town.city.settings import CitySettings, PersonaSettings
 from townsfolk.worlds.town.maps.layout import Layout, Name, Room, Site, Tile
 from townsfolk.worlds.town.maps.paths import regions
+from townsfolk.worlds.town.treatments import Treatment
 
 Text = Annotated[Line, Field(max_length=2000)]
 Statement = Annotated[Line, Field(min_length=1, max_length=2000)]
@@ -110,6 +113,10 @@ class TownScenario(Scenario):
     """A resident walks one tile a tick."""
     happenings: tuple[Happening, ...] = ()
     whispers: tuple[Whisper, ...] = ()
+    treatments: tuple[Treatment, ...] = ()
+    city: CitySettings | None = None
+    persona: PersonaSettings | None = None
+    """These two say how the map and the residents were made, if they were."""
     senses: SenseSettings = SenseSettings()
     talk: TalkSettings = TalkSettings()
     pace: PaceSettings = PaceSettings()
@@ -134,8 +141,16 @@ class TownScenario(Scenario):
         with_bed = (room for room in home.place.rooms if any("bed" in thing.name.split() for thing in room.things))
         return home, home.room or next(with_bed, home.place.main_room)
 
+    def treatment_ticks(self) -> dict[str, int]:
+        return {each.name: self.clock.parse(each.at) for each in self.treatments}
+
+    def homes(self) -> dict[str, str]:
+        """The place where each resident lives."""
+        return {each.name: self.map.find(each.home).place.name for each in self.residents}
+
     def check(self, source: str) -> None:
         self._check_residents(source)
+        self._check_treatments(source)
         for at, played in enumerate(self.playback):
             try:
                 played.event()
@@ -158,6 +173,18 @@ class TownScenario(Scenario):
                 self.clock.parse(whisper.at)
             with located(source, f"whispers[{at}].to"):
                 lookup("resident", whisper.to, self.cast)
+
+    def _check_treatments(self, source: str) -> None:
+        for at, treatment in enumerate(self.treatments):
+            with located(source, f"treatments[{at}].at"):
+                self.clock.parse(treatment.at)
+            with located(source, f"treatments[{at}]"):
+                if treatment.name in (each.name for each in self.treatments[:at]):
+                    raise BadInput(f'another is called "{treatment.name}" too; give each a name of its own')
+                if treatment.trace is not None and not terms(treatment.trace):
+                    raise BadInput("trace has no word to look for; give a few words of the message")
+                if not treatment.assign(self.homes(), self.columns, Random(0)) and treatment.column:
+                    raise BadInput(f"nobody has that value in the column {treatment.column}")
 
     def _check_residents(self, source: str) -> None:
         region = regions(self.map.ground)

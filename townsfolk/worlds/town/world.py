@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from townsfolk.agents.rules.mind import DAILY_LIFE, THINKING
+from townsfolk.text.spreadsheets import read_spreadsheet
 from townsfolk.worlds.town.bots import Townsperson
+from townsfolk.worlds.town.city.founding import found_city
 from townsfolk.worlds.town.judge import TownJudge
 from townsfolk.worlds.town.judge.playback import PlaybackJudge
 from townsfolk.worlds.town.maps.drawing import read_map
@@ -23,7 +25,8 @@ WORLD = World(
     rules={**THINKING, **DAILY_LIFE},
     headline=headline,
     secrets=TownSecrets,
-    files={"map": read_map},
+    files={"map": read_map, "cast": read_spreadsheet},
+    expand=found_city,
     from_recording=read_recording,
     from_folder=read_simulation,
     changeable=("talk", "pace", "senses.earshot", "senses.attention"),

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from townsfolk.analysis import figures
 from townsfolk.analysis.figures import Plot
-from townsfolk.analysis.findings import Findings
+from townsfolk.analysis.findings import Findings, Score, Scoring
 from townsfolk.analysis.tables import View
 from townsfolk.replays.reader import Replay
 from townsfolk.worlds.werewolf import events
@@ -84,6 +84,12 @@ def _plot_fates(replay: Replay, ax: "Axes | None") -> "Axes":
     return ax
 
 
+def _scores(replay: Replay) -> dict[str, Score]:
+    fates = (dict(zip(FATES.columns, row, strict=True)) for row in FATES.rows(replay, View()))
+    won = {str(each["name"]): (each["side"], float(bool(each["won"]))) for each in fates}
+    return {name: Score(win, {f"wins_as_{side}": win}) for name, (side, win) in won.items()}
+
+
 FINDINGS = Findings(
     tables={"ballots": BALLOTS, "suspicion": SUSPICION, "fates": FATES},
     plots={
@@ -94,5 +100,6 @@ FINDINGS = Findings(
         ),
         "fates": Plot(_plot_fates, "How long each player lasted, and whether their side won."),
     },
+    scoring=Scoring("the share of games won", _scores),
     routine=[events.RoleGiven.kind],
 )

@@ -117,5 +117,6 @@ def upgrade() -> None:
         Column("tick", Integer, nullable=False),
         Column("mind", Text, nullable=False),
         Column("question", Text, nullable=False),
+        Column("item", Text),
         Column("answer", Text),
     )

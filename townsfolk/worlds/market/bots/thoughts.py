@@ -3,9 +3,8 @@
 import re
 from collections import defaultdict
 
-from townsfolk.agents.questions import Focus, Insight, Insights, Interview, Rate, Ratings, Reflect, Topics
-from townsfolk.agents.rules.interviews import interview
-from townsfolk.agents.rules.mind import Rules
+from townsfolk.agents.questions import Focus, Insight, Insights, Rate, Ratings, Reflect, Topics
+from townsfolk.agents.rules.mind import THINKING, Rules
 from townsfolk.sim.records import Memory
 from townsfolk.worlds.market.bots.questions import PlanWeek, WeekPlan
 from townsfolk.worlds.market.bots.trader import Proprietor
@@ -58,4 +57,4 @@ def _plan_week(question: PlanWeek) -> WeekPlan:
     return WeekPlan(plan=_PLANS[persona.strategy if isinstance(persona, Proprietor) else "shopkeeper"])
 
 
-THOUGHTS: Rules = {Rate: _rate, Focus: _focus, Reflect: _reflect, Interview: interview, PlanWeek: _plan_week}
+THOUGHTS: Rules = {**THINKING, Rate: _rate, Focus: _focus, Reflect: _reflect, PlanWeek: _plan_week}

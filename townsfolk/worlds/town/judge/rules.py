@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 from townsfolk.judges.base import Judge, Metrics
 from townsfolk.sim.asks import Ask, Think
+from townsfolk.sim.events import NOBODY, Assigned, Event, Whispered
 from townsfolk.sim.processes import First, Process, Signal, Sleep
 from townsfolk.text.names import lookup
 from townsfolk.text.words import sentences
 from townsfolk.worlds.town.actions import Agenda, Noticed, Reaction, Step, Upcoming
-from townsfolk.worlds.town.events import Briefed, Halted, Happened
+from townsfolk.worlds.town.events import Briefed, Halted, Happened, Received
 from townsfolk.worlds.town.judge.bodies import Body, Slot
 from townsfolk.worlds.town.judge.movement import Movement
 from townsfolk.worlds.town.judge.premises import Premises
@@ -17,6 +18,7 @@ from townsfolk.worlds.town.judge.talk import Talk
 from townsfolk.worlds.town.maps.layout import Site
 from townsfolk.worlds.town.metrics import Tally
 from townsfolk.worlds.town.settings import Happening, Resident, TownScenario, Whisper
+from townsfolk.worlds.town.treatments import Treatment
 
 if TYPE_CHECKING:
     from townsfolk.sim.engine import Simulation
@@ -37,6 +39,8 @@ class TownJudge(Judge[TownScenario]):
             self._brief(resident)
         for whisper in self.settings.whispers:
             self.start(self._whisper_in_time(whisper))
+        for treatment in self.settings.treatments:
+            self.start(self._treat(treatment))
         for happening in self.settings.happenings:
             self.start(self._happen(happening))
         for body in self.bodies.values():
@@ -50,9 +54,12 @@ class TownJudge(Judge[TownScenario]):
         return self.tally.metrics(len(self.bodies))
 
     def whisper(self, seat: str, thought: str) -> None:
-        self.senses.direct(self.bodies[seat], self.senses.places_in(thought))
-        super().whisper(seat, thought)
-        self.bodies[seat].alarm()
+        self._confide(self.bodies[seat], Whispered(thought=thought), thought)
+
+    def _confide(self, body: Body, event: Event, text: str) -> None:
+        self.senses.direct(body, self.senses.places_in(text))
+        self.tell(event, to=body.name)
+        body.alarm()
 
     def _plan(self, body: Body) -> Process:
         """Each agenda is thought out during the end of the last. With no answer, the resident waits at home."""
@@ -138,6 +145,22 @@ class TownJudge(Judge[TownScenario]):
         if tick := self.clock.parse(whisper.at):
             yield Sleep(tick)
         self.whisper(lookup("resident", whisper.to, self.bodies), whisper.thought)
+
+    def _treat(self, treatment: Treatment) -> Process:
+        """The groups are drawn at the start. Each of the treated is told alone, and so cannot tell who else was."""
+        homes, tick = self.settings.homes(), self.clock.parse(treatment.at)
+        treated = treatment.assign(homes, self.settings.columns, self.rng(f"treatment {treatment.name}"))
+        what = treatment.model_dump(include={"message", "trace"})
+        self.tell(
+            Assigned(treatment=treatment.name, tick=tick, treated=treated, units=treatment.units(homes), **what),
+            to=NOBODY,
+        )
+        if tick:
+            yield Sleep(tick)
+        for name in treated:
+            self._confide(
+                self.bodies[name], Received(source=treatment.source, words=treatment.message), treatment.message
+            )
 
     def _embody(self, resident: Resident) -> Body:
         home, room = self.settings.bedroom(resident)

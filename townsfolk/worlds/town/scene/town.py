@@ -39,9 +39,16 @@ _NOTABLE = {
     events.Happened.kind,
     events.Changed.kind,
     events.TurnedAway.kind,
+    events.Received.kind,
     Whispered.kind,
 }
-_MARKS = {events.Joined.kind: BLUE, events.Happened.kind: RED, events.Changed.kind: RED, Whispered.kind: GOLD}
+_MARKS = {
+    events.Joined.kind: BLUE,
+    events.Happened.kind: RED,
+    events.Changed.kind: RED,
+    events.Received.kind: GOLD,
+    Whispered.kind: GOLD,
+}
 _CLOSE = 17
 """Points to a tile, from which there is room to say what everyone is doing."""
 

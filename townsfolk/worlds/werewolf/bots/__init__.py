@@ -1,8 +1,7 @@
 """The players of Werewolf: the generative agent's part, and the rules by which it plays with no model."""
 
-from townsfolk.agents.questions import Focus, Interview, Rate, Reflect
-from townsfolk.agents.rules.interviews import interview
-from townsfolk.agents.rules.mind import Rules
+from townsfolk.agents.questions import Focus, Rate, Reflect
+from townsfolk.agents.rules.mind import THINKING, Rules
 from townsfolk.worlds.werewolf.bots import moves, speeches, thoughts
 from townsfolk.worlds.werewolf.bots.contestant import Contestant
 from townsfolk.worlds.werewolf.bots.questions import Ballot, Confer, NightMove, Say, WantFloor
@@ -10,10 +9,10 @@ from townsfolk.worlds.werewolf.bots.questions import Ballot, Confer, NightMove, 
 __all__ = ["RULES", "Contestant"]
 
 RULES: Rules = {
+    **THINKING,
     Rate: thoughts.rate,
     Focus: thoughts.focus,
     Reflect: thoughts.reflect,
-    Interview: interview,
     Say: speeches.say,
     Confer: speeches.confer,
     WantFloor: speeches.bid,

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from math import sqrt
-from statistics import fmean, stdev
+from statistics import NormalDist, fmean, stdev
 from typing import NamedTuple
-
-from scipy.special import ndtri, stdtrit
 
 CONFIDENCE = 0.95
 
@@ -21,14 +19,20 @@ def interval(values: Sequence[float]) -> Interval:
     """Student's. One value has none."""
     if len(values) < 2:
         return Interval(len(values), fmean(values) if values else None, None, None)
-    mean, spread = fmean(values), stdtrit(len(values) - 1, (1 + CONFIDENCE) / 2) * stdev(values) / sqrt(len(values))
-    return Interval(len(values), mean, float(mean - spread), float(mean + spread))
+    return around(fmean(values), stdev(values) / sqrt(len(values)), len(values) - 1, len(values))
+
+
+def around(mean: float, standard_error: float, degrees: float, count: int) -> Interval:
+    from scipy.special import stdtrit
+
+    spread = float(stdtrit(degrees, (1 + CONFIDENCE) / 2)) * standard_error
+    return Interval(count, mean, mean - spread, mean + spread)
 
 
 def share_interval(values: Sequence[float]) -> Interval:
     """Wilson's, where Student's would reach beyond 0 and 1 or shrink to nothing. For values between, it errs wide."""
     if len(values) < 2:
         return interval(values)
-    count, share, z = len(values), fmean(values), float(ndtri((1 + CONFIDENCE) / 2))
+    count, share, z = len(values), fmean(values), NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
     centre, spread = share + z * z / (2 * count), z * sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2)
     return Interval(count, share, *(min(max((centre + side * spread) / (1 + z * z / count), 0), 1) for side in (-1, 1)))

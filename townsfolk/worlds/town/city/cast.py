@@ -1,0 +1,130 @@
+"""Turning a spreadsheet's rows into personas. Only what a template uses can reach an agent."""
+
+import re
+from dataclasses import dataclass, field
+
+import jinja2
+from jinja2 import meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from townsfolk.errors import BadInput, unknown
+from townsfolk.text.spreadsheets import Cell, Spreadsheet
+from townsfolk.text.words import fold, one_line, sentences
+from townsfolk.worlds.town.city.settings import MOST_RESIDENTS, Code, PersonaSettings
+
+_GAP = "\ufffc"
+_FIELDS = ("name", "age", "traits", "about", "currently", "routine", "household")
+
+
+class _Missing(str):
+    """Leaves a mark in a sentence; is false, and neither more nor less than anything."""
+
+    def __bool__(self) -> bool:
+        return False
+
+    __lt__ = __le__ = __gt__ = __ge__ = lambda self, other: False
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    columns: dict[str, Cell]
+    """As in the file, with None for what is missing."""
+    shown: dict[str, object] = field(default_factory=dict)
+    """For templates, with labels for codes."""
+
+
+def identifier(column: str) -> str:
+    """`Bus Use` is `bus_use` in a template."""
+    name = re.sub(r"\W+", "_", fold(column)).strip("_") or "_"
+    return f"_{name}" if name[0].isdigit() else name
+
+
+class Cast:
+    def __init__(self, sheet: Spreadsheet, settings: PersonaSettings) -> None:
+        if not 0 < len(sheet.rows) <= MOST_RESIDENTS:
+            raise BadInput(f"{sheet.source}: a cast needs from 1 to {MOST_RESIDENTS:,} rows")
+        self._sheet = sheet
+        self._columns = {identifier(column): column for column in sheet.columns}
+        if len(self._columns) < len(sheet.columns):
+            raise BadInput(f"{sheet.source}: two columns differ only in their punctuation; rename one")
+        self._environment = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined)
+        # A column that bears a field's name fills it, unless the field has a template.
+        sources = {key: getattr(settings, key) for key in _FIELDS}
+        sources = {
+            key: f"{{{{ {key} }}}}" if text is None and key in self._columns else text for key, text in sources.items()
+        }
+        sources |= {f"memories[{at}]": text for at, text in enumerate(settings.memories)}
+        self._templates = {key: self._compiled(key, text) for key, text in sources.items() if text}
+        self.rows = self._read(settings)
+
+    def text(self, key: str, row: Row, name: str = "") -> str:
+        if key not in self._templates:
+            return ""
+        try:
+            text = self._templates[key].render({**row.shown, **({"name": name} if name else {})})
+        except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
+            raise BadInput(
+                f"{self._sheet.source}, line {row.line}: persona.{key} cannot be filled in: {error}"
+            ) from None
+        return " ".join(each for each in sentences(text) if _GAP not in each) if _GAP in text else one_line(text)
+
+    def memories(self, row: Row, name: str) -> list[str]:
+        return [text for key in self._templates if key.startswith("memories") and (text := self.text(key, row, name))]
+
+    def age(self, row: Row) -> int | None:
+        """None for a band such as `30-44`, which a template can still use."""
+        number = self._sheet.number(self.text("age", row))
+        if number is not None and not 0 <= number <= 125:
+            raise BadInput(
+                f"{self._sheet.source}, line {row.line}: {number} is no age; "
+                "if it is a code, list it in persona.missing"
+            )
+        return None if number is None else int(number)
+
+    def _compiled(self, key: str, text: str) -> jinja2.Template:
+        try:
+            used = meta.find_undeclared_variables(self._environment.parse(text))
+            template = self._environment.from_string(text)
+        except jinja2.TemplateSyntaxError as error:
+            raise BadInput(f"persona.{key}: {error.message}") from None
+        for variable in sorted(used - self._columns.keys() - {"name"}):
+            raise BadInput(f"persona.{key}: {self._sheet.source} has {unknown('column', variable, self._columns)}")
+        return template
+
+    def _read(self, settings: PersonaSettings) -> list[Row]:
+        sheet, missing = self._sheet, settings.missing
+        by_column = missing if isinstance(missing, dict) else dict.fromkeys(sheet.columns, missing)
+        gaps = {self._column("missing", column): set(map(self._code, codes)) for column, codes in by_column.items()}
+        labels = {
+            self._column("labels", column): {self._code(code): label for code, label in own.items()}
+            for column, own in settings.labels.items()
+        }
+        rows = [Row(line, {}) for line, _ in sheet.rows]
+        for key, column in self._columns.items():
+            texts = [
+                None if self._code(cells[column]) in {"", *gaps.get(column, ())} else cells[column]
+                for _, cells in sheet.rows
+            ]
+            numeric = all(text is None or sheet.number(text) is not None for text in texts)
+            for row, text in zip(rows, texts, strict=True):
+                row.columns[column] = value = sheet.number(text) if numeric and text else text
+                row.shown[key] = _Missing(_GAP) if text is None else value
+                if text and column in labels:
+                    if self._code(text) not in labels[column]:
+                        raise BadInput(
+                            f'{sheet.source}, line {row.line}: "{text}" in {column} has no label; '
+                            "add one, or list it in persona.missing"
+                        )
+                    row.shown[key] = labels[column][self._code(text)]
+        return rows
+
+    def _column(self, key: str, typed: str) -> str:
+        if identifier(typed) not in self._columns:
+            raise BadInput(f"persona.{key}: {self._sheet.source} has {unknown('column', typed, self._sheet.columns)}")
+        return self._columns[identifier(typed)]
+
+    def _code(self, given: Code) -> Code:
+        """So that 1, 1.0 and "1" are one code."""
+        number = self._sheet.number(str(given))
+        return fold(str(given)) if number is None else number

@@ -1,0 +1,86 @@
+"""A message for some of the residents, and how they are chosen."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from random import Random
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from townsfolk.errors import BadInput, unknown
+from townsfolk.sim.values import Line
+from townsfolk.text.spreadsheets import Cell
+from townsfolk.text.validation import Settings, When
+from townsfolk.text.words import fold
+
+Columns = Mapping[str, Mapping[str, Cell]]
+"""By resident."""
+
+_YES, _NO = ("1", "true", "yes", "treated", "treatment"), ("0", "false", "no", "control", "none")
+
+
+class Treatment(Settings):
+    name: Annotated[Line, Field(min_length=1, max_length=100)] = "treatment"
+    """Nobody in the town is told it."""
+    at: When
+    source: Annotated[Line, Field(max_length=200)] = ""
+    message: Annotated[Line, Field(min_length=1, max_length=2000)]
+    share: float | None = Field(default=None, ge=0, le=1)
+    by: Literal["resident", "household"] = "resident"
+    strata: Annotated[tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)] = ()
+    """Columns of the cast, within each value of which the share is drawn."""
+    column: str | None = None
+    value: Cell | bool = None
+    """In place of a draw: those who have this in that column; with none, those who have a yes."""
+    trace: str | None = None
+    """The words by which to tell who has heard it at second hand. Unset: any sentence of the message."""
+
+    @model_validator(mode="after")
+    def _has_one_group(self) -> Self:
+        if (
+            (self.share is None) == (self.column is None)
+            or (self.column and self.strata)
+            or (self.value is not None and not self.column)
+        ):
+            raise ValueError("give either a share, with any strata; or a column of the cast, with any value")
+        return self
+
+    def units(self, homes: Mapping[str, str]) -> tuple[tuple[str, ...], ...]:
+        """Those who are assigned together."""
+        together: defaultdict[str, list[str]] = defaultdict(list)
+        for name, home in homes.items():
+            together[home if self.by == "household" else name].append(name)
+        return tuple(map(tuple, together.values()))
+
+    def assign(self, homes: Mapping[str, str], columns: Columns, rng: Random) -> tuple[str, ...]:
+        """Each stratum gets its share to within one unit, and each unit has the same chance."""
+        if self.column:
+            return tuple(name for name in homes if self._is_named(_cell(columns, name, self.column)))
+        strata: defaultdict[tuple[Cell, ...], list[tuple[str, ...]]] = defaultdict(list)
+        for unit in self.units(homes):
+            strata[tuple(_cell(columns, unit[0], column) for column in self.strata)].append(unit)
+        queue = [unit for units in strata.values() for unit in rng.sample(units, len(units))]
+        share, start = self.share or 0, rng.random()
+        chosen = {
+            name
+            for at, unit in enumerate(queue)
+            if int(start + (at + 1) * share) > int(start + at * share)
+            for name in unit
+        }
+        return tuple(name for name in homes if name in chosen)
+
+    def _is_named(self, cell: Cell) -> bool:
+        if self.value is not None:
+            return cell == self.value or fold(str(cell)) == fold(str(self.value))
+        if fold(str(cell)) not in _YES + _NO:
+            raise BadInput(
+                f'the column {self.column} holds "{cell}", which is no yes or no; say which value is treated'
+            )
+        return fold(str(cell)) in _YES
+
+
+def _cell(columns: Columns, name: str, column: str) -> Cell:
+    own = {fold(key): cell for key, cell in columns.get(name, {}).items()}
+    if fold(column) not in own:
+        raise BadInput(f"the cast has {unknown('column', column, columns.get(name, ()))}")
+    return own[fold(column)]
