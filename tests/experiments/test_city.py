@@ -152,3 +152,36 @@ def test_a_column_that_the_template_does_not_use_reaches_no_prompt_event_or_memo
     assert {purpose_of(body) for body in server.requests} >= {"day", "steps", "importance", "interview"}
     said = " ".join([*map(prompt_of, server.requests), *run.events.text, *run.memories.text])
     assert ("origami2" in said, "SECRET" in said) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("id,age,\n1,30,x\n2,40,y\n", {"id": 1, "age": 30, "column 3": "x"}),
+        (",score\n0,5\n1,6\n", {"column 1": 0, "score": 5}),
+        ('id,Q1\nID,How much?\n"{""ImportId"":""id""}",{}\n1,2e-05\n2,3\n', {"id": 1, "Q1": 0.00002}),
+        ("pay;weight\n1.200;0,5\n900;1\n", {"pay": "1.200", "weight": 0.5}),
+    ],
+)
+def test_no_row_is_lost_to_the_header_or_made_from_it(text, columns):
+    first, _ = city(cast=write_cast(text)).columns.values()
+    assert first == columns
+
+
+@pytest.mark.parametrize(
+    ("template", "known", "missing"),
+    [
+        ("{{ 'A man' if x == 1 else 'A woman' }} of note. Kind.", "A man of note. Kind.", "Kind."),
+        (
+            "Kind. {% if x > 0 %}Has one. Or two.{% else %}Has none.{% endif %} Tall.",
+            "Kind. Has one. Or two. Tall.",
+            "Kind. Tall.",
+        ),
+        ("Has {{ x | int }}. Has {{ (x / 2) | round }}. Has {{ x | round }}.", "Has 1. Has 0.0. Has 1.", ""),
+        ("Has {{ x | default('some') }}.", "Has 1.", "Has some."),
+        ("{{ y }}{{ '!' if y == 2 }}", "two!", "two!"),
+    ],
+)
+def test_a_missing_value_is_never_taken_for_a_fact(template, known, missing):
+    scenario = city(cast=write_cast("x,y\n1,2\n,2\n"), persona={"about": template, "labels": {"y": {"2": "two"}}})
+    assert [each.about for each in scenario.residents] == [known, missing]

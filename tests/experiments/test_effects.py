@@ -141,6 +141,26 @@ def test_an_effect_says_what_it_lacks(small):
         run.effect("heard")
 
 
+def test_two_wordings_or_minds_are_never_pooled_and_a_survey_of_one_does_not_count():
+    run, _ = treated(share=0.5)
+    run.survey([HEARD], at=TIMES)
+    run.survey([HEARD], names=run.seats[:1])
+    assert run.effect("heard")[["effect", "missing"]].values.tolist() == [[1, 0]]
+    run.survey([HEARD | {"text": "Have you heard of the flood?"}], at=TIMES)
+    run.survey([HEARD], at=TIMES, settings={"agent.memory_window": 0})
+    for choice in ({}, {"wording": "fare"}, {"mind": "rules"}):
+        with pytest.raises(tf.BadInput, match="Choose one way"):
+            run.effect("heard", **choice)
+    assert [run.effect("heard", wording=each, mind="rules").effect[0] for each in ("fare", "flood")] == [1, 0]
+
+
+def test_an_arm_with_no_treatment_has_no_effect_and_a_cast_may_have_a_column_called_arm():
+    options = {"settings": {**NIGHT, "cast": numbered_cast(6)}, "arms": {"none": {"treatments": []}, "told": {}}}
+    done = tf.study("city", seeds=1, survey=[HEARD], at=TIMES, workers=1, **options)
+    assert done.effect("heard")[["arm", "effect", "answered_by"]].values.tolist() == [["told", 1, "rules"]]
+    assert (set(done.table("surveys").arm), set(done.table("surveys").cast_arm)) == ({"none", "told"}, {0, 1})
+
+
 def test_a_study_file_names_a_survey_and_makes_outcomes_of_its_items(cli):
     Path("in").mkdir()
     Path("in/q.toml").write_text("[[items]]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in HEARD.items()))

@@ -43,6 +43,29 @@ def test_the_rule_mind_answers_each_kind_from_its_memories_or_does_not_know():
     assert set(rows[rows.answer.isna()].status) == {"does not know"}
 
 
+def test_the_rule_mind_does_not_answer_from_what_is_only_alike():
+    memories = ["You have no car.", "The bus fare is 2 dollars.", "The train fare is 12 dollars."]
+    memories += ["You have 2 children and 1 dog.", "Your sister owns a bicycle.", "You earn 30k a year."]
+    expected = {
+        ("choice", "Do you have a car?"): "no",
+        ("choice", "Is the bus fare 5 dollars?"): "?",
+        ("choice", "Have you heard that the bus fare is 10 dollars?"): "no",
+        ("choice", "Do you own a bicycle?"): "?",
+        ("number", "How many dollars is the bus fare?"): 2,
+        ("number", "How many children do you have?"): 2,
+        ("number", "How fair is the bus fare?"): "?",
+        ("number", "How much do you earn a year?"): "?",
+        ("number", "How old are you?"): 41,
+        ("number", "What was your age when you left school?"): "?",
+    }
+    items = [
+        {"name": text, "kind": kind, "text": text, "options": ["yes", "no"] * (kind == "choice")}
+        for kind, text in expected
+    ]
+    run = tf.run("city", settings={"days": 0.01, "cast": write_cast("age\n41\n"), "persona.memories": memories})
+    assert list(run.survey(items).answer.fillna("?")) == list(expected.values())
+
+
 def test_an_old_belief_is_found_among_a_days_memories():
     cast = write_cast("id,fare\n" + "".join(f"{n},{n + 10}\n" for n in range(12)))
     settings = {
@@ -204,6 +227,7 @@ def test_rankings_come_back_as_ratings_and_a_tie_is_a_tie(blinded):
     [
         (lambda _: "", "nothing has been ranked"),
         (lambda _: "best", "is no rank"),
+        (lambda _: 44, "up to 4"),
         ({"rules": 1}.get, "only partly ranked"),
     ],
 )

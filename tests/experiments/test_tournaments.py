@@ -79,6 +79,11 @@ def test_models_never_see_a_models_name_and_each_pays_for_its_own_calls_and_fall
     assert standings.cost.isna()["model:zorblat-mini"]
 
 
+def test_deals_that_only_repeat_each_other_count_once():
+    done = tournament("duopoly", ["rules", "rules"], 3, settings={"days": 5})
+    assert (done.deals, done.verdict[0]) == ([0], "2 deals only repeated another, and do not count.")
+
+
 def test_among_equals_any_two_are_told_apart_in_one_tournament_of_twenty_at_most():
     def errs(rng):
         return any(

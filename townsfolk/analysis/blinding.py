@@ -1,7 +1,8 @@
 """Interview answers for raters who must not know where they came from, and the raters' rankings read back."""
 
 import hashlib
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
@@ -62,23 +63,30 @@ def rate(sheets: Sequence[Path], key: Path) -> tuple[Sheet, Sheet]:
 def _rankings(path: Path, known: dict[str, tuple[str, str]]) -> dict[str, Round]:
     """By set. Equal ranks are a tie, and a set with none is passed over."""
     ranks: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    sizes = Counter(number for number, _ in known.values())
     for line, (label, rank) in _columns(path, "id", "rank"):
         if label not in known:
             raise BadInput(
                 f'{path}, line {line}: the key has no id "{label}"; use the key that was written with this sheet'
             )
-        if rank and not rank.removesuffix(".0").isdecimal():
-            raise BadInput(f'{path}, line {line}: "{rank}" is no rank; write 1 for the best, 2 for the next, and so on')
-        if rank:
-            ranks[known[label][0]][known[label][1]] = float(rank)
+        if not rank:
+            continue
+        number, condition = known[label]
+        if not (re.fullmatch(r"\d+(?:[.,]\d+)?", rank) and 1 <= float(rank.replace(",", ".")) <= sizes[number]):
+            raise BadInput(f'{path}, line {line}: "{rank}" is no rank; write 1 for the best, up to {sizes[number]}')
+        if condition in ranks[number]:
+            raise BadInput(f"{path}, line {line}: {label} is ranked twice; give each rater a sheet of their own")
+        ranks[number][condition] = float(rank.replace(",", "."))
     for number, own in ranks.items():
-        if len(own) < sum(each == number for each, _ in known.values()):
+        if len(own) < sizes[number]:
             raise BadInput(f"{path}: set {number} is only partly ranked; rank all of its answers, or none")
 
     def place(rank: float, among: dict[str, float]) -> float:
         return sum(1 if other < rank else 0.5 * (other == rank) for other in among.values()) + 0.5
 
-    return {number: {name: -place(rank, own) for name, rank in own.items()} for number, own in ranks.items()}
+    return {
+        number: {name: -place(rank, own) for name, rank in sorted(own.items())} for number, own in sorted(ranks.items())
+    }
 
 
 def _columns(path: Path, *names: str) -> list[tuple[int, list[str]]]:

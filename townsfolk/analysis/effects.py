@@ -1,5 +1,6 @@
 """A treatment's effect in one run: how much more the treated changed than the controls."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import sqrt
@@ -17,7 +18,7 @@ from townsfolk.sim.clock import Clock, Time
 from townsfolk.sim.events import Assigned
 from townsfolk.text.names import Roster
 from townsfolk.text.validation import located
-from townsfolk.text.words import sentences, terms
+from townsfolk.text.words import fold, sentences, terms
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,6 +31,9 @@ class Contrast:
     after: Time | None = None
     answer: str | None = None
     """For a choice: the effect on the share who give this one."""
+    wording: str | None = None
+    mind: str | None = None
+    """If an item was asked in more than one way: some words of the wording that counts, and the mind."""
 
 
 class Effect(NamedTuple):
@@ -44,6 +48,7 @@ class Effect(NamedTuple):
     control_change: float | None
     second_hand: int
     """Controls to whom the message had been passed on by the later survey."""
+    answered_by: str
 
 
 def effect(replay: Replay, contrast: Contrast, given: Sequence[Response] | None = None) -> Effect:
@@ -51,10 +56,13 @@ def effect(replay: Replay, contrast: Contrast, given: Sequence[Response] | None 
     assignments = {each.treatment: each for each in _assignments(replay, View())}
     with located(replay.path):
         assigned = assignments[chosen(contrast.treatment, assignments)]
-    own = _answers(replay, contrast.item, list(responses(replay)) if given is None else given)
+    own = _answers(replay, contrast, list(responses(replay)) if given is None else given)
     check_countable(own[0].item, contrast.answer)
     wanted = [None if each is None else replay.tick(each) for each in (contrast.before, contrast.after)]
-    ticks = bracket({each.tick for each in own}, assigned.tick, wanted[0], wanted[1], replay.clock)
+    # A survey of a few people counts only if its time is named.
+    sizes = Counter(each.tick for each in own)
+    asked = [tick for tick, size in sizes.items() if 2 * size >= max(sizes.values()) or tick in wanted]
+    ticks = bracket(asked, assigned.tick, wanted[0], wanted[1], replay.clock)
     before, after = ({each.name: each.counted(contrast.answer) for each in own if each.tick == tick} for tick in ticks)
     changes = {
         name: new - old for name, old in before.items() if old is not None and (new := after.get(name)) is not None
@@ -72,6 +80,7 @@ def effect(replay: Replay, contrast: Contrast, given: Sequence[Response] | None 
         means[0],
         means[1],
         _second_hand(replay, assigned, ticks[1]),
+        ", ".join(sorted({each.mind for each in own})),
     )
 
 
@@ -130,13 +139,21 @@ def _assignments(replay: Replay, view: View) -> list[Assigned]:
     return [Assigned.model_validate_json(row.data) for row in view.events(replay, Assigned.kind)]
 
 
-def _answers(replay: Replay, item: str, given: Sequence[Response]) -> list[Response]:
-    """If an item was worded anew, or put to other minds, the latest way of asking it counts."""
+def _answers(replay: Replay, contrast: Contrast, given: Sequence[Response]) -> list[Response]:
+    """Answers to different wordings, or one person's through different minds, are never pooled."""
+    item = contrast.item
     if not (own := [each for each in given if each.item.name == item]):
         known = dict.fromkeys(each.item.name for each in given)
         raise BadInput(f"{replay.path} has {unknown('survey item', item, known)}" + "; run survey first" * (not known))
-    minds = {each.name: each.mind for each in own}
-    return [each for each in own if each.item == own[-1].item and each.mind == minds[each.name]]
+    ways = dict.fromkeys(f"{each.item.text!r} by {each.mind!r}" for each in own)
+    own = [each for each in own if contrast.mind in (None, each.mind)]
+    texts = {each.item: " ".join([each.item.text, *each.item.options]) for each in own}
+    fitting = [each for each in texts if fold(contrast.wording or "") in fold(texts[each])]
+    fitting = [each for each in fitting if each.text == contrast.wording] or fitting
+    own = [each for each in own if each.item in fitting]
+    if len(fitting) != 1 or len({(each.name, each.mind) for each in own}) > len({each.name for each in own}):
+        raise BadInput(f'"{item}" was asked as {"; ".join(ways)}. Choose one way with --wording or --mind')
+    return own
 
 
 def _treatments(replay: Replay, view: View) -> Rows:

@@ -41,7 +41,7 @@ class Response(NamedTuple):
 
     def row(self, replay: Replay) -> tuple[object, ...]:
         name, tick, item, answer, status, mind = self
-        return name, tick, replay.clock.when(tick), item.name, item.kind, answer, self.value, status, mind
+        return name, tick, replay.clock.when(tick), item.name, item.kind, answer, self.value, status, mind, item.text
 
 
 def check_countable(item: Item, option: str | None) -> None:
@@ -64,4 +64,4 @@ def _surveys(replay: Replay, view: View) -> Rows:
     return (each.row(replay) for each in responses(replay) if view.shows(each.name, each.tick))
 
 
-SURVEYS = Table(("name", "tick", "time", "item", "kind", "answer", "value", "status", "mind"), _surveys)
+SURVEYS = Table(("name", "tick", "time", "item", "kind", "answer", "value", "status", "mind", "question"), _surveys)

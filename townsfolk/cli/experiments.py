@@ -78,6 +78,8 @@ def effect(
     answer: Annotated[
         str | None, typer.Option(metavar="OPTION", help="For a choice: the effect on this one's share.")
     ] = None,
+    wording: Annotated[str | None, typer.Option(metavar="TEXT", help="If the item was worded in two ways.")] = None,
+    mind: Annotated[str | None, typer.Option(metavar="NAME", help="If it was put to two minds.")] = None,
     json: o.Json = False,
 ) -> None:
     """How much more the treated changed than the controls."""
@@ -86,7 +88,9 @@ def effect(
     from townsfolk.replays.reader import Replay
     from townsfolk.studies.results import Study
 
-    contrast = effects.Contrast(item=item, treatment=treatment, before=before, after=after, answer=answer)
+    contrast = effects.Contrast(
+        item=item, treatment=treatment, before=before, after=after, answer=answer, wording=wording, mind=mind
+    )
     if where.is_dir():
         sheet, minds = (study := Study(where)).effect_sheet(contrast), study.minds
     else:

@@ -56,6 +56,8 @@ class ContrastOptions(TypedDict, total=False):
     before: Time | None
     after: Time | None
     answer: str | None
+    wording: str | None
+    mind: str | None
 
 
 class Run:

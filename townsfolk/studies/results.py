@@ -10,6 +10,7 @@ from townsfolk.analysis import report
 from townsfolk.analysis.effects import Contrast, effect
 from townsfolk.analysis.intervals import Interval, interval, share_interval
 from townsfolk.analysis.sheets import Row, Sheet
+from townsfolk.analysis.surveys import responses
 from townsfolk.errors import BadInput, unknown
 from townsfolk.replays.reader import Replay
 from townsfolk.runs.api import ContrastOptions, Run
@@ -86,7 +87,8 @@ class Study:
         import pandas as pd
 
         frames = {(arm, seed): run.table(name, **arguments) for arm, seed, run in self.runs()}  # type: ignore[arg-type]
-        return pd.concat(frames, names=["arm", "seed", None]).reset_index(["arm", "seed"]).reset_index(drop=True)
+        table = pd.concat(frames, names=["arm", "seed", None]).rename(columns={"arm": "cast_arm", "seed": "cast_seed"})
+        return table.reset_index(["arm", "seed"]).reset_index(drop=True)
 
     def plot(
         self, outcome: str, ax: "Axes | None" = None, *, table: str | None = None, by: str | None = None
@@ -149,16 +151,36 @@ class Study:
         return Sheet(["outcome", "arm", "control", "n", "difference", "low", "high"], rows).rounded()
 
     def effect_sheet(self, contrast: Contrast) -> Sheet:
-        found = [(arm, effect(Replay(run.path), contrast)) for arm, _, run in self.runs()]
+        """Of the item as the study last put it. An arm with no treatment has no row."""
+        items = {each.name: each for each in self._plan.survey.items} if self._plan.survey else {}
+        replays = [(arm, Replay(run.path)) for arm, _, run in self.runs()]
+        found = [
+            (
+                arm,
+                effect(
+                    replay,
+                    contrast,
+                    [e for e in responses(replay) if contrast.wording or items.get(e.item.name, e.item) == e.item],
+                ),
+            )
+            for arm, replay in [each for each in replays if each[1].scenario.get("treatments")] or replays
+        ]
         columns = ["treated", "controls", "missing", "treated_change", "control_change", "second_hand"]
         rows: list[Row] = []
-        for arm in self.arms:
+        for arm in dict(found):
             own = [each for name, each in found if name == arm]
             figures = (
                 [v for each in own if (v := getattr(each, column)) is not None] for column in ["effect", *columns]
             )
-            rows.append([arm, *interval(next(figures)), *(fmean(each) if each else None for each in figures)])
-        return Sheet(["arm", "seeds", "effect", "low", "high", *columns], rows).rounded()
+            rows.append(
+                [
+                    arm,
+                    *interval(next(figures)),
+                    *(fmean(each) if each else None for each in figures),
+                    own[0].answered_by,
+                ]
+            )
+        return Sheet(["arm", "seeds", "effect", "low", "high", *columns, "answered_by"], rows).rounded()
 
     def headline_sheets(self) -> tuple[Sheet, Sheet]:
         """The summary and the differences, of the study's own outcomes or else of the first few metrics."""

@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from townsfolk.analysis import ratings, report
-from townsfolk.analysis.intervals import interval
+from townsfolk.analysis.intervals import Interval, interval
 from townsfolk.analysis.ratings import Pair, Round
 from townsfolk.analysis.sheets import Row, Sheet
 from townsfolk.errors import BadInput
@@ -85,7 +85,11 @@ class Tournament(Study):
             raise BadInput(f"{path}: is a study, and no tournament")
         self.measure = self._plan.measure
         """What a score is."""
-        self.deals = [seed for seed in self.seeds if all((seed, arm) in self._counted for arm in self.arms)]
+        whole = [seed for seed in self.seeds if all((seed, arm) in self._counted for arm in self.arms)]
+        # Where nothing is left to chance, every seed gives the same games, which are no new evidence.
+        games = {tuple(self._counted[seed, arm].digest for arm in self.arms): seed for seed in reversed(whole)}
+        self.deals = [seed for seed in whole if seed in games.values()]
+        self._repeats = len(whole) - len(self.deals)
         self._seats: dict[str, list[tuple[int, SeatRecord]]] = {p: [] for own in lineups.values() for p in own.values()}
         for (seed, arm), record in self._counted.items():
             for seat, player in lineups[arm].items() if seed in self.deals else ():
@@ -112,9 +116,12 @@ class Tournament(Study):
 
     @property
     def verdict(self) -> list[str]:
+        repeats = [f"{self._repeats} deals only repeated another, and do not count."] * bool(self._repeats)
+        if len(self.deals) < 2:
+            return [*repeats, "Nobody can be told apart in fewer than two deals."]
         close = [each for each in self._pairs() if not each.told_apart]
         lines = [f"{each.better} and {each.other} cannot be told apart in {each.n} deals." for each in close]
-        return lines or ["Every two players can be told apart."]
+        return repeats + (lines or ["Every two players can be told apart."])
 
     def plot_scores(self, ax: "Axes | None" = None) -> "Axes":
         from townsfolk.studies import plots
@@ -123,7 +130,7 @@ class Tournament(Study):
             ax,
             self.measure,
             ", ".join(self.players),
-            {p: (self._scores[p], interval(self._scores[p])) for p in self.players},
+            {p: (self._scores[p], self._score(p)) for p in self.players},
         )
 
     def standings_sheet(self) -> Sheet:
@@ -138,7 +145,7 @@ class Tournament(Study):
             rows.append(
                 [
                     player,
-                    *interval(self._scores[player]),
+                    *self._score(player),
                     *means,
                     *rated[player],
                     used.calls,
@@ -157,6 +164,13 @@ class Tournament(Study):
         super().write_tables()
         self.standings_sheet().save(self.path / "standings.csv")
         self.pairs_sheet().save(self.path / "pairs.csv")
+
+    def _score(self, player: str) -> Interval:
+        """A share's interval is kept between 0 and 1."""
+        found = interval(self._scores[player])
+        if found.low is None or found.high is None or not {seat.score for _, seat in self._seats[player]} <= {0, 1}:
+            return found
+        return found._replace(low=max(found.low, 0), high=min(found.high, 1))
 
     def _pairs(self) -> list[Pair]:
         return ratings.pairs(self.players, self._rounds)

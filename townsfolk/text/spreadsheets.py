@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections import Counter
 from datetime import date, time
+from itertools import dropwhile
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,7 +19,8 @@ Cell = str | int | float | None
 _Rows = list[tuple[int, list[str]]]
 
 _WHOLE = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:\.0+)?")
-_DECIMAL = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})?\.\d+(?:e[-+]?\d{1,2})?", re.IGNORECASE)
+_DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9]\d{0,14})?\.\d+(?:e[-+]?\d\d?)?|\de[-+]\d\d?)", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 
 
 class Spreadsheet(NamedTuple):
@@ -29,7 +31,9 @@ class Spreadsheet(NamedTuple):
     decimal_comma: bool = False
 
     def number(self, text: str) -> int | float | None:
-        """A code with a leading zero, such as a postcode, is no number."""
+        """A code with a leading zero, such as a postcode, is no number; nor is `1.200` where it may mean 1200."""
+        if self.decimal_comma and _THOUSANDS.fullmatch(text):
+            return None
         text = text.replace(",", ".") if self.decimal_comma else text
         return int(float(text)) if _WHOLE.fullmatch(text) else float(text) if _DECIMAL.fullmatch(text) else None
 
@@ -44,33 +48,37 @@ def read_spreadsheet(path: Path) -> Spreadsheet:
 
 def of_frame(frame: "pd.DataFrame") -> Spreadsheet:
     """An index that has a name is a column."""
-    source, text = Path("the DataFrame"), frame.to_csv(index=any(frame.index.names))
-    return _spreadsheet(source, csv_rows(source, text, ","))
+    frame = frame.reset_index() if any(frame.index.names) else frame
+    cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
+    body = [(line, list(map(_text, row))) for line, row in enumerate(cells, 1)]
+    return _named("the DataFrame", list(map(_text, frame.columns)), body)
 
 
 def _spreadsheet(path: Path, rows: _Rows, delimiter: str = ",") -> Spreadsheet:
-    """The header is the first row that is about as wide as most; a title above it, and blank rows, are passed over."""
+    """A row above the header that is at most half as wide as most is a title."""
+    usual = Counter(len(cells) for _, cells in rows).most_common(1)[0][0] if rows else 0
+    rows = list(dropwhile(lambda row: 2 * len(row[1]) <= usual, rows))
     if len(rows) < 2:
         raise BadInput(f"{path}: needs a header, and a row or more below it")
-    usual = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-    at = next(
-        at for at, (_, cells) in enumerate(rows) if len(cells) >= usual and (usual < 2 or sum(map(bool, cells)) > 1)
-    )
-    written = rows[at][1]
-    body = [(line, cells) for line, cells in rows[at + 1 :] if cells != written]
-    for line, cells in (row for row in body if len(row[1]) > len(written)):
+    header = rows[0][1]
+    # Qualtrics puts each question's wording, and then its internal name, under the header.
+    notes = next((at for at, (_, cells) in enumerate(rows[:3]) if cells[0].startswith('{"ImportId"')), 0)
+    body = [(line, cells) for line, cells in rows[1 + notes :] if cells != header]
+    for line, cells in (row for row in body if len(row[1]) > max(len(header), usual)):
         raise BadInput(
-            f"{path}, line {line}: has {len(cells)} cells, and the header {len(written)}; "
-            f"quote text that holds a {delimiter!r}"
+            f"{path}, line {line}: has {len(cells)} cells, and the header {len(header)}; "
+            f"name every column, and quote text that holds a {delimiter!r}"
         )
-    used = [n for n, name in enumerate(written) if name or any(any(cells[n : n + 1]) for _, cells in body)]
-    columns = {n: one_line(written[n]) or f"column {n + 1}" for n in used}
+    return _named(str(path), header + [""] * (usual - len(header)), body)._replace(decimal_comma=delimiter == ";")
+
+
+def _named(source: str, header: list[str], body: _Rows) -> Spreadsheet:
+    used = [n for n, name in enumerate(header) if name or any(any(cells[n : n + 1]) for _, cells in body)]
+    columns = {n: one_line(header[n]) or f"column {n + 1}" for n in used}
     if twice := [name for name, count in Counter(map(fold, columns.values())).items() if count > 1]:
-        raise BadInput(f'{path}: two columns are called "{twice[0]}"; rename one')
-    table = tuple(
-        (line, {name: one_line("".join(cells[n : n + 1])) for n, name in columns.items()}) for line, cells in body
-    )
-    return Spreadsheet(str(path), tuple(columns.values()), table, delimiter == ";")
+        raise BadInput(f'{source}: two columns are called "{twice[0]}"; rename one')
+    table = ((line, {name: one_line("".join(cells[n : n + 1])) for n, name in columns.items()}) for line, cells in body)
+    return Spreadsheet(source, tuple(columns.values()), tuple(table))
 
 
 def _evenness(rows: _Rows) -> int:

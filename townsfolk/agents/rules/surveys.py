@@ -7,15 +7,19 @@ from townsfolk.agents.questions import Context, Interview
 from townsfolk.agents.rules.interviews import DO_NOT_KNOW, interview
 from townsfolk.agents.speech import words_of
 from townsfolk.agents.surveys import Response, SurveyItem
+from townsfolk.text.names import first_name
 from townsfolk.text.questionnaires import Answer, Item
 from townsfolk.text.times import without_times
 from townsfolk.text.words import fold, sentences, terms
 
-_ASKING = frozenset(terms("know heard hear think expect believe say much many likely scale rate next anything best"))
+_ASKING = frozenset(
+    terms("know heard hear think expect believe say much many likely scale rate next anything best going")
+)
 _ABOUT_HEARING = re.compile(r"\b(?:heard|hear|know|aware|told|seen)\b")
 _ABOUT_A_TOPIC = re.compile(r"\b(?:heard|hear|know|aware|told|seen)\b(?: \w+){0,2} (?:about|of)\b")
-_ABOUT_AGE = re.compile(r"\bhow old are you\b|\byour age\b")
-_NUMBER = re.compile(r"(?<![\w.])(?<!out of )(?<!/)-?\d+(?:,\d{3})*(?:\.\d+)?")
+_ABOUT_AGE = re.compile(r"\bhow old are you\b|\bwhat(?: is|'s) your age\b")
+_ABOUT_ONESELF = re.compile(r"\b(?:do|are|have|did) you\b(?! (?:think|believe|expect|know|heard|hear|aware))")
+_NUMBER = re.compile(r"(?<![\w.])(?<!out of )(?<!/)-?\d+(?:,\d{3})*(?:\.\d+)?(?!\w|\.\d)")
 
 
 def respond(question: SurveyItem) -> Response:
@@ -33,25 +37,34 @@ def respond(question: SurveyItem) -> Response:
 
 
 def _statements(item: Item, context: Context) -> Iterator[str]:
-    """Those that hold more than half of what is asked, the latest first and the persona last."""
+    """Those that speak of all that is asked, the latest first and the persona last."""
+    asked, persona = fold(item.text), context.persona
     wanted = set(terms(without_times(item.text))) - _ASKING
-    heard = [m for m in context.memories if m.kind != "plan" and m.source != context.persona.name]
+    figures = {each for each in wanted if each.isdecimal() and item.kind == "choice"}
+    wanted -= set(filter(str.isdecimal, wanted))
+    # One has heard of a topic however it is put. Otherwise one word in four may be missing.
+    least = len(wanted) // 2 + 1 if _ABOUT_A_TOPIC.search(asked) else max(len(wanted) - len(wanted) // 4, 1)
+    subjects = ("you ", f"{fold(first_name(persona.name))} ") if _ABOUT_ONESELF.search(asked) else ("",)
+    heard = [m for m in context.memories if m.kind != "plan" and m.source != persona.name]
     texts = [words_of(memory) for memory in sorted(heard, key=lambda memory: -memory.number)]
-    for text in (*texts, context.persona.currently, context.persona.about):
-        yield from (each for each in sentences(text) if 2 * len(wanted.intersection(terms(each))) > len(wanted))
+    for statement in (each for text in (*texts, persona.currently, persona.about) for each in sentences(text)):
+        said = set(terms(statement))
+        if len(wanted & said) >= least and figures <= said and fold(statement).startswith(subjects):
+            yield statement
 
 
 def _read(item: Item, statement: str) -> Answer:
     said = set(terms(statement))
     if item.is_yes_or_no:
-        denied = not said.isdisjoint({"not", "never"}) and "not" not in terms(item.text)
+        denied = not said.isdisjoint({"not", "never", "no"}) and "not" not in terms(item.text)
         return _option(item, "no" if denied and not _ABOUT_A_TOPIC.search(fold(item.text)) else "yes")
     if item.kind == "choice":
         named = [each for each in item.options if terms(each) and said.issuperset(terms(each))]
         return max(named, key=len) if named and "not" not in said else None
-    # In "from 2 to 3" the later number is the news.
-    numbers = [float(each.replace(",", "")) for each in _NUMBER.findall(without_times(statement))]
-    fitting = [number for number in numbers if item.allows(number)]
+    found = list(_NUMBER.finditer(text := without_times(statement)))
+    # Of "2 cats and 1 dog" the one that counts what is asked; of "from 2 to 3" the later.
+    counting = [each for each in found if set(terms(text[each.end() :])[:1]) & set(terms(item.text))]
+    fitting = list(filter(item.allows, (float(each[0].replace(",", "")) for each in counting or found)))
     return None if not fitting else int(fitting[-1]) if item.kind == "scale" else fitting[-1]
 
 

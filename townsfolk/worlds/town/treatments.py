@@ -55,7 +55,10 @@ class Treatment(Settings):
     def assign(self, homes: Mapping[str, str], columns: Columns, rng: Random) -> tuple[str, ...]:
         """Each stratum gets its share to within one unit, and each unit has the same chance."""
         if self.column:
-            return tuple(name for name in homes if self._is_named(_cell(columns, name, self.column)))
+            named = {name: self._is_named(_cell(columns, name, self.column)) for name in homes}
+            for unit in (each for each in self.units(homes) if len({named[name] for name in each}) > 1):
+                raise BadInput(f"the column {self.column} splits the household of {unit[0]}; take out `by`")
+            return tuple(filter(named.__getitem__, homes))
         strata: defaultdict[tuple[Cell, ...], list[tuple[str, ...]]] = defaultdict(list)
         for unit in self.units(homes):
             strata[tuple(_cell(columns, unit[0], column) for column in self.strata)].append(unit)

@@ -1,7 +1,9 @@
 """Turning a spreadsheet's rows into personas. Only what a template uses can reach an agent."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import jinja2
 from jinja2 import meta
@@ -9,20 +11,36 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.text.spreadsheets import Cell, Spreadsheet
-from townsfolk.text.words import fold, one_line, sentences
+from townsfolk.text.words import fold, one_line
 from townsfolk.worlds.town.city.settings import MOST_RESIDENTS, Code, PersonaSettings
 
-_GAP = "\ufffc"
+_SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?]\{% endif %\}))(?=\s)|(?<=[。！？])")
+_RESERVED = ("self", "none", "true", "false", "and", "or", "not", "in", "is", "if", "else")
 _FIELDS = ("name", "age", "traits", "about", "currently", "routine", "household")
 
 
-class _Missing(str):
-    """Leaves a mark in a sentence; is false, and neither more nor less than anything."""
+class _Gap(jinja2.UndefinedError):
+    """A template has used a missing value."""
 
-    def __bool__(self) -> bool:
-        return False
 
-    __lt__ = __le__ = __gt__ = __ge__ = lambda self, other: False
+class _Missing(jinja2.StrictUndefined):
+    """Any use but `default` and `is defined` raises, so that no branch can take it for a fact."""
+
+    __round__ = __abs__ = __format__ = jinja2.StrictUndefined._fail_with_undefined_error
+
+
+class _Label(str):
+    """Reads as the label, and also compares as its code."""
+
+    code: Any
+
+    def __eq__(self, other: object) -> bool:
+        return str(self) == other or self.code == other
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +55,7 @@ class Row:
 def identifier(column: str) -> str:
     """`Bus Use` is `bus_use` in a template."""
     name = re.sub(r"\W+", "_", fold(column)).strip("_") or "_"
-    return f"_{name}" if name[0].isdigit() else name
+    return f"_{name}" if name[0].isdigit() or name in _RESERVED else name
 
 
 class Cast:
@@ -46,8 +64,9 @@ class Cast:
             raise BadInput(f"{sheet.source}: a cast needs from 1 to {MOST_RESIDENTS:,} rows")
         self._sheet = sheet
         self._columns = {identifier(column): column for column in sheet.columns}
-        if len(self._columns) < len(sheet.columns):
-            raise BadInput(f"{sheet.source}: two columns differ only in their punctuation; rename one")
+        for column in (each for each in sheet.columns if self._columns[identifier(each)] != each):
+            other = self._columns[identifier(column)]
+            raise BadInput(f'{sheet.source}: "{column}" and "{other}" would be one name in a template; rename one')
         self._environment = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined)
         # A column that bears a field's name fills it, unless the field has a template.
         sources = {key: getattr(settings, key) for key in _FIELDS}
@@ -61,13 +80,15 @@ class Cast:
     def text(self, key: str, row: Row, name: str = "") -> str:
         if key not in self._templates:
             return ""
+        whole, *sentences = self._templates[key]
+        values = {**row.shown, **({"name": name} if name else {})}
         try:
-            text = self._templates[key].render({**row.shown, **({"name": name} if name else {})})
+            text = _rendered(whole, values)
+            return one_line("".join(_rendered(each, values) or "" for each in sentences) if text is None else text)
         except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
             raise BadInput(
                 f"{self._sheet.source}, line {row.line}: persona.{key} cannot be filled in: {error}"
             ) from None
-        return " ".join(each for each in sentences(text) if _GAP not in each) if _GAP in text else one_line(text)
 
     def memories(self, row: Row, name: str) -> list[str]:
         return [text for key in self._templates if key.startswith("memories") and (text := self.text(key, row, name))]
@@ -82,15 +103,21 @@ class Cast:
             )
         return None if number is None else int(number)
 
-    def _compiled(self, key: str, text: str) -> jinja2.Template:
+    def _compiled(self, key: str, text: str) -> list[jinja2.Template]:
+        """The whole, and then its sentences, for a row that lacks something."""
         try:
             used = meta.find_undeclared_variables(self._environment.parse(text))
-            template = self._environment.from_string(text)
+            templates, piece = [self._environment.from_string(text)], ""
         except jinja2.TemplateSyntaxError as error:
             raise BadInput(f"persona.{key}: {error.message}") from None
         for variable in sorted(used - self._columns.keys() - {"name"}):
             raise BadInput(f"persona.{key}: {self._sheet.source} has {unknown('column', variable, self._columns)}")
-        return template
+        for part in _SENTENCE_END.split(text):
+            piece += part
+            with suppress(jinja2.TemplateSyntaxError):  # It ends inside a block, which must stay in one piece.
+                templates.append(self._environment.from_string(piece))
+                piece = ""
+        return templates
 
     def _read(self, settings: PersonaSettings) -> list[Row]:
         sheet, missing = self._sheet, settings.missing
@@ -109,14 +136,15 @@ class Cast:
             numeric = all(text is None or sheet.number(text) is not None for text in texts)
             for row, text in zip(rows, texts, strict=True):
                 row.columns[column] = value = sheet.number(text) if numeric and text else text
-                row.shown[key] = _Missing(_GAP) if text is None else value
+                row.shown[key] = _Missing(exc=_Gap) if text is None else value
                 if text and column in labels:
                     if self._code(text) not in labels[column]:
                         raise BadInput(
                             f'{sheet.source}, line {row.line}: "{text}" in {column} has no label; '
                             "add one, or list it in persona.missing"
                         )
-                    row.shown[key] = labels[column][self._code(text)]
+                    row.shown[key] = label = _Label(labels[column][self._code(text)])
+                    label.code = value
         return rows
 
     def _column(self, key: str, typed: str) -> str:
@@ -128,3 +156,10 @@ class Cast:
         """So that 1, 1.0 and "1" are one code."""
         number = self._sheet.number(str(given))
         return fold(str(given)) if number is None else number
+
+
+def _rendered(template: jinja2.Template, values: dict[str, object]) -> str | None:
+    try:
+        return template.render(values)
+    except _Gap:
+        return None

@@ -44,6 +44,8 @@ def found_city(raw: dict[str, Any], source: str) -> dict[str, Any]:
         raise BadInput(
             f"{source}: give residents a number from 1 to {MOST_RESIDENTS:,}, or cast the name of a CSV or xlsx file"
         )
+    if cast is None and tables.persona != PersonaSettings():
+        raise BadInput(f"{source}, persona: turns a cast's rows into personas, and there is no cast; name its file")
     households = people.from_cast(cast, rng) if cast else people.made_up(count or 0, rng)
     people.christen(households, rng)
     districts = _settle(households, city, rng)
