@@ -41,7 +41,7 @@ def _statements(item: Item, context: Context) -> Iterator[str]:
     asked, persona = fold(item.text), context.persona
     wanted = set(terms(without_times(item.text))) - _ASKING
     figures = {each for each in wanted if each.isdecimal() and item.kind == "choice"}
-    wanted -= set(filter(str.isdecimal, wanted))
+    wanted = {each for each in wanted if not each.isdecimal()}
     # One has heard of a topic however it is put. Otherwise one word in four may be missing.
     least = len(wanted) // 2 + 1 if _ABOUT_A_TOPIC.search(asked) else max(len(wanted) - len(wanted) // 4, 1)
     subjects = ("you ", f"{fold(first_name(persona.name))} ") if _ABOUT_ONESELF.search(asked) else ("",)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, slots=True)
 class Walk:
     start: int
-    path: list[Tile]
+    path: tuple[Tile, ...]
 
 
 @dataclass(frozen=True, slots=True)
