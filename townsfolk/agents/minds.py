@@ -1,6 +1,7 @@
 """The model mind, and a mind that passes each kind of question to its own."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from townsfolk.agents.questions import Mind, Question, V
 from townsfolk.agents.templates import Templates
@@ -16,6 +17,7 @@ class ModelMind:
     def __init__(self, model: LanguageModel, templates: Templates) -> None:
         self.model = model
         self._templates = templates
+        self._system = lru_cache(maxsize=1)(lambda persona: templates.render("system", {"persona": persona}))
 
     async def answer(self, question: Question[V], turn: Turn) -> V:
         return await self.model.answer(self.prompt(question), turn)
@@ -25,7 +27,7 @@ class ModelMind:
         values = {"question": question, "context": context, "persona": context.persona}
         return Prompt(
             question.purpose,
-            system=self._templates.render("system", {"persona": context.persona}),
+            system=self._system(context.persona),
             user=self._templates.render(question.purpose, values),
             form=question.form(),
             room=question.room,

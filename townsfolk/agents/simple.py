@@ -22,7 +22,8 @@ class RandomPlayer(Player):
     """Picks uniformly among the legal actions."""
 
     def act(self, turn: Turn) -> Action:
-        return turn.ask.random_action(turn.rng(f"random {turn.number}"))
+        ask = turn.ask
+        return ask.random_action(turn.rng(f"random {turn.number}")) if ask.leaves_a_choice else ask.action()
 
 
 class OutsidePlayer(Player):

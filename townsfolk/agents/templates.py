@@ -1,8 +1,9 @@
-"""Prompt templates: ours, a world's, and a scenario's own, all rendered in a sandbox."""
+"""Prompt templates: ours, a world's, and a scenario's own."""
 
 import hashlib
 from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 import jinja2
@@ -30,7 +31,8 @@ class Templates:
         for name in overrides.keys() - self._sources.keys():
             raise BadInput(unknown("template", name, self._sources))
         self._sources |= overrides
-        self._environment = ImmutableSandboxedEnvironment(
+        # The sandbox checks every attribute, which doubles the cost, and only a scenario's templates need it.
+        self._environment = (ImmutableSandboxedEnvironment if overrides else jinja2.Environment)(
             loader=jinja2.DictLoader(self._sources),
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
@@ -58,6 +60,7 @@ class Templates:
         return {name: hashlib.sha256(text.encode()).hexdigest() for name, text in sorted(self._sources.items())}
 
 
+@lru_cache(maxsize=10_000)
 def _stamp(moment: datetime) -> str:
     return f"{WEEKDAYS[moment.weekday()][:3]} {moment:%H:%M}"
 

@@ -92,7 +92,7 @@ class RemoteEmbedder(Embedder):
 
 @lru_cache(maxsize=50_000)
 def lexical_vector(text: str) -> Vector:
-    vector = np.zeros(LEXICAL_DIMENSIONS)
+    vector = np.zeros(LEXICAL_DIMENSIONS, np.float32)
     for term in dict.fromkeys(terms(text)):
         # Two signed slots a term, so that a collision in one of them is only half a match.
         code = zlib.crc32(term.encode())
@@ -144,5 +144,6 @@ def _stored(answers: Answers, texts: Sequence[str]) -> list[Vector]:
 
 
 def _unit(values: ArrayLike) -> Vector:
-    vector = np.nan_to_num(np.asarray(values, np.float32))
-    return vector / np.float32(np.linalg.norm(vector) or 1)
+    vector = np.asarray(values, np.float32)
+    vector = vector if np.isfinite(vector).all() else np.nan_to_num(vector)
+    return vector / np.float32(np.sqrt(vector @ vector) or 1)

@@ -1,5 +1,7 @@
 """The paper's retrieval score: recency, importance and relevance, each scaled to [0, 1], then summed."""
 
+from math import log
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,23 +15,35 @@ DECIMALS = 5
 
 
 def best(
-    numbers: NDArray[np.intp], hours: Floats, importance: Floats, cosine: Floats, k: int, settings: MemorySettings
+    numbers: NDArray[np.intp],
+    hours: Floats,
+    importance: Floats,
+    cosine: NDArray[np.floating],
+    k: int,
+    settings: MemorySettings,
 ) -> tuple[Score, ...]:
     """The `k` best of the memories with these ascending `numbers`. In a tie the newer one wins."""
     if not (k and len(numbers)):
         return ()
     # Scaling cancels a common factor, so counting from the latest keeps long runs clear of underflow.
-    recency = _scaled(np.exp((hours - hours.min()) * np.log(settings.recency_decay)))
-    importance, relevance = _scaled(importance), _scaled(cosine)
-    total = settings.recency_weight * recency + settings.importance_weight * importance
-    total = (total + settings.relevance_weight * relevance).round(DECIMALS)
-    contenders = np.flatnonzero(total >= np.partition(total, -k)[-k]) if k < len(total) else np.arange(len(total))
-    top = contenders[np.argsort(total[contenders], kind="stable")[::-1][:k]]
-    columns = (term[top].round(DECIMALS).tolist() for term in (recency, importance, relevance, total))
-    return tuple(map(Score, numbers[top].tolist(), *columns))
+    terms = np.array([hours - hours.min(), importance, cosine], np.float64)
+    np.exp(terms[0] * log(settings.recency_decay), out=terms[0])
+    _scale(terms)
+    total = settings.recency_weight * terms[0] + settings.importance_weight * terms[1]
+    total += settings.relevance_weight * terms[2]
+    # Only those that could be among the best once they are rounded need be rounded and sorted.
+    least = np.partition(total, -k)[-k] - 2 * 10**-DECIMALS if k < len(total) else 0
+    (contenders,) = (total >= least).nonzero()
+    scores = np.concatenate([terms[:, contenders], total[None, contenders]]).round(DECIMALS)
+    top = scores[-1].argsort(kind="stable")[: -k - 1 : -1]
+    return tuple(map(Score, numbers[contenders[top]].tolist(), *scores[:, top].tolist()))
 
 
-def _scaled(values: Floats) -> Floats:
-    """Min-max scaling. A term that does not vary tells no memory from another, and counts as a half."""
-    low, high = values.min(), values.max()
-    return (values - low) / (high - low) if high - low > 1e-6 else np.full(len(values), 0.5)
+def _scale(terms: Floats) -> None:
+    """Min-max scaling of each row. A term that does not vary tells no memory from another, and counts as a half."""
+    for row, low, high in zip(terms, terms.min(axis=1).tolist(), terms.max(axis=1).tolist(), strict=True):
+        if high - low > 1e-6:
+            row -= low
+            row /= high - low
+        else:
+            row.fill(0.5)

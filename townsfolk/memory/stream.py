@@ -83,7 +83,7 @@ class MemoryStream:
         among: Collection[int] | None = None,
     ) -> NDArray[np.intp]:
         """Numbers of the memories that can be recalled now: the last `window` of those not dated later."""
-        numbers = np.flatnonzero(self._created[: len(self)] <= now)
+        numbers = (self._created[: len(self._memories)] <= now).nonzero()[0]
         if window is not None:
             numbers = numbers[max(len(numbers) - window, 0) :]
         if kinds:
@@ -100,15 +100,10 @@ class MemoryStream:
         """The `k` best of these memories for a query, by all three terms or by relevance alone."""
         if not len(numbers):
             return ()
-        # Picking out rows copies them, which pays only when they are few.
+        # Picking out rows copies them. A run of them needs no copy, and for many others the whole product is cheaper.
+        first, last = int(numbers[0]), int(numbers[-1])
+        chosen = slice(first, last + 1) if last - first + 1 == len(numbers) else numbers
         few = len(numbers) * 4 < self._embedded
-        cosine = self._vectors[numbers] @ query if few else (self._vectors[: self._embedded] @ query)[numbers]
-        hours = np.multiply(now - self._accessed[numbers], self._hours_per_tick, dtype=np.float64)
-        return best(
-            numbers,
-            hours,
-            self._importance[numbers],
-            cosine.astype(np.float64),
-            k,
-            _RELEVANCE if by_relevance else self._settings,
-        )
+        cosine = self._vectors[chosen] @ query if few else (self._vectors[: self._embedded] @ query)[chosen]
+        hours = np.multiply(now - self._accessed[chosen], self._hours_per_tick, dtype=np.float64)
+        return best(numbers, hours, self._importance[chosen], cosine, k, _RELEVANCE if by_relevance else self._settings)

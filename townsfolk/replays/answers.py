@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from townsfolk.replays.past import Past
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.writer import Writer
 from townsfolk.sim.records import Call, CallKey
+
+_INSERT_CALL = insert(schema.calls)
 
 
 class AnswerBook:
@@ -49,8 +51,8 @@ class AnswerBook:
             with self._writer.transaction() as connection:
                 # The vectors behind a prompt go in with its answer, or it might never be asked again.
                 self.save_free(connection)
-                row = {name: value for name, value in asdict(call).items() if name != "key"}
-                connection.execute(insert(schema.calls), row | call.key._asdict() | {"origin": "live"})
+                row = {each.name: getattr(call, each.name) for each in fields(call) if each.name != "key"}
+                connection.execute(_INSERT_CALL, row | call.key._asdict() | {"origin": "live"})
 
     def find_vector(self, text: str) -> Any | None:
         return self._vectors.get(text)

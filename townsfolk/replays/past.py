@@ -1,14 +1,14 @@
 """What a run file says has happened, against which a new execution is checked."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 
 from townsfolk.errors import Difference
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import EventRow
 from townsfolk.sim.players import Turn
-from townsfolk.sim.records import AskRecord, EventRecord, TickRecord
+from townsfolk.sim.records import AskRecord, TickRecord
 
 
 class Past:
@@ -30,7 +30,7 @@ class Past:
         self._confirmed: Future[None] = Future()
         self._confirmed.set_running_or_notify_cancel()
 
-    def check(self, record: TickRecord) -> None:
+    def check(self, record: TickRecord, events: Sequence[EventRow]) -> None:
         for ask in record.asks:
             stored = self.actions.get((ask.seat, ask.number))
             if stored is not None and stored != (action := ask.action.model_dump_json()):
@@ -38,8 +38,8 @@ class Past:
             self._check_memories(ask)
         if record.tick >= self.ticks:
             return
-        for event in record.events:
-            if self._next is None or self._next[1:] != event[:-1]:
+        for event in events:
+            if self._next != event:
                 raise self.difference(record.tick, _show(self._next), _show(event))
             self._next = next(self._events, None)
         if self._next and self._next.tick <= record.tick:
@@ -83,7 +83,7 @@ class Past:
         return f"it was edited, or needs the versions that made it ({versions})"
 
 
-def _show(event: EventRow | EventRecord | None) -> str:
+def _show(event: EventRow | None) -> str:
     if event is None:
         return "no further event"
     return f'"{event.text:.200}" {event.data:.200} told to {len(event.audience)} at tick {event.tick}'

@@ -6,6 +6,8 @@ import time
 from array import array
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam, delete, insert, update
@@ -13,9 +15,9 @@ from sqlalchemy import Connection, Table, bindparam, delete, insert, update
 from townsfolk.replays import schema
 from townsfolk.replays.answers import AnswerBook
 from townsfolk.replays.past import Past
-from townsfolk.replays.rows import UNENDED, Status
+from townsfolk.replays.rows import UNENDED, EventRow, Status
 from townsfolk.replays.writer import Writer
-from townsfolk.sim.records import AskRecord, EventRecord, Memory, TickRecord
+from townsfolk.sim.records import AskRecord, Memory, TickRecord
 
 _SAVE_SECONDS = 1.0
 
@@ -37,6 +39,8 @@ class Recorder:
         self._in_file = past if past and writer and past.replay.path == writer.path else None
         self._hash = hashlib.sha256()
         self._audiences: dict[tuple[str, ...], str] = {}
+        # A resident's every ask has the same hundred addresses for its options.
+        self._as_json = lru_cache(maxsize=10_000)(json.dumps)
         self._groups = {text: number for number, text in past.replay.groups().items()} if past and self._in_file else {}
         self._event_ids: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
         self._rows: defaultdict[Table, Rows] = defaultdict(list)
@@ -69,10 +73,16 @@ class Recorder:
             self._save("stopped", reason, metrics)
 
     def _take(self, record: TickRecord) -> None:
+        events = [
+            EventRow(
+                number, tick, event.kind, event.__dict__.get("actor"), to, event.describe(), event.model_dump_json()
+            )
+            for number, (tick, event, to) in enumerate(record.events, self.events)
+        ]
         if self._past:
-            self._past.check(record)
+            self._past.check(record, events)
         new = self._writer is not None and not (self._in_file and record.tick < self._in_file.ticks)
-        for event in record.events:
+        for event in events:
             self._take_event(event, new)
         if not new:
             return
@@ -83,16 +93,14 @@ class Recorder:
         for seat, memory in record.last_memories:
             self._take_memory(seat, memory)
 
-    def _take_event(self, event: EventRecord, new: bool) -> None:
+    def _take_event(self, event: EventRow, new: bool) -> None:
         if (audience := self._audiences.get(event.audience)) is None:
             audience = self._audiences[event.audience] = json.dumps(event.audience, ensure_ascii=False)
         self._hash.update(f"{event.tick} {event.kind} {audience} {event.data}\n".encode())
         for seat in event.audience if self._writer else ():
             self._event_ids[seat].append(self.events)
         if new:
-            row = event._asdict() | {"id": self.events, "audience": self._group(audience)}
-            del row["event"]
-            self._rows[schema.events].append(row)
+            self._rows[schema.events].append(event._asdict() | {"audience": self._group(audience)})
         self.events += 1
 
     def _take_ask(self, record: AskRecord) -> None:
@@ -104,7 +112,7 @@ class Recorder:
                 "tick": record.tick,
                 "due": record.tick + ask.ticks,
                 "kind": ask.action.kind,
-                "options": self._group(json.dumps({k: self._group(json.dumps(v)) for k, v in ask.options.items()})),
+                "options": self._group(json.dumps({k: self._group(self._as_json(v)) for k, v in ask.options.items()})),
                 "about": ask.about and ask.about.model_dump_json(),
                 "action": record.action.model_dump_json(),
                 "withdrawn": False,
@@ -153,7 +161,10 @@ class Recorder:
         for table, rows in self._rows.items():
             if rows:
                 # An extended run makes its last memories again, this time inside an ask.
-                connection.execute(insert(table).prefix_with("OR REPLACE" * (table is schema.memories)), rows)
+                statement = insert(table).prefix_with("OR REPLACE" * (table is schema.memories))
+                # The values are plain already, and SQLAlchemy's look at each would double the cost.
+                compiled = statement.compile(connection, column_keys=list(rows[0]))
+                connection.exec_driver_sql(str(compiled), list(map(itemgetter(*compiled.positiontup or ()), rows)))
         for table, rows, values in (
             (schema.memories, self._ratings, {}),
             (schema.asks, self._withdrawn, {"withdrawn": True}),

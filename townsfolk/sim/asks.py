@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 from types import MappingProxyType
 from typing import Any, Generic, Literal, Self, TypeVar, get_args, get_origin
@@ -66,9 +67,18 @@ class Ask(Generic[A]):
         legal = {name: tuple(values) for name, values in options.items()}
         if ticks < 1 or not all(legal.values()):
             raise ValueError(f"an ask for {action.__name__} needs a tick or more, and an option in each field")
-        values = (action, ticks, about, fallback, MappingProxyType(legal))
-        for name, value in zip(self.__dataclass_fields__, values, strict=True):
-            object.__setattr__(self, name, value)
+        put = object.__setattr__
+        put(self, "action", action)
+        put(self, "ticks", ticks)
+        put(self, "about", about)
+        put(self, "fallback", fallback)
+        put(self, "options", MappingProxyType(legal))
+
+    @property
+    def leaves_a_choice(self) -> bool:
+        """Whether a draw would take anything from its random stream, which is dear to seed."""
+        own_way = self.action.at_random.__func__ is not Action.at_random.__func__  # type: ignore[attr-defined]
+        return own_way or bool(_drawn(self.action, tuple(self.options)))
 
     def problem_with(self, action: object) -> str | None:
         """Why this is no legal answer, in words for the player; None if it is one."""
@@ -93,12 +103,14 @@ def breaches(value: Value, options: Options) -> Iterator[str]:
 
 def draw(model: type[V], options: Options, rng: Random) -> V:
     """A value whose fields are drawn at random, if they have options or no default."""
-    return model(
-        **{
-            name: _draw(field.annotation, field, options.get(name), options, rng)
-            for name, field in model.model_fields.items()
-            if name in options or field.is_required()
-        }
+    drawn = _drawn(model, tuple(options))
+    return model(**{name: _draw(field.annotation, field, options.get(name), options, rng) for name, field in drawn})
+
+
+@cache
+def _drawn(model: type[Value], with_options: tuple[str, ...]) -> tuple[tuple[str, FieldInfo], ...]:
+    return tuple(
+        (name, field) for name, field in model.model_fields.items() if name in with_options or field.is_required()
     )
 
 

@@ -12,7 +12,7 @@ from townsfolk.sim.events import EVERYONE, Audience, Event
 from townsfolk.sim.loop import BackgroundLoop
 from townsfolk.sim.players import Player, Turn
 from townsfolk.sim.processes import Process, Scheduler, Task
-from townsfolk.sim.records import EventRecord, Store, TickRecord
+from townsfolk.sim.records import Store, Telling, TickRecord
 from townsfolk.sim.seats import Pending, Seat
 from townsfolk.sim.streams import stream
 
@@ -88,11 +88,10 @@ class Simulation(mesa.Model):
             audience = self._everyone
         else:
             audience = (to,) if isinstance(to, str) else tuple(sorted(set(to)))
+        now = self.processes.now
         for name in audience:
-            self.seats[name].tell(self.now, event)
-        actor = event.__dict__.get("actor")
-        record = EventRecord(self.now, event.kind, actor, audience, event.describe(), event.model_dump_json(), event)
-        self._record.events.append(record)
+            self.seats[name].tell(now, event)
+        self._record.events.append(Telling(now, event, audience))
 
     def stream(self, purpose: str, seat: str = "") -> Random:
         """This tick's random stream for a purpose and a seat."""

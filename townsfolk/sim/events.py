@@ -1,8 +1,8 @@
 """Events, and the audiences that they are told to."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 from townsfolk.sim.values import Line, Value
 
@@ -53,8 +53,7 @@ Audience = _Everyone | str | Iterable[str]
 """`EVERYONE`, `NOBODY`, one seat or several."""
 
 
-@dataclass(frozen=True, slots=True)
-class Told:
+class Told(NamedTuple):
     """An event as one seat gets it. `number` counts that seat's events alone, so it gives nothing away."""
 
     number: int

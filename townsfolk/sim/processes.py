@@ -160,15 +160,15 @@ class Scheduler:
 
     def _arrange(self, waiting: _Waiting, wait: Wait, wrap: Callable[[Any], Any]) -> None:
         match wait:
-            case Sleep(ticks):
-                self._wake(waiting, self.now + max(ticks, 0), partial(wrap, None))
+            case Sleep():
+                self._wake(waiting, self.now + max(wait.ticks, 0), partial(wrap, None))
             case Signal():
                 waiting.signals.append(wait)
                 wait.listeners[waiting.task] = lambda value: self._wake(waiting, self.now, partial(wrap, value))
-            case Round(asks, ticks):
-                put = {seat: self._put(seat, ask) for seat, ask in asks.items()}
+            case Round():
+                put = {seat: self._put(seat, ask) for seat, ask in wait.asks.items()}
                 waiting.asks += put.values()
-                self._wake(waiting, self.now + ticks, lambda: wrap(_take_actions(waiting, put)))
+                self._wake(waiting, self.now + wait.ticks, lambda: wrap(_take_actions(waiting, put)))
             case Task() if wait.done:
                 self._wake(waiting, self.now, partial(wrap, wait.result))
             case Task():
@@ -186,6 +186,5 @@ class Scheduler:
 
 
 def _take_actions(waiting: _Waiting, put: Mapping[str, Pending]) -> dict[str, Action]:
-    taken = {id(pending) for pending in put.values()}
-    waiting.asks = [pending for pending in waiting.asks if id(pending) not in taken]
+    waiting.asks = [pending for pending in waiting.asks if put.get(pending.turn.seat) is not pending]
     return {seat: pending.action() for seat, pending in put.items()}

@@ -62,19 +62,13 @@ class Journal:
     output_tokens: int = 0
 
 
-class EventRecord(NamedTuple):
+class Telling(NamedTuple):
     tick: int
-    kind: str
-    actor: str | None
-    audience: tuple[str, ...]
-    text: str
-    data: str
-    """The event's fields, as JSON."""
     event: Event
+    audience: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class AskRecord:
+class AskRecord(NamedTuple):
     seat: str
     number: int
     tick: int
@@ -88,7 +82,7 @@ class TickRecord:
     """All that one tick added to a run."""
 
     tick: int
-    events: list[EventRecord] = field(default_factory=list)
+    events: list[Telling] = field(default_factory=list)
     asks: list[AskRecord] = field(default_factory=list)
     withdrawn: list[tuple[str, int]] = field(default_factory=list)
     """Seats and numbers of the asks whose actions were dropped."""

@@ -95,7 +95,7 @@ async def _play(player: Player, events: Sequence[Told], turn: Turn, after: Futur
     for _ in range(ATTEMPTS):
         try:
             answer = player.act(turn)
-            action = await answer if inspect.isawaitable(answer) else answer
+            action = answer if isinstance(answer, Action) or not inspect.isawaitable(answer) else await answer
         except NoAnswer as refusal:
             turn.problem = str(refusal)
             break

@@ -1,30 +1,27 @@
 """A run held in memory, with its events and actions as the objects that they were."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
 
-from townsfolk.sim.events import Event
-from townsfolk.sim.records import AskRecord, TickRecord
+from townsfolk.sim.records import AskRecord, Telling, TickRecord
 from townsfolk.sim.scripts import Cue, Cues
 
 
-class Telling(NamedTuple):
-    tick: int
-    event: Event
-    audience: tuple[str, ...]
-
-
-@dataclass(slots=True)
+@dataclass
 class Transcript:
     """Implements `Store`."""
 
     events: list[Telling] = field(default_factory=list)
-    asks: dict[Cue, AskRecord] = field(default_factory=dict)
     ticks: int = 0
-    _cues: Cues = field(default_factory=Cues)
+    _records: list[AskRecord] = field(default_factory=list)
 
     def add(self, record: TickRecord) -> None:
-        self.events += (Telling(each.tick, each.event, each.audience) for each in record.events)
-        for each in record.asks:
-            self.asks[self._cues.next(each.seat, each.ask)] = each
+        self.events += record.events
+        self._records += record.asks
         self.ticks = record.tick + 1
+
+    @cached_property
+    def asks(self) -> dict[Cue, AskRecord]:
+        """Once the run is over."""
+        cues = Cues()
+        return {cues.next(each.seat, each.ask): each for each in self._records}

@@ -86,9 +86,10 @@ class Roster:
 @lru_cache(maxsize=20_000)
 def places_in(text: str, places: tuple[str, ...]) -> tuple[str, ...]:
     """The places that a text names, in order. Of two names that overlap, the longer is meant."""
-    rest = f" {' '.join(terms(text))} "
+    stems, needles = terms(text), _needles(places)
+    rest = f" {' '.join(stems)} "
     found: dict[str, int] = {}
-    for needle, place in _needles(places):
+    for _, needle, place in sorted(each for stem in needles.keys() & stems for each in needles[stem]):
         if (at := rest.find(f" {needle} ")) >= 0:
             found.setdefault(place, at)
             rest = rest.replace(f" {needle} ", f" {'#' * len(needle)} ")
@@ -96,13 +97,20 @@ def places_in(text: str, places: tuple[str, ...]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1024)
-def _needles(places: tuple[str, ...]) -> list[tuple[str, str]]:
-    """Each name's stems; and a long name's without its last word, as in `the Rose and Crown` for the pub."""
+def _needles(places: tuple[str, ...]) -> dict[str, list[tuple[int, str, str]]]:
+    """Each name's stems; and a long name's without its last word, as in `the Rose and Crown` for the pub.
+
+    They are filed under their first stem, and ranked with the longest first.
+    """
     needles = [(terms(place), place) for place in places]
     short = [(stems[:-1], place) for stems, place in needles if len(stems) > 2 and "'" not in fold(place)]
     shared = Counter(stems for stems, _ in [*needles, *short])
     needles += [each for each in short if shared[each[0]] == 1]
-    return [(" ".join(stems), place) for stems, place in sorted(needles, key=lambda each: -len(each[0])) if stems]
+    filed: dict[str, list[tuple[int, str, str]]] = {}
+    for rank, (stems, place) in enumerate(sorted(needles, key=lambda each: -len(each[0]))):
+        if stems:
+            filed.setdefault(stems[0], []).append((rank, " ".join(stems), place))
+    return filed
 
 
 def _words(text: str) -> tuple[str, ...]:

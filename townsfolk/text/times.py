@@ -92,6 +92,7 @@ def times_in(text: str) -> tuple[ClockTime, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=20_000)
 def day_in(text: str, today: date) -> date | None:
     """The day that a sentence said on `today` names: a date, `tomorrow`, `on Friday`."""
     if match := _DATE.search(text):

@@ -5,7 +5,8 @@ Every role's turn takes its tick whether or not anyone alive holds the role, so 
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, Literal
 
 from townsfolk.judges.ballots import leaders, tally
 from townsfolk.judges.base import Judge, Metrics
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 class WerewolfJudge(Judge[WerewolfScenario]):
     def __init__(self, simulation: "Simulation", settings: WerewolfScenario) -> None:
         super().__init__(simulation, settings)
-        self.rules = settings.rules
+        self.rules, self.seats = settings.rules, settings.cast
         self.game = Game(settings.rules, self._deal())
         self.scorecard = Scorecard()
         self.exiled: str | None = None
@@ -163,9 +164,7 @@ class WerewolfJudge(Judge[WerewolfScenario]):
 
     def speak(self, seat: str) -> Process:
         last = seat not in self.game.living
-        phase = Phase(round=self.game.round, stage="death" if last else "day")
-        ask = Ask(Speech, about=phase, fallback=Speech(), player=self.settings.cast)
-        speech = yield from self.ask(seat, ask)
+        speech = yield from self.ask(seat, _floor(self.game.round, "death" if last else "day", self.seats))
         if speech.words or speech.claims:
             self.tell(events.Said(actor=seat, words=speech.words, claims=speech.claims, last=last), to=EVERYONE)
 
@@ -229,3 +228,9 @@ class WerewolfJudge(Judge[WerewolfScenario]):
         deck = list((Counter(self.settings.deck) - Counter(fixed.values())).elements())
         self.rng("deal").shuffle(deck)
         return {name: fixed.get(name) or deck.pop() for name in self.settings.cast}
+
+
+@lru_cache(maxsize=64)
+def _floor(number: int, stage: Literal["day", "death"], seats: tuple[str, ...]) -> Ask[Speech]:
+    """Most of a game's asks are this one, over and over."""
+    return Ask(Speech, about=Phase(round=number, stage=stage), fallback=Speech(), player=seats)

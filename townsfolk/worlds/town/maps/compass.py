@@ -6,7 +6,6 @@ from itertools import pairwise
 from townsfolk.worlds.town.maps.layout import Tile
 
 COMPASS = {(0, -1): "N", (1, 0): "E", (0, 1): "S", (-1, 0): "W"}
-_MOVES = {letter: move for move, letter in COMPASS.items()}
 
 
 def to_compass(path: Sequence[Tile]) -> str:
@@ -14,7 +13,4 @@ def to_compass(path: Sequence[Tile]) -> str:
 
 
 def follow(start: Tile, moves: str) -> Tile:
-    return (
-        start[0] + sum(_MOVES[letter][0] for letter in moves),
-        start[1] + sum(_MOVES[letter][1] for letter in moves),
-    )
+    return start[0] + moves.count("E") - moves.count("W"), start[1] + moves.count("S") - moves.count("N")

@@ -1,5 +1,6 @@
 """A map as plain data: the ground, and a tree of places, rooms and things."""
 
+from functools import cached_property
 from typing import Annotated, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, Field
@@ -71,10 +72,14 @@ class Layout(Settings):
     def find(self, address: str) -> Site:
         """The site that a user means, whatever the letter case and spacing."""
         names = [name.strip() for name in address.split(":", 2)]
-        place = _named("place", names[0], self.places)
+        place = self._places.get(fold(names[0])) or _named("place", names[0], self.places)
         room = _named(f"room at {place.name} called", names[1], place.rooms) if names[1:] else None
         thing = _named(f"thing in the {room.name} called", names[2], room.things) if room and names[2:] else None
         return Site(place, room, thing)
+
+    @cached_property
+    def _places(self) -> dict[str, Place]:
+        return {fold(place.name): place for place in reversed(self.places)}
 
     def walkable(self, tile: Tile) -> bool:
         x, y = tile

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 from math import floor
 from typing import NamedTuple
@@ -20,7 +20,9 @@ from townsfolk.worlds.town.scene.sprites import Sprite, paint, scenery, sprite_f
 
 _SQUARE = 12
 """Tiles."""
-_SQUARES_KEPT = 600
+_PIXELS_KEPT = 30_000_000
+_LEAST_PAINTED = 5
+"""Pixels to a tile. From further off so many tiles are in sight that they are painted once, and scaled."""
 _TREE_SIZE = 1.6
 _GRASS, _LAWN, _SAND, _WATER, _HEDGE = map(rgb, ("88c070", "9bcf78", "e6d5ac", "5cb0e0", "3f8a50"))
 _FIXTURE = rgb("c49660")
@@ -81,12 +83,12 @@ class Ground:
         """For each tile indoors, its room."""
         for number, place in enumerate(layout.places):
             self._survey(place, _WALLS[number * 5 % len(_WALLS)], _WOODS[number % len(_WOODS)])
-        self._square = lru_cache(maxsize=_SQUARES_KEPT)(self._paint_square)
+        self._square = self._distant = cache(self._paint_square)
         self._tile_pixels = 0
 
     def draw(self, canvas: Canvas, camera: Camera) -> None:
         if camera.tile_pixels != self._tile_pixels:
-            self._square.cache_clear()
+            self._square = lru_cache(maxsize=_PIXELS_KEPT // (_SQUARE * camera.tile_pixels) ** 2)(self._fitted_square)
             self._tile_pixels = camera.tile_pixels
         seen = camera.visible()
         columns, rows = (
@@ -94,7 +96,7 @@ class Ground:
             for a, b in ((seen.left, seen.right), (seen.top, seen.bottom))
         )
         for column, row in product(columns, rows):
-            canvas.image(self._square(column, row), camera.point(column * _SQUARE, row * _SQUARE))
+            canvas.image(self._square(column, row, self._tile_pixels), camera.point(column * _SQUARE, row * _SQUARE))
 
     def _survey(self, place: marks.Place, wall: Colour, wood: Colour) -> None:
         tiles = [tile for room in place.rooms for tile in room.tiles]
@@ -127,14 +129,21 @@ class Ground:
 
     def _mark(self, x: int, y: int) -> str:
         """Beyond the map's edge, rivers and roads run on through woods."""
+        if 0 <= y < len(self._rows) and 0 <= x < len(self._rows[y]):
+            return self._rows[y][x]
         row = self._rows[min(max(y, 0), len(self._rows) - 1)]
         mark = row[min(max(x, 0), len(row) - 1)] if row else marks.GRASS
-        if mark in (marks.WATER, marks.PATH) or (0 <= y < len(self._rows) and 0 <= x < len(row)):
+        if mark in (marks.WATER, marks.PATH):
             return mark
         return marks.TREE if _lot(x // 4, y // 4) % 3 and _lot(x, y) % 4 == 0 else marks.GRASS
 
-    def _paint_square(self, column: int, row: int) -> pygame.Surface:
-        size, left, top = self._tile_pixels, column * _SQUARE, row * _SQUARE
+    def _fitted_square(self, column: int, row: int, size: int) -> pygame.Surface:
+        if size > _LEAST_PAINTED:
+            return self._paint_square(column, row, size)
+        return pygame.transform.smoothscale(self._distant(column, row, _LEAST_PAINTED), (_SQUARE * size,) * 2)
+
+    def _paint_square(self, column: int, row: int, size: int) -> pygame.Surface:
+        left, top = column * _SQUARE, row * _SQUARE
         square = pygame.Surface((_SQUARE * size, _SQUARE * size), depth=32)
         square.fill(_GRASS)
         tiles = [
@@ -144,7 +153,7 @@ class Ground:
         ]
         for x, y, mark in tiles:
             if 0 <= x - left < _SQUARE and 0 <= y - top < _SQUARE:
-                for image in self._layers(x, y, mark):
+                for image in self._layers(x, y, mark, size):
                     square.blit(image, ((x - left) * size, (y - top) * size))
         for sprite, block in self._pieces.get((column, row), ()):
             square.blit(paint(sprite, *block.size, size), ((block.x - left) * size, (block.y - top) * size))
@@ -155,15 +164,15 @@ class Ground:
                 square.blit(image, image.get_rect(midbottom=((x - left + 0.5) * size, (y - top + 1.05) * size)))
         return square
 
-    def _layers(self, x: int, y: int, mark: str) -> Iterator[pygame.Surface]:
-        size, lot = self._tile_pixels, _lot(x, y)
+    def _layers(self, x: int, y: int, mark: str, size: int) -> Iterator[pygame.Surface]:
+        lot = _lot(x, y)
         if mark in (marks.GRASS, marks.TREE, marks.LAWN):
             if mark == marks.LAWN:
                 yield _plain(mix(_LAWN, WHITE, 0.05 * (x % 2)), size)
             if lot % 9 == 0:
                 yield paint(scenery("daisies" if lot % 45 == 0 else "tuft"), 1, 1, size)
         elif mark in (marks.PATH, marks.WATER, marks.HEDGE):
-            yield from self._patch(x, y, mark, lot)
+            yield from self._patch(x, y, mark, lot, size)
         elif mark == marks.WALL:
             yield _wall(self._walls.get((x, y), _WALLS[-1]), self._mark(x, y + 1) != marks.WALL, size)
             return
@@ -172,17 +181,17 @@ class Ground:
             if mark == marks.DOOR:
                 yield paint(scenery("mat"), 1, 1, size)
             elif mark == marks.FIXTURE:
-                yield from self._patch(x, y, mark, lot)
+                yield from self._patch(x, y, mark, lot, size)
         if self._mark(x, y - 1) == marks.WALL:
             yield _shadow(size)
 
-    def _patch(self, x: int, y: int, mark: str, lot: int) -> Iterator[pygame.Surface]:
+    def _patch(self, x: int, y: int, mark: str, lot: int, size: int) -> Iterator[pygame.Surface]:
         joins = {marks.PATH: marks.PATH + marks.DOOR + marks.FLOOR + marks.WATER, marks.WATER: marks.WATER + marks.PATH}
         joined = tuple(self._mark(x + dx, y + dy) in joins.get(mark, mark) for dx, dy in _SIDES)
         colour = {marks.PATH: _SAND, marks.WATER: _WATER, marks.HEDGE: _HEDGE, marks.FIXTURE: _FIXTURE}[mark]
-        yield _blob(colour, joined, self._tile_pixels)
+        yield _blob(colour, joined, size)
         if mark in joins and lot % 5 == 0 and all(joined):
-            yield paint(scenery("ripple" if mark == marks.WATER else "pebbles"), 1, 1, self._tile_pixels)
+            yield paint(scenery("ripple" if mark == marks.WATER else "pebbles"), 1, 1, size)
 
 
 def _bounds(tiles: Sequence[Tile]) -> FRect:

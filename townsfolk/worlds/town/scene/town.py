@@ -51,6 +51,8 @@ _MARKS = {
 }
 _CLOSE = 17
 """Points to a tile, from which there is room to say what everyone is doing."""
+_FAR = 4
+"""Below this a city is seen as from the air: people are small, and only the chosen one has a name."""
 
 
 class TownScene(Scene):
@@ -152,7 +154,7 @@ class TownScene(Scene):
 
     def _bodies(self, figures: dict[str, Figure]) -> Bodies:
         """From the back to the front. Those on one tile stand a little apart."""
-        height, bodies = max(1.5 * self.camera.tile, 19), {}
+        height, bodies = max(1.5 * self.camera.tile, 19 if self.camera.tile >= _FAR else 9), {}
         sharing: Counter[tuple[float, float]] = Counter()
         for name, figure in sorted(figures.items(), key=lambda each: each[1].place.y):
             x, y = figure.place
@@ -197,13 +199,17 @@ class TownScene(Scene):
 
     def _draw_words(self, canvas: Canvas, area: FRect, look: Look, figures: dict[str, Figure], bodies: Bodies) -> None:
         labels, close = Labels(canvas, area), self.camera.tile >= _CLOSE
-        labels.taken += [body.inflate(-2, -4) for body in bodies.values()]
+        far = self.camera.tile < _FAR
+        labels.taken += [] if far else [body.inflate(-2, -4) for body in bodies.values()]
         speeches = self._speeches(look, bodies)
         for said in speeches:
             size = (230, 6, 11.5) if close else (180, 4, 10)
             labels.bubble(self.short(said.actor), said.words, bodies[said.actor], self.colour(said.actor), *size)
         self._draw_states(canvas, labels, look.now)
-        names = sorted(bodies, key=lambda name: (name != look.selected, self.story.numbers[name]))
+        names = sorted(
+            bodies.keys() & {look.selected} if far else bodies,
+            key=lambda name: (name != look.selected, self.story.numbers[name]),
+        )
         tags = {}
         for name in names:
             body, chosen = bodies[name], name == look.selected
@@ -213,7 +219,8 @@ class TownScene(Scene):
                 spots = [(0, body.height / 2 + 9), (side, 0), (-side, 0), (0, -body.height / 2 - 9)]
                 places = [(body.centerx + x, body.centery + y) for x, y in spots]
                 tags[name] = labels.tag(self.short(name), places, style, GOLD if chosen else NIGHT, 110)
-        self._draw_signs(labels, look.now, close)
+        if not far:
+            self._draw_signs(labels, look.now, close)
         for name, tag in tags.items():
             activity = figures[name].activity
             if (
@@ -238,9 +245,9 @@ class TownScene(Scene):
 
     def _draw_signs(self, labels: Labels, now: float, close: bool) -> None:
         """Where the whole name finds no place, as much as is about as wide as the building."""
-        style = Style(11.5 if close else 9, INK, close)
+        style, seen = Style(11.5 if close else 9, INK, close), self.camera.visible()
         for building in self._ground.buildings:
-            if self._knows(building.name, now):
+            if seen.colliderect(building.box) and self._knows(building.name, now):
                 box = self.camera.box(building.front)
                 places = [(box.centerx, y) for y in (box.top + 2, box.bottom - 2, box.top - 13, box.bottom + 13)]
                 if not labels.tag(building.name, places, style, PAPER, 260):
