@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+RIVALS_PYTHON ?= python3.12
 READY := .venv/.ready
+RIVALS := .venv-rivals/.ready
 VIEW := $(BIN)/townsfolk view demo.db --size 1920x1080 --force --screenshot docs/pictures
 
 .PHONY: demo test test-slow test-live test-full lint bench pictures notebooks
@@ -27,7 +29,8 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY)
+bench: $(READY) $(RIVALS)  ## The figures of docs/performance.md; the rivals need Python 3.12
+	$(BIN)/python -m benchmarks.targets
 	$(BIN)/python -m benchmarks.model_cost
 	$(BIN)/python -m benchmarks.smallville
 	$(BIN)/python -m benchmarks.werewolf
@@ -50,4 +53,9 @@ notebooks: $(READY)  ## Execute the notebooks, and store their output
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+$(RIVALS):
+	PYENV_VERSION=3.12 $(RIVALS_PYTHON) -m venv .venv-rivals
+	.venv-rivals/bin/python -m pip install --quiet gdm-concordia==2.4.0 textarena==0.7.4
 	touch $@

@@ -63,7 +63,7 @@ class Stage(Judge):
 
     @property
     def notes(self):
-        return [(event.tick, event.text) for record in self.records for event in record.events]
+        return [(tick, event.describe()) for record in self.records for tick, event, _ in record.events]
 
     @property
     def asks(self):

@@ -1,8 +1,9 @@
 from collections import deque
 from pathlib import Path
 
+import networkx as nx
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import townsfolk as tf
@@ -143,3 +144,17 @@ def test_random_players_cannot_break_the_town():
 def test_the_small_towns_morning_is_as_pinned(small, golden):
     shown = small.events[~small.events.kind.isin(["walked", "halted", "learned", "briefed"])]
     golden("town-small.txt", "".join(f"{event.time:%H:%M} {event.text}\n" for event in shown.itertuples()))
+
+
+@given(st.lists(st.text(" :.#x", min_size=7, max_size=7), min_size=2, max_size=7), st.data())
+def test_a_path_costs_the_least_that_any_does_with_trespass_first_then_length_then_grass(rows, data):
+    tiles = {(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row) if mark != "#"}
+    cost = {tile: 10**6 * (mark == "x") + 1000 + (mark == " ") for tile, mark in tiles.items()}
+    graph = nx.grid_2d_graph(7, len(rows)).subgraph(tiles).to_directed()
+    assume(tiles)
+    start = data.draw(st.sampled_from(sorted(tiles)))
+    least = nx.single_source_dijkstra_path_length(graph, start, weight=lambda _, to, __: cost[to])
+    paths = Paths([row.replace("x", ".") for row in rows], [tile for tile, mark in tiles.items() if mark == "x"])
+    for goal in least:
+        path = paths.between(start, goal)
+        assert (nx.is_path(graph, path), path[-1], sum(map(cost.get, path[1:]))) == (True, goal, least[goal])

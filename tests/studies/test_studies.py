@@ -316,3 +316,11 @@ def test_a_share_that_never_varied_is_not_certain_and_free_runs_get_their_files_
     assert (shares.high > shares.low).all()
     ends = [each.get_segments()[0][:, 0] for each in study.plot("won", table="fates", by="role").collections]
     assert 0 <= np.min(ends) < np.max(ends) <= 1
+
+
+@pytest.mark.parametrize(("scenario", "settings"), [("werewolf", {"seats.Alma": "random"}), ("town-small", {})])
+def test_a_study_that_needs_no_files_writes_none_and_finds_the_same(scenario, settings, monkeypatch):
+    tf.study(scenario, seeds=2, settings=settings, workers=1, out="kept")
+    monkeypatch.delattr("townsfolk.runs.commands.Writer")
+    tf.study(scenario, seeds=2, settings=settings, workers=1, out="unkept", replays=False)
+    assert Path("unkept/results.csv").read_text() == Path("kept/results.csv").read_text()

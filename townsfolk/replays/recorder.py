@@ -33,6 +33,7 @@ class Recorder:
     def __init__(self, writer: Writer | None, answers: AnswerBook, past: Past | None = None) -> None:
         self.ticks = 0
         self.events = 0
+        self.fallbacks = 0
         self._writer = writer
         self._answers = answers
         self._past = past
@@ -84,6 +85,7 @@ class Recorder:
         new = self._writer is not None and not (self._in_file and record.tick < self._in_file.ticks)
         for event in events:
             self._take_event(event, new)
+        self.fallbacks += sum(len(ask.journal.fallbacks) for ask in record.asks)
         if not new:
             return
         for ask in record.asks:

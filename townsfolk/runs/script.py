@@ -4,6 +4,7 @@ import platform
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib import metadata
 from typing import Any
 
@@ -93,8 +94,6 @@ class Script:
         }
 
     def header(self, parent: str | None = None, forked_at: int | None = None) -> Header:
-        versions = {"townsfolk": __version__, "python": platform.python_version()}
-        versions["platform"] = f"{platform.system()} {platform.machine()}"
         return Header(
             world=self.world.name,
             name=self.name,
@@ -102,8 +101,15 @@ class Script:
             start=self.scenario.clock.start,
             tick_seconds=self.scenario.clock.tick_seconds,
             players=self.players(),
-            versions=versions | {name: metadata.version(name) for name in _LIBRARIES},
+            versions=_versions(),
             templates=Lineup(self.scenario, self.world).templates().hashes(),
             parent=parent,
             forked_at=forked_at,
         )
+
+
+@cache
+def _versions() -> dict[str, str]:
+    own = {"townsfolk": __version__, "python": platform.python_version()}
+    own["platform"] = f"{platform.system()} {platform.machine()}"
+    return own | {name: metadata.version(name) for name in _LIBRARIES}

@@ -186,6 +186,7 @@ class _Conduct:
             survey=self._design.survey,
             limits=limits,
             keep=self._means.replays,
+            scored=bool(self._design.lineups),
             path=path.resolve() if shared else None,
             file=None if shared or not path.exists() else whole_file(path),
         )

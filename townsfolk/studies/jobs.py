@@ -10,12 +10,16 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from townsfolk.errors import BadInput, Stopped, TownsfolkError
+from townsfolk.llm.access import Access
 from townsfolk.llm.budget import Spend, left_of
 from townsfolk.llm.settings import Limits
+from townsfolk.replays.answers import AnswerBook
 from townsfolk.replays.reader import Replay
+from townsfolk.replays.recorder import Recorder
 from townsfolk.replays.rows import Usage
 from townsfolk.runs import commands, questioning, reading
-from townsfolk.runs.lineup import Lineup
+from townsfolk.runs.execution import Execution
+from townsfolk.runs.lineup import Lineup, is_code
 from townsfolk.runs.scenarios import Options, checked
 from townsfolk.runs.script import CONNECTION, Script
 from townsfolk.studies.design import flattened
@@ -53,7 +57,7 @@ class Record(BaseModel):
     surveys: list[str] = []
     """The fingerprints of those that have been put."""
     seats: dict[str, SeatRecord] = {}
-    """In a world that has scores."""
+    """In a tournament."""
 
     def lacks(self, outcomes: Mapping[str, Outcome], survey: Survey | None) -> bool:
         unmeasured = any(not each.metric and each.key(survey) not in self.figures for each in outcomes.values())
@@ -77,6 +81,8 @@ class Job:
     limits: Limits
     keep: bool
     """Whether the file of a run that has finished is wanted."""
+    scored: bool
+    """Whether each seat's score is wanted."""
     path: Path | None = None
     """Where the run file is to be, for a worker on the same disk."""
     file: bytes | None = field(default=None, repr=False)
@@ -116,12 +122,14 @@ def _work_at(path: Path, job: Job) -> Result:
         record = Record(
             status="failed", reason=str(error) if plain else traceback.format_exception_only(error)[-1].strip()
         )
-    return Result(record.having_used(usage_of(path)))
+    return Result(record.having_used(usage_of(path)) if path.exists() else record)
 
 
 def _carry_out(path: Path, job: Job) -> Record:
     world = find_world(job.scenario["world"])
     script, before = Script(job.name, world, checked(world, job.scenario, job.name), job.seed), usage_of(path)
+    if not path.exists() and _needs_no_file(job, Lineup(script.scenario, world)):
+        return _in_memory(script)
     # The scenario is the user's own word, though the file that is resumed may not be.
     how = commands.Invocation(Options(), job.limits, Lineup(script.scenario, world).outside_names(), guests={})
     connection = {key: value for key, value in flattened(job.scenario).items() if CONNECTION.match(key)}
@@ -147,8 +155,22 @@ def _carry_out(path: Path, job: Job) -> Record:
             each.key(survey): each.measure(replay, responses) for each in job.outcomes.values() if not each.metric
         },
         surveys=[survey.fingerprint] if survey else [],
-        seats=_seats(replay),
+        seats=_seats(replay) if job.scored else {},
     )
+
+
+def _needs_no_file(job: Job, lineup: Lineup) -> bool:
+    """Whether nothing is to be read from it, and nothing in it would have been paid for."""
+    read = job.keep or job.scored or job.survey or not all(each.metric for each in job.outcomes.values())
+    return not (read or lineup.models() or any(map(is_code, lineup.scenario.seats.values())))
+
+
+def _in_memory(script: Script) -> Record:
+    recorder = Recorder(None, answers := AnswerBook(None, None))
+    with Execution(script, recorder, answers, Access(), Limits()) as execution:
+        execution.run_to_end()
+    metrics, minds = dict(execution.judge.metrics()), script.header().minds
+    return Record(status="finished", digest=recorder.digest, minds=minds, metrics=metrics, fallbacks=recorder.fallbacks)
 
 
 def _seats(replay: Replay) -> dict[str, SeatRecord]:

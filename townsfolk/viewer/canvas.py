@@ -60,7 +60,7 @@ class Canvas:
 
     def clickable(self, box: FRect, click: Callable[[], object], hint: str = "") -> bool:
         """Says whether the pointer is over it. What is drawn later lies on top."""
-        shown = box.clip(FRect([each / self.scale for each in self.surface.get_clip()]))
+        shown = box.clip(self._points(self.surface.get_clip()))
         self.hotspots.append(Hotspot(shown, click, hint))
         return self.pointer is not None and shown.collidepoint(self.pointer)
 
@@ -107,6 +107,10 @@ class Canvas:
                     self.surface, colour, False, [(x + offset / 2, y + offset * 0.8) for x, y in scaled]
                 )
 
+    def thread(self, start: Point, end: Point, colour: Colour) -> None:
+        """One pixel wide and not smoothed, for when there are hundreds."""
+        pygame.draw.line(self.surface, colour, Vector2(start) * self.scale, Vector2(end) * self.scale)
+
     def arrow(
         self, start: Point, end: Point, colour: Colour, width: float = 2, bend: float = 0.12, gap: float = 0
     ) -> None:
@@ -126,7 +130,7 @@ class Canvas:
     def image(self, image: pygame.Surface, at: Point, anchor: Anchor = "topleft") -> FRect:
         area = image.get_rect(**{anchor: (round(at[0] * self.scale), round(at[1] * self.scale))})
         self.surface.blit(image, area)
-        return FRect([each / self.scale for each in area])
+        return self._points(area)
 
     def text(self, text: str, at: Point, style: Style, anchor: Anchor = "topleft", room: float = 2000) -> FRect:
         """One line, cut short if it is wider than `room`."""
@@ -154,6 +158,10 @@ class Canvas:
         for number, line in enumerate(lines):
             if top - style.line < (y := at[1] + number * style.line) < bottom:
                 self.text(line, (at[0], y), style, anchor)
+
+    def _points(self, area: pygame.Rect) -> FRect:
+        scale = self.scale
+        return FRect(area.x / scale, area.y / scale, area.width / scale, area.height / scale)
 
     def _size(self, style: Style) -> int:
         return max(round(style.size * self.scale), 6)

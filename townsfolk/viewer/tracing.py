@@ -20,7 +20,7 @@ def light_up(canvas: Canvas, knowers: Mapping[str, str | None] | None, bodies: M
     for teller, hearer in told:
         start, end, gap = teller.center, hearer.center, hearer.height / 2
         if len(told) > _MOST_ARROWS:
-            canvas.line([start, end], GOLD, 0)
+            canvas.thread(start, end, GOLD)
         else:
             canvas.arrow(start, end, INK, 3.8, gap=gap - 2)
             canvas.arrow(start, end, GOLD, 2, gap=gap + 1)

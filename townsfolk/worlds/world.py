@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -59,19 +60,24 @@ class World(Generic[S]):
 
 
 def world_names() -> list[str]:
-    own = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.ispkg]
+    own = _own_worlds()
     return [*own, *sorted(entry_points(group=ENTRY_POINTS).names - set(own))]
 
 
 def find_world(name: str) -> World[Any]:
-    """One of ours, or one that an installed package offers under the entry point."""
-    if name not in (names := world_names()):
-        raise BadInput(unknown("world", name, names))
-    if (Path(__file__).parent / name).is_dir():
+    """One of ours, or one that an installed package offers under the entry point, which is slow to look up."""
+    if name in _own_worlds():
         world: World[Any] = importlib.import_module(f"{__package__}.{name}.world").WORLD
-    else:
+    elif name in (names := world_names()):
         world = entry_points(group=ENTRY_POINTS)[name].load()
+    else:
+        raise BadInput(unknown("world", name, names))
     return world
+
+
+@cache
+def _own_worlds() -> tuple[str, ...]:
+    return tuple(module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.ispkg)
 
 
 def scenarios_of(name: str) -> dict[str, Path]:

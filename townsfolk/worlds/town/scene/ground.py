@@ -84,6 +84,7 @@ class Ground:
         for number, place in enumerate(layout.places):
             self._survey(place, _WALLS[number * 5 % len(_WALLS)], _WOODS[number % len(_WOODS)])
         self._square = self._distant = cache(self._paint_square)
+        self._view = lru_cache(maxsize=1)(self._join_squares)
         self._tile_pixels = 0
 
     def draw(self, canvas: Canvas, camera: Camera) -> None:
@@ -95,8 +96,16 @@ class Ground:
             range(floor(a / _SQUARE), floor(b / _SQUARE) + 1)
             for a, b in ((seen.left, seen.right), (seen.top, seen.bottom))
         )
-        for column, row in product(columns, rows):
-            canvas.image(self._square(column, row, self._tile_pixels), camera.point(column * _SQUARE, row * _SQUARE))
+        canvas.image(
+            self._view(columns, rows, self._tile_pixels), camera.point(columns[0] * _SQUARE, rows[0] * _SQUARE)
+        )
+
+    def _join_squares(self, columns: range, rows: range, size: int) -> pygame.Surface:
+        side = _SQUARE * size
+        view = pygame.Surface((len(columns) * side, len(rows) * side), depth=32)
+        for (x, column), (y, row) in product(enumerate(columns), enumerate(rows)):
+            view.blit(self._square(column, row, size), (x * side, y * side))
+        return view
 
     def _survey(self, place: marks.Place, wall: Colour, wood: Colour) -> None:
         tiles = [tile for room in place.rooms for tile in room.tiles]

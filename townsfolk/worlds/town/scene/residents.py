@@ -41,10 +41,13 @@ class Residents:
         self._activities: defaultdict[str, Track[str]] = defaultdict(Track)
         self._company: defaultdict[str, Track[tuple[str, ...]]] = defaultdict(Track)
         self._sightings: defaultdict[str, Track[None]] = defaultdict(Track)
+        self._still: tuple[int, dict[str, Figure]] = -1, {}
+        """Those who stand still during one tick, which lasts for many frames."""
 
     def take(self, row: EventRow) -> None:
         story, name = self._story, row.actor or ""
         self._sightings[name].add(row.tick, None)
+        self._still[1].clear()
         match row.kind:
             case events.Walked.kind:
                 walk = story.read(row, events.Walked)
@@ -73,6 +76,10 @@ class Residents:
         return any(move and now < move.tick + len(move.value.path) for move in latest)
 
     def figure(self, name: str, now: float) -> Figure | None:
+        if self._still[0] != int(now):
+            self._still = int(now), {}
+        if still := self._still[1].get(name):
+            return still
         if (latest := self._moves[name].latest(now)) is None:
             return None
         since, (start, path, to) = latest
@@ -89,7 +96,7 @@ class Residents:
             activity = f"talking with {listed(company)}"
         pose = Pose(asleep=is_sleep(activity))
         if self._story.shows_inside(name):
-            return Figure(place, pose, activity)
+            return self._still[1].setdefault(name, Figure(place, pose, activity))
         return self._as_last_seen(name, now, Figure(place, pose, activity))
 
     def _as_last_seen(self, name: str, now: float, figure: Figure) -> Figure | None:

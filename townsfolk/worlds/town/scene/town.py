@@ -1,6 +1,5 @@
 """Drawing the town: the map, the residents, the time of day, and what is said."""
 
-from collections import Counter
 from math import ceil
 
 import pygame
@@ -12,7 +11,7 @@ from townsfolk.text.validation import validate
 from townsfolk.viewer.camera import Camera
 from townsfolk.viewer.canvas import Canvas, Style
 from townsfolk.viewer.colours import BLACK, BLUE, GOLD, INK, NIGHT, PAPER, RED, TEXT, WHITE, Colour, mix, rgb
-from townsfolk.viewer.figures import draw_figure
+from townsfolk.viewer.figures import Pose, draw_figure
 from townsfolk.viewer.labels import Labels
 from townsfolk.viewer.scene import Bodies, Look, Scene
 from townsfolk.viewer.story import Story, Track
@@ -148,19 +147,27 @@ class TownScene(Scene):
                 FRect(0, 0, body.width * 1.3, body.width * 0.6).move_to(center=(body.centerx, body.bottom - 2)), GOLD
             )
         for name, body in bodies.items():
-            draw_figure(canvas, self.story.numbers[name], body.midbottom, body.height, figures[name].pose)
+            pose = figures[name].pose
+            if self._is_far and (pose.stride or pose.facing != "S"):
+                pose = Pose(faded=pose.faded)  # A stride would not show, and each pose is a picture to be made.
+            draw_figure(canvas, self.story.numbers[name], body.midbottom, body.height, pose)
         self._draw_words(canvas, area, look, figures, bodies)
         return bodies
 
+    @property
+    def _is_far(self) -> bool:
+        return self.camera.tile < _FAR
+
     def _bodies(self, figures: dict[str, Figure]) -> Bodies:
         """From the back to the front. Those on one tile stand a little apart."""
-        height, bodies = max(1.5 * self.camera.tile, 19 if self.camera.tile >= _FAR else 9), {}
-        sharing: Counter[tuple[float, float]] = Counter()
+        height, bodies = max(1.5 * self.camera.tile, 9 if self._is_far else 19), {}
+        sharing: dict[tuple[float, float], int] = {}
+        (left, top), tile, width = self.camera.point(0, 0), self.camera.tile, 0.72 * height
         for name, figure in sorted(figures.items(), key=lambda each: each[1].place.y):
             x, y = figure.place
-            feet = self.camera.point(x + 0.5 + 0.3 * min(sharing[x, y], 3), y + (1 if figure.pose.asleep else 0.9))
-            bodies[name] = FRect(0, 0, 0.72 * height, height).move_to(midbottom=tuple(feet))
-            sharing[x, y] += 1
+            before = sharing[x, y] = sharing.get((x, y), -1) + 1
+            x, y = x + 0.5 + 0.3 * min(before, 3), y + (1 if figure.pose.asleep else 0.9)
+            bodies[name] = FRect(left + x * tile - width / 2, top + y * tile - height, width, height)
         return bodies
 
     def _knows(self, place: str, now: float) -> bool:
@@ -199,7 +206,7 @@ class TownScene(Scene):
 
     def _draw_words(self, canvas: Canvas, area: FRect, look: Look, figures: dict[str, Figure], bodies: Bodies) -> None:
         labels, close = Labels(canvas, area), self.camera.tile >= _CLOSE
-        far = self.camera.tile < _FAR
+        far = self._is_far
         labels.taken += [] if far else [body.inflate(-2, -4) for body in bodies.values()]
         speeches = self._speeches(look, bodies)
         for said in speeches:
