@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from townsfolk.studies.api import study, tournament
     from townsfolk.studies.results import Study
     from townsfolk.studies.tournaments import Tournament
+    from townsfolk.worlds.team.actions import Tool
+    from townsfolk.worlds.team.handoffs import Handoff
+    from townsfolk.worlds.team.judge.team import Team
 
 # Mesa imports a progress bar that we never show, which complains in a notebook that has no widgets.
 warnings.filterwarnings("ignore", "IProgress not found")
@@ -21,10 +24,13 @@ warnings.filterwarnings("ignore", "IProgress not found")
 __all__ = [
     "BadInput",
     "Difference",
+    "Handoff",
     "Player",
     "Run",
     "Stopped",
     "Study",
+    "Team",
+    "Tool",
     "Tournament",
     "TownsfolkError",
     "__version__",
@@ -40,6 +46,9 @@ __all__ = [
     "verify",
 ]
 _HOMES = {
+    "Handoff": "worlds.team.handoffs",
+    "Team": "worlds.team.judge.team",
+    "Tool": "worlds.team.actions",
     "Player": "sim.players",
     "Study": "studies.results",
     "Tournament": "studies.tournaments",

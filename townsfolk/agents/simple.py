@@ -2,12 +2,9 @@
 
 import asyncio
 import hashlib
-import importlib
 import inspect
 import json
-import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -16,6 +13,7 @@ from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Told
 from townsfolk.sim.players import NoAnswer, Player, Turn
 from townsfolk.sim.records import Answers, Call, CallKey, Journal
+from townsfolk.text.loading import load
 
 
 class RandomPlayer(Player):
@@ -76,14 +74,7 @@ class OutsidePlayer(Player):
 
 
 def load_player(name: str) -> type[Player]:
-    """The class that `python:module.Class` names. The working folder is searched last."""
-    module, _, attribute = name.removeprefix("python:").rpartition(".")
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        found = getattr(importlib.import_module(module), attribute)
-    except (ImportError, AttributeError, ValueError, TypeError, SyntaxError) as error:
-        raise BadInput(f"{name} cannot be loaded ({error}); write python:module.Class") from None
+    found = load(name)
     if not (isinstance(found, type) and issubclass(found, Player)):
         raise BadInput(f"{name} is not a player; make it a subclass of townsfolk.Player")
     return found

@@ -55,7 +55,7 @@ Model = Annotated[str | None, typer.Option(metavar="NAME", help="The language mo
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Its OpenAI-compatible endpoint.")]
 Allow = Annotated[
     list[str] | None,
-    typer.Option(metavar="NAME", help="Use an endpoint, a key's variable or a python: player that the file names."),
+    typer.Option(metavar="NAME", help="Use an endpoint, a key's variable or python: code that the file names."),
 ]
 Concurrency = Annotated[int, typer.Option(metavar="N", help="Model calls in flight at once.")]
 MaxCalls = Annotated[int | None, typer.Option(metavar="N", help="Stop, resumably, at this many new calls.")]

@@ -123,11 +123,11 @@ def import_recording(
     _conclude(context, lambda how: imports.import_recording(path, out, how))
 
 
-def verify(run: o.RunFile, json: o.Json = False) -> None:
+def verify(run: o.RunFile, allow: o.Allow = None, json: o.Json = False) -> None:
     """Execute a run again offline, and compare."""
     from townsfolk.runs import api
 
-    verified = api.verify(run, progress=True)
+    verified = api.verify(run, progress=True, allow=allow or ())
     if json:
         say_json(verified.summary())
     else:

@@ -263,11 +263,11 @@ def resume(path: File, **options: Unpack[RunOptions]) -> Run:
     return _loaded(commands.resume(Path(path), invocation(options)))
 
 
-def verify(path: File, *, progress: bool = False) -> Run:
+def verify(path: File, *, progress: bool = False, allow: Iterable[str] = ()) -> Run:
     """Execute a run again on its stored answers, with no endpoint. Raises `Difference` where it differs."""
     from townsfolk.runs import commands
 
-    commands.verify(Path(path), progress=progress)
+    commands.verify(Path(path), progress=progress, allow=[allow] if isinstance(allow, str) else allow)
     return Run(path)
 
 

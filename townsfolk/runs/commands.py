@@ -3,7 +3,7 @@
 import json
 import os
 import secrets
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -161,13 +161,13 @@ def fork(path: Path, at: Time, out: Path | None, tell: Mapping[str, str], how: I
             raise
 
 
-def verify(path: Path, *, progress: bool) -> None:
+def verify(path: Path, *, progress: bool, allow: Iterable[str] = ()) -> None:
     """Raises `Difference` unless the file holds what its scenario, seed, changes and answers lead to."""
     replay = Replay(path)
     past = Past(replay)
     answers = AnswerBook(replay, None, past)
     recorder = Recorder(None, answers, past)
-    execution = Execution(Script.of(replay), recorder, answers, Access(), Limits())
+    execution = Execution(Script.of(replay), recorder, answers, Access(None, frozenset(allow)), Limits())
     with execution, progress_bar(execution, shown=progress):
         execution.catch_up(past)
         if replay.progress.status == "finished":
@@ -224,6 +224,7 @@ def check_ready(lineup: Lineup, access: Access, limits: Limits) -> None:
     for name in lineup.scenario.seats.values():
         if is_code(name):
             load_player(name)
+    lineup.world.vet(lineup.scenario)
 
 
 def _free_name(stem: str) -> Path:

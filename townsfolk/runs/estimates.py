@@ -58,7 +58,7 @@ def estimate(
         Script(name, world, scenario, seed),
         Recorder(None, answers),
         answers,
-        Access(),
+        Access(None, frozenset(scenario.code())),
         Limits(),
         stand_in=lambda mind: _Meter(mind, RuleMind(world.rules), usage),
     )

@@ -36,6 +36,8 @@ class Execution:
         engine: type[Simulation] = Simulation,
     ) -> None:
         scenario = script.scenario
+        for name in scenario.code():
+            access.require(name)
         self.recorder = recorder
         self.horizon = scenario.horizon
         self.gateway = Gateway(answers, scenario.llm, access, limits, scenario.fallbacks)

@@ -70,7 +70,8 @@ class Lineup:
         """The endpoints, keys' variables and code that the scenario would reach out to."""
         tables = [self.scenario.llm, *self.scenario.players.values()]
         names = [name for table in tables for name in (table.base_url, table.api_key_env) if name]
-        return frozenset(names + [name for name in self.scenario.seats.values() if is_code(name)])
+        players = [*self.scenario.seats.values(), *self.scenario.fixed_seats().values()]
+        return frozenset([*names, *filter(is_code, players), *self.scenario.code()])
 
     def templates(self) -> Templates:
         return _templates(self.world.folder / "prompts", tuple(self.scenario.prompts.items()))
@@ -102,7 +103,7 @@ class Lineup:
             self._check_name("player", name, [RULES, RANDOM, HUMAN, "python:module.Class"])
 
     def _given(self, seat: str) -> str | None:
-        return self.scenario.seats.get(seat) or self.scenario.seats.get("*")
+        return self.scenario.fixed_seats().get(seat) or self.scenario.seats.get(seat) or self.scenario.seats.get("*")
 
     def _check_name(self, what: str, name: str, plain: Iterable[str]) -> None:
         model = self.model(name)

@@ -162,12 +162,12 @@ def _carry_out(path: Path, job: Job) -> Record:
 def _needs_no_file(job: Job, lineup: Lineup) -> bool:
     """Whether nothing is to be read from it, and nothing in it would have been paid for."""
     read = job.keep or job.scored or job.survey or not all(each.metric for each in job.outcomes.values())
-    return not (read or lineup.models() or any(map(is_code, lineup.scenario.seats.values())))
+    return not (read or lineup.models() or any(is_code(lineup.player(seat)) for seat in lineup.scenario.cast))
 
 
 def _in_memory(script: Script) -> Record:
     recorder = Recorder(None, answers := AnswerBook(None, None))
-    with Execution(script, recorder, answers, Access(), Limits()) as execution:
+    with Execution(script, recorder, answers, Access(None, frozenset(script.scenario.code())), Limits()) as execution:
         execution.run_to_end()
     metrics, minds = dict(execution.judge.metrics()), script.header().minds
     return Record(status="finished", digest=recorder.digest, minds=minds, metrics=metrics, fallbacks=recorder.fallbacks)

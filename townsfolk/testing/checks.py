@@ -12,6 +12,7 @@ from townsfolk.errors import Difference
 from townsfolk.llm.settings import Limits
 from townsfolk.replays.reader import Replay
 from townsfolk.runs import commands
+from townsfolk.runs.lineup import Lineup
 from townsfolk.runs.rehearsals import LONGEST, rehearse
 from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.runs.script import Script
@@ -62,7 +63,7 @@ def _check_ends(script: Script, player: type[Player], who: str) -> None:
 
 def _check_repeats(script: Script, folder: Path) -> None:
     """A second run is stopped halfway and resumed, which executes its first half a third time."""
-    how = commands.Invocation(Options(), Limits())
+    how = commands.Invocation(Options(), Limits(), Lineup(script.scenario, script.world).outside_names())
     whole = Replay(commands.record(script, folder / "whole.db", how)[0]).progress
     halted, _ = commands.record(script, folder / "halted.db", replace(how, pause_at=whole.ticks // 2))
     try:

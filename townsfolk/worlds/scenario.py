@@ -53,6 +53,14 @@ class Scenario(Settings):
         """The tick before which the engine stops. With none, the run lasts until the judge is done."""
         return None
 
+    def fixed_seats(self) -> dict[str, str]:
+        """Seats that the world fills itself, whatever `seats` says."""
+        return {}
+
+    def code(self) -> tuple[str, ...]:
+        """The `python:` names that the judge loads. Nothing else may load them, since a run file is not trusted."""
+        return ()
+
     def treatment_ticks(self) -> dict[str, int]:
         """When each treatment is delivered, in a world that has them."""
         return {}

@@ -51,6 +51,8 @@ class World(Generic[S]):
     """The settings that name a file, each with its reader. A run keeps what was read, not the path."""
     expand: Callable[[Raw, str], Raw] = lambda raw, source: raw
     """Generates what a scenario only asks for, once its files are read. A run keeps the result."""
+    vet: Callable[[S], None] = lambda _: None
+    """Checks a scenario that the user is about to run, and so may load the code that it names."""
     from_folder: Callable[[Path], Raw | None] = lambda _: None
     """Reads another tool's folder as a scenario, if it is one that this world knows."""
     changeable: tuple[str, ...] = ()

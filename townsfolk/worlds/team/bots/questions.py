@@ -1,0 +1,89 @@
+"""The questions that a member puts to its mind."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Self
+
+from pydantic import create_model
+
+from townsfolk.agents.persona import Persona
+from townsfolk.agents.questions import Question, Reasoned, V
+from townsfolk.llm.schemas import Form
+from townsfolk.sim.asks import Action, Ask
+from townsfolk.worlds.team.bots.desk import Desk
+from townsfolk.worlds.team.events import Appointed, Briefed
+
+LONGEST_LOG = 24_000
+"""Characters of the context that a prompt shows. What is older is left to the memory stream."""
+
+
+@dataclass(frozen=True, slots=True)
+class Worker(Persona):
+    briefing: Briefed | None = None
+    post: Appointed | None = None
+    error: float = 0
+    """Of the rule mind."""
+    trust: bool = False
+
+    @property
+    def tools(self) -> dict[str, str]:
+        return dict(self.post.tools) if self.post else {}
+
+
+@cache
+def reasoned(action: type[Action]) -> type[Any]:
+    """An action, with a private thought before it."""
+    return create_model(action.__name__, __base__=(action, Reasoned))
+
+
+@dataclass(frozen=True)
+class AtDesk(Question[V]):
+    worker: Worker
+    briefing: Briefed
+    desk: Desk
+    ask: Ask[Action]
+    characters: int = LONGEST_LOG
+
+    @property
+    def log(self) -> list[str]:
+        """As much of the latest as there is room for."""
+        lines, room = list[str](), self.characters
+        for event in reversed(self.desk.log):
+            if room <= 0:
+                break
+            lines.append(text := event.describe())
+            room -= len(text)
+        return lines[::-1]
+
+    @property
+    def records(self) -> dict[str, tuple[int, int]]:
+        names = (each.name for each in self.briefing.team if each.name != self.worker.name)
+        return {name: record for name in names if self.worker.trust and any(record := self.desk.record_of(name))}
+
+    def form(self) -> Form[V]:
+        lacking = [
+            name
+            for name in self.ask.action.model_fields
+            if name not in (*self.worker.tools, "answers", "words", "done")
+        ]
+        return Form(
+            reasoned(self.ask.action), self.ask.options, omitted=tuple(lacking) if self.purpose == "work" else ()
+        )
+
+    def shorter(self) -> Self:
+        return replace(super().shorter(), characters=self.characters // 2)
+
+
+class DoWork(AtDesk[Any]):
+    purpose = "work"
+    room = 1200
+
+
+class Decide(AtDesk[Any]):
+    purpose = "choice"
+    room = 300
+
+
+class HandOut(AtDesk[Any]):
+    purpose = "delegation"
+    room = 800

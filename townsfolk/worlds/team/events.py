@@ -1,0 +1,182 @@
+"""What is told in a team."""
+
+from typing import Literal
+
+from townsfolk.sim.events import Event
+from townsfolk.sim.values import Value
+from townsfolk.text.words import listed, quoted
+from townsfolk.worlds.team.handoffs import Fault, Finding, Handoff, Part
+from townsfolk.worlds.team.settings import Pay, Purpose
+
+_PAY = {
+    "shared": "The team's score is shared equally.",
+    "competitive": "Each is paid only for right answers of their own that the team hands in.",
+    "mixed": "Half of the score is shared, and half goes to those whose right answers are handed in.",
+}
+
+
+class Dealt(Event):
+    """The files as they were at the start, by owner and path. It is told to nobody."""
+
+    files: tuple[tuple[str, str, tuple[str, ...]], ...]
+
+    def describe(self) -> str:
+        return f"The workspace starts with {len(self.files)} files."
+
+
+class Colleague(Value):
+    name: str
+    tools: tuple[str, ...]
+
+
+class Briefed(Event):
+    """The task, which everyone is told."""
+
+    task: str
+    statement: str
+    parts: tuple[Part, ...]
+    split: bool
+    """Whether members hold evidence that the others lack."""
+    team: tuple[Colleague, ...]
+    pay: Pay
+
+    def describe(self) -> str:
+        parts = " ".join(f"{each.name}: {each.text}" for each in self.parts)
+        team = listed([each.name for each in self.team])
+        return f"{self.statement} The parts are these. {parts} The team is {team}. {_PAY[self.pay]}"
+
+
+class Appointed(Event):
+    name: str
+    instructions: str
+    tools: tuple[tuple[str, str], ...]
+    """Each with what it does."""
+
+    def describe(self) -> str:
+        return f"{self.name} has the tools: {', '.join(dict(self.tools)) or 'none'}. {self.instructions}".strip()
+
+
+class Spawned(Event):
+    """A fresh start, with nothing in context but the task and the role."""
+
+    actor: str
+    name: str
+    role: str
+
+    def describe(self) -> str:
+        return f"{self.actor} takes {self.name} on{f' as {quoted(self.role)}' if self.role else ''}."
+
+
+class Envelope(Event):
+    """A message, which is told to its receiver when it is applied."""
+
+    actor: str
+    to: str
+    purpose: Purpose
+    body: Handoff
+    number: int = 0
+    """Counted between these two alone."""
+    reply_to: int | None = None
+    topic: str | None = None
+    depth: int = 0
+
+    def describe(self) -> str:
+        topic = f" on {self.topic}" if self.topic else ""
+        return f"{self.actor} to {self.to}, {self.purpose}{topic}: {self.body.describe()}"
+
+
+class DeadLetter(Event):
+    letter: Envelope
+    reason: str
+    fate: Literal["dropped", "retry", "degrade", "alert"]
+
+    def describe(self) -> str:
+        letter = self.letter
+        return f"A {letter.purpose} message from {letter.actor} to {letter.to} is dead: {self.reason}."
+
+
+class Alerted(Event):
+    sender: str
+    receiver: str
+
+    def describe(self) -> str:
+        return f"Alert: a message from {self.sender} did not reach {self.receiver}."
+
+
+class Began(Event):
+    """A job that came in no message."""
+
+    actor: str
+    job: Handoff
+
+    def describe(self) -> str:
+        return f"{self.actor} begins: {self.job.describe()}"
+
+
+class Shown(Event):
+    actor: str
+    path: str
+    version: int
+    lines: tuple[str, ...]
+
+    def describe(self) -> str:
+        return f"{self.actor} reads {self.path}, version {self.version}: {' '.join(map(quoted, self.lines))}"
+
+
+class Used(Event):
+    actor: str
+    tool: str
+    given: str
+    result: str
+
+    def describe(self) -> str:
+        return f"{self.actor} uses {self.tool} on {quoted(self.given)}: {quoted(self.result)}"
+
+
+class Refused(Used):
+    def describe(self) -> str:
+        return f"{self.actor} cannot use {self.tool} on {quoted(self.given)}: {self.result}."
+
+
+class Answered(Event):
+    actor: str
+    findings: tuple[Finding, ...]
+
+    def describe(self) -> str:
+        return f"{self.actor} answers {'; '.join(f'{each.part}: {quoted(each.answer)}' for each in self.findings)}"
+
+
+class Checked(Event):
+    faults: tuple[Fault, ...]
+
+    def describe(self) -> str:
+        return " ".join(each.describe() for each in self.faults) or "The checker finds no fault."
+
+
+class Chose(Event):
+    actor: str
+    what: str
+    choice: str | int
+
+    def describe(self) -> str:
+        return f"{self.actor}'s choice ({self.what}) is {self.choice}."
+
+
+class Ruled(Event):
+    """A step of a pattern's procedure, such as a roll-back, a cull or an award."""
+
+    what: str
+    who: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        return f"{self.what[0].upper()}{self.what[1:]}{': ' * bool(self.who)}{listed(self.who)}."
+
+
+class HandedIn(Event):
+    findings: tuple[Finding, ...]
+    score: float | None
+    pay: tuple[tuple[str, float], ...]
+
+    def describe(self) -> str:
+        answers = "; ".join(f"{each.part}: {quoted(each.answer)}" for each in self.findings) or "nothing"
+        return f"The team hands in {answers}.{'' if self.score is None else f' It scores {self.score:.0%}.'}"

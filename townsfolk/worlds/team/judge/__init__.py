@@ -1,0 +1,1 @@
+"""The team's judge: the task, the bus, the workspace and the patterns."""

@@ -1,0 +1,133 @@
+"""Patterns in which the lead hands the parts out."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from townsfolk.sim.asks import Ask
+from townsfolk.sim.processes import Process, Steps
+from townsfolk.worlds.team.actions import Assignment, Delegate, Staffing
+from townsfolk.worlds.team.events import Spawned
+from townsfolk.worlds.team.handoffs import Handoff
+from townsfolk.worlds.team.judge.calls import Call
+from townsfolk.worlds.team.judge.team import Team
+
+_HIGHEST_BID = 10
+
+
+def manager(team: Team, job: Handoff) -> Steps[Handoff]:
+    """The lead takes members on as it needs them, and gives out again what comes back faulty or not at all."""
+    return (yield from _manage(team, job, dict.fromkeys(team.others, ())))
+
+
+def hierarchy(team: Team, job: Handoff) -> Steps[Handoff]:
+    """The lead manages `span` members, each of whom manages a share of the rest in the same way."""
+    others, span = team.members[1:], team.settings.span
+    if not others:
+        return (yield from team.work(team.lead, job, told=True))
+    return (yield from _manage(team, job, {name: others[span + at :: span] for at, name in enumerate(others[:span])}))
+
+
+def contract(team: Team, job: Handoff) -> Steps[Handoff]:
+    """Each part is announced, bid for, and awarded to the highest bidder who has least to do (Smith's Contract Net)."""
+    load: Counter[str] = Counter()
+
+    def let_out(parts: Sequence[str], state: Handoff) -> Steps[list[Handoff]]:
+        awards: dict[str, list[str]] = {}
+        for part in parts:
+            bids = yield from team.together(_bid(team, name, part) for name in team.others)
+            offers = {name: bid for name, bid in zip(team.others, bids, strict=True) if bid}
+            if offers:
+                winner = max(offers, key=lambda name: (offers[name], -load[name]))
+                team.rule(f"{part} is awarded to", winner)
+                load[winner] += 1
+                awards.setdefault(winner, []).append(part)
+        return (
+            yield from team.together(
+                team.call(team.lead, name, _piece(team, job, state, own)) for name, own in awards.items()
+            )
+        )
+
+    return (yield from _in_waves(team, job, let_out))
+
+
+def _bid(team: Team, bidder: str, part: str) -> Steps[int]:
+    notice, text = Handoff(task="Bids are invited.", parts=(part,)), "How well would you do it? 0 declines."
+
+    def offer(team: Team) -> Steps[Handoff]:
+        return Handoff(task=str((yield from team.choose(bidder, "bid", text, range(_HIGHEST_BID + 1), notice))))
+
+    return int((yield from team.open_call(team.lead, bidder, notice, offer, purpose="request").report()).task or 0)
+
+
+def _manage(team: Team, job: Handoff, under: dict[str, tuple[str, ...]]) -> Steps[Handoff]:
+    """`under` has the lead's own teammates, each with those below it."""
+    statuses, settled = dict.fromkeys(under, "free"), False
+
+    def open_call(assignment: Assignment, state: Handoff) -> Call:
+        name = assignment.teammate
+        piece = _piece(team, job, state, assignment.parts)
+        if name != team.lead:
+            team.office.tell(Spawned(actor=team.lead, name=name, role=assignment.role), [name])
+        below = (lambda own: hierarchy(own.of([name, *under[name]]), piece)) if under[name] else None
+        return team.open_call(team.lead, name, piece, below)
+
+    def follow(call: Call, calls: list[Call], reports: list[Handoff]) -> Process:
+        nonlocal settled
+        report = yield from call.report()
+        statuses[call.to] = call.status
+        if settled:
+            return  # A second finder changes nothing, and stops nobody again.
+        reports.append(report)
+        if settled := team.office.problem.is_settled(report.answers):
+            team.rule("settled by", call.to)
+            yield from team.together(each.stop() for each in calls)
+
+    def let_out(parts: Sequence[str], state: Handoff) -> Steps[list[Handoff]]:
+        nonlocal settled
+        about = Staffing(statuses=tuple(statuses.items()))
+        plan = yield from team.office.ask(
+            team.lead, Ask(Delegate, about=about, fallback=Delegate(), teammate=under, parts=parts)
+        )
+        assignments = list({each.teammate: each for each in (plan.assignments if plan else ()) if each.parts}.values())
+        reports, settled = list[Handoff](), False
+        for batch in [assignments] if team.settings.parallel else [[each] for each in assignments]:
+            calls = [] if settled else [open_call(each, state.after(*reports)) for each in batch]
+            yield from team.together(map(partial(follow, calls=calls, reports=reports), calls))
+        return reports
+
+    return (yield from _in_waves(team, job, let_out))
+
+
+def _in_waves(
+    team: Team, job: Handoff, let_out: Callable[[Sequence[str], Handoff], Steps[list[Handoff]]]
+) -> Steps[Handoff]:
+    """Parts go out once those that they build on are in. What the reports do not settle, the lead does."""
+    state, tries = Handoff(), Counter[str]()
+    needs = {part.name: set(part.needs) for part in team.office.problem.parts}
+    for _ in team.rounds(len(job.parts)):
+        waiting = [part for part in team.open_parts(job, state) if tries[part] < team.settings.rounds]
+        if not (parts := [part for part in waiting if needs[part].isdisjoint(waiting)]):
+            break
+        tries.update(parts)
+        news = Handoff().after(*(yield from let_out(parts, state)))
+        # Answers that rest on different evidence need putting together even if they agree.
+        if several := [
+            p for p in parts if sum(each.part == p for each in news.drafts) > 1 or team.office.problem.split
+        ]:
+            own = yield from team.work(
+                team.lead, _piece(team, job, state, several).after(news).but(task="Put these together."), told=True
+            )
+            news = news.revised(own)
+        state = state.revised(news.settled())
+        state = state.but(faults=(*state.faults, *(yield from team.check(team.lead, state))))
+    return state
+
+
+def _piece(team: Team, job: Handoff, state: Handoff, parts: Iterable[str]) -> Handoff:
+    """A job of some parts, with only the facts and faults that bear on them."""
+    own = tuple(dict.fromkeys(parts))
+    needed = {name for part in team.office.problem.parts if part.name in own for name in part.needs}
+    facts = [each for each in (*job.facts, *state.drafts) if each.part in needed.difference(own)]
+    faults = [each for each in (*job.faults, *state.faults) if each.part in own]
+    return job.but(parts=own, facts=facts, drafts=(), notes=(*job.notes, *state.notes), faults=faults)

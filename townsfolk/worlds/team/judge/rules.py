@@ -1,0 +1,150 @@
+"""The team's rule book: the task is set, a pattern is followed, and code scores what is handed in."""
+
+import inspect
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from townsfolk.errors import BadInput, unknown
+from townsfolk.judges.base import Judge, Metrics
+from townsfolk.sim.asks import Ask
+from townsfolk.sim.events import NOBODY
+from townsfolk.sim.processes import First, Process, Sleep
+from townsfolk.sim.values import Value
+from townsfolk.text.loading import load
+from townsfolk.worlds.team import actions, events
+from townsfolk.worlds.team.actions import Choose, Decision, Tool
+from townsfolk.worlds.team.handoffs import Finding, Handoff
+from townsfolk.worlds.team.judge.office import Office
+from townsfolk.worlds.team.judge.patterns import PATTERNS
+from townsfolk.worlds.team.judge.tasks import PROBLEMS
+from townsfolk.worlds.team.judge.team import Team
+from townsfolk.worlds.team.judge.workspace import Workspace
+from townsfolk.worlds.team.settings import GRADER, TeamScenario
+
+if TYPE_CHECKING:
+    from townsfolk.sim.engine import Simulation
+
+_BUILT_IN = actions.Read, actions.Write, actions.Calculate, actions.AskUser, actions.CallIn
+_HANDBOOK_PATH = "/builtin/handbook"
+_HANDBOOK = (
+    "Files under /private/ are yours alone, those under /shared/ are the team's, and the rest are read-only.",
+    "In a shared file, [[/shared/other]] or [[/shared/other#some words]] is a link, which is checked after each write.",
+)
+_SHARED_SHARE = {"shared": 1.0, "mixed": 0.5, "competitive": 0.0}
+_TOP_GRADE = 10
+
+
+class TeamJudge(Judge[TeamScenario]):
+    def __init__(self, simulation: "Simulation", settings: TeamScenario) -> None:
+        super().__init__(simulation, settings)
+        self.problem = problem = PROBLEMS[settings.task](settings.problem, tuple(settings.staff), self.rng("problem"))
+        self.files = {("", _HANDBOOK_PATH): _HANDBOOK, **problem.files}
+        self.files |= {("", path): tuple(text.splitlines()) for path, text in settings.files.items()}
+        workspace = Workspace(self.files, merging=settings.merge)
+        self.office = Office(self, problem, workspace, tuple(map(_tool, settings.tools)))
+        named = filter(None, [settings.pattern, *(role.pattern for role in settings.roles.values())])
+        self.team = Team(
+            self.office, settings.members, {**PATTERNS, **{n: _pattern(n) for n in named if n not in PATTERNS}}
+        )
+        self.results: dict[str, float | int | None] = {}
+
+    def run(self) -> Process:
+        self.brief()
+        job = Handoff(
+            task="Do the task.",
+            parts=tuple(part.name for part in self.problem.parts),
+            files=tuple(
+                path for path in self.settings.files if ("", path) not in self.problem.files and path != _HANDBOOK_PATH
+            ),
+        )
+        working = self.start(self.team.patterns[self.settings.pattern](self.team, job))
+        late, report = yield First(working, Sleep(self.settings.time_limit))
+        working.cancel()
+        self.results = {"ticks": self.now, "out_of_time": late}
+        if not (late or isinstance(report, Handoff)):
+            raise BadInput(f"{self.settings.pattern} must return a Handoff, not {type(report).__name__}")
+        yield from self.office.bus.drained()
+        yield from self.hand_in(() if late else report.settled().drafts)
+
+    def metrics(self) -> Metrics:
+        office, bus = self.office, self.office.bus
+        return self.results | {
+            "tokens": office.tokens,
+            "largest_context": office.largest_context,
+            "out_of_budget": int(office.out_of_budget),
+            "messages": bus.sent,
+            "transmissions": bus.transmissions,
+            "dead_letters": len(bus.dead_letters),
+            "refused_writes": office.workspace.refusals,
+            "broken_links": len(office.workspace.broken_links()),
+        }
+
+    def brief(self) -> None:
+        office, problem = self.office, self.problem
+        self.tell(events.Dealt(files=tuple((*place, lines) for place, lines in self.files.items())), to=NOBODY)
+        team = tuple(events.Colleague(name=name, tools=office.tools_of(name)) for name in office.staff)
+        briefing = events.Briefed(
+            task=self.settings.task,
+            statement=problem.statement,
+            parts=problem.parts,
+            split=problem.split,
+            team=team,
+            pay=self.settings.pay,
+        )
+        office.tell(briefing, self.settings.cast)
+        kinds: list[type[Value]] = [*_BUILT_IN, *office.tools]
+        manuals = dict(zip(self.settings.tool_names, map(_manual, kinds), strict=True))
+        for name, role in office.staff.items():
+            tools = tuple((tool, manuals[tool]) for tool in office.tools_of(name))
+            office.tell(events.Appointed(name=name, instructions=role.instructions, tools=tools), [name])
+
+    def hand_in(self, findings: tuple[Finding, ...]) -> Process:
+        """That a member calls a job done counts for nothing here."""
+        answers = {each.part: each.answer for each in findings}
+        yield from self.office.try_out(answers)
+        credit, staff = self.problem.credit(answers), self.office.staff
+        score, shared = round(sum((credit or {}).values()), 6), _SHARED_SHARE[self.settings.pay]
+        own = {name: sum((credit or {}).get(each.part, 0) for each in findings if each.by == name) for name in staff}
+        pay = {name: round(shared * score / len(staff) + (1 - shared) * own[name], 6) for name in staff}
+        self.results = {"score": None if credit is None else score, **self.results, **self.problem.figures(answers)}
+        self.results |= {f"pay_{name}": amount for name, amount in pay.items()}
+        if self.settings.grader:
+            yield from self.grade(Handoff(task="This is the team's work.", drafts=findings))
+        self.tell(events.HandedIn(findings=findings, score=self.results["score"], pay=tuple(pay.items())), to=NOBODY)
+
+    def grade(self, work: Handoff) -> Process:
+        """An opinion beside the score, and no part of it."""
+        self.tell(events.Began(actor=GRADER, job=work), to=GRADER)
+        about = Decision(what="grade", text=f"How good is it, from 0 to {_TOP_GRADE}?", state=work)
+        grade = yield from self.ask(
+            GRADER, Ask(Choose, about=about, fallback=Choose(choice=""), choice=range(_TOP_GRADE + 1))
+        )
+        self.results["grade"] = grade.choice / _TOP_GRADE if isinstance(grade.choice, int) else None
+
+
+def vet(settings: TeamScenario) -> None:
+    """What can be checked only with the task generated, or the user's code loaded."""
+    names = [part.name for part in PROBLEMS[settings.task](settings.problem, tuple(settings.staff), Random(0)).parts]
+    for seat, role in settings.roles.items():
+        for key, known in (("parts", names), ("subscribes", ["task", *names])):
+            for part in (each for each in getattr(role, key) if each not in known):
+                raise BadInput(f"roles.{seat}.{key}: the task has {unknown('part', part, known)}")
+    for name in settings.code():
+        (_tool if name in settings.tools else load if name == settings.problem.checker else _pattern)(name)
+
+
+def _manual(tool: type[Value]) -> str:
+    fields = ", ".join(f'"{name}"' for name in tool.model_fields)
+    return f"[{{{fields}}}]. {' '.join((tool.__doc__ or '').split())}"
+
+
+def _tool(name: str) -> type[Tool]:
+    if not (isinstance(found := load(name), type) and issubclass(found, Tool)):
+        raise BadInput(f"{name} is not a tool; make it a subclass of townsfolk.Tool")
+    return found
+
+
+def _pattern(name: str) -> Any:
+    if not inspect.isgeneratorfunction(found := load(name)):
+        raise BadInput(f"{name} is not a pattern; write a function of (team, job) that uses yield from")
+    return found

@@ -1,0 +1,217 @@
+"""The parts that patterns are made of: working, calling on another, choosing, checking, and waiting for several."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeVar
+
+from townsfolk.sim.asks import Ask
+from townsfolk.sim.processes import First, Process, Sleep, Steps, Task
+from townsfolk.sim.values import Value
+from townsfolk.worlds.team.actions import AtWork, CallIn, Choose, Decision, Work, work_with
+from townsfolk.worlds.team.events import Answered, Began, Checked, Chose, Envelope, Refused, Ruled
+from townsfolk.worlds.team.handoffs import Fault, Finding, Handoff, Note
+from townsfolk.worlds.team.judge import tools
+from townsfolk.worlds.team.judge.calls import Call, Halt
+from townsfolk.worlds.team.judge.office import Office
+from townsfolk.worlds.team.settings import Purpose, TeamScenario
+
+T = TypeVar("T")
+Choice = TypeVar("Choice", str, int)
+Pattern = Callable[["Team", Handoff], Steps[Handoff]]
+"""Has a team do a job, and returns a report whose drafts are its answers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Team:
+    """Some members, of whom the first leads. The methods that take time are used with `yield from`."""
+
+    office: Office
+    members: tuple[str, ...]
+    patterns: Mapping[str, Pattern]
+    halt: Halt = field(default_factory=Halt)
+    busy: tuple[str, ...] = ()
+    """Those who have called someone in, and are waiting."""
+
+    @property
+    def lead(self) -> str:
+        return self.members[0]
+
+    @property
+    def others(self) -> tuple[str, ...]:
+        """All but the lead; or the lead, if it is alone."""
+        return self.members[1:] or self.members
+
+    @property
+    def settings(self) -> TeamScenario:
+        return self.office.settings
+
+    def rounds(self, times: int = 1) -> Iterable[int]:
+        """The bound on any pattern. They end early if the team is stopped, or has spent its budget."""
+        for number in range(self.settings.rounds * times):
+            if self.halt or (number and self.office.out_of_budget):
+                return
+            yield number
+
+    def of(self, members: Iterable[str]) -> "Team":
+        return replace(self, members=tuple(members))
+
+    def work(self, seat: str, job: Handoff, *, told: bool = False) -> Steps[Handoff]:
+        """A member does a job. If the role is a team, and is not leading this one, its team does."""
+        role = self.office.staff[seat]
+        if role.pattern and not set(role.members) & set(self.members):
+            return (yield from self.patterns[role.pattern](self.of([seat, *role.members]), job))
+        if not told:
+            self.office.show(Began(actor=seat, job=job), seat)
+        until = self.office.judge.now + role.ticks
+        report = yield from self._turns(seat, job)
+        for event in tools.merge(self.office, seat):
+            self.office.show(event, seat)
+        yield Sleep(0 if self.halt else until - self.office.judge.now)
+        return report
+
+    def work_or_fail(self, seat: str, job: Handoff) -> Steps[Handoff]:
+        """Work that nobody is waiting on, and which a crash therefore ends with nothing."""
+        working = self.start(self.work(seat, job))
+        while not (working.done or self.office.bus.is_down(seat)):
+            yield First(working, Sleep(self.settings.bus.heartbeat))
+        working.cancel()
+        return working.result or Handoff()
+
+    def call(self, sender: str, to: str, job: Handoff, *, sealed: bool = False) -> Steps[Handoff]:
+        """Send a job, and wait for the report, which is empty if none comes. A sealed one is shown to nobody."""
+        if sender == to:
+            return (yield from self.work(to, job))
+        return (yield from self.open_call(sender, to, job, sealed=sealed).report())
+
+    def open_call(
+        self,
+        sender: str,
+        to: str,
+        job: Handoff,
+        respond: Callable[["Team"], Steps[Handoff]] | None = None,
+        *,
+        purpose: Purpose = "task",
+        sealed: bool = False,
+    ) -> Call:
+        """A call that is under way. Unless `respond` says otherwise, its receiver works."""
+        team = replace(self, halt=Halt(self.halt))
+        envelope = Envelope(actor=sender, to=to, purpose=purpose, body=job)
+        steps = (lambda: respond(team)) if respond else (lambda: team.work(to, job, told=True))
+        return Call(self.office, envelope, steps, team.halt, sealed=sealed)
+
+    def send(self, sender: str, to: str, body: Handoff) -> Steps[Handoff]:
+        """What arrives: the body, or nothing."""
+        arrived = [body] * (sender == to)
+
+        def apply(envelope: Envelope) -> None:
+            self.office.show(envelope, to)
+            arrived.append(envelope.body)
+
+        if not arrived:
+            yield self.office.bus.send(Envelope(actor=sender, to=to, purpose="result", body=body), apply)
+        return arrived[0] if arrived else Handoff()
+
+    def together(self, steps: Iterable[Steps[T]]) -> Steps[list[T]]:
+        """At the same time."""
+        results = []
+        for task in [self.start(each) for each in steps]:
+            results.append((yield task))
+        return results
+
+    def start(self, steps: Steps[T]) -> Task:
+        return self.office.judge.start(steps)
+
+    def choose(
+        self,
+        seat: str,
+        what: Literal["next", "verdict", "best", "worst", "bid"],
+        text: str,
+        options: Sequence[Choice],
+        state: Handoff,
+    ) -> Steps[Choice]:
+        """`state` must hold only what the seat has been told. With no answer, it is the first option."""
+        ask = Ask(
+            Choose,
+            about=Decision(what=what, text=text, state=state),
+            fallback=Choose(choice=options[0]),
+            choice=options,
+        )
+        action = None if self.halt or len(options) == 1 else (yield from self.office.ask(seat, ask))
+        if action:
+            self.office.show(Chose(actor=seat, what=what, choice=action.choice), seat)
+        return next((each for each in options if action and each == action.choice), options[0])
+
+    def check(self, seat: str, report: Handoff) -> Steps[tuple[Fault, ...]]:
+        """Outside evidence: what the task's checker has against some answers. It is shown to that seat."""
+        if not (self.settings.checks and report.answers):
+            return ()
+        yield from self.office.try_out(report.answers)
+        faults = self.office.problem.faults(report.answers)
+        self.office.show(Checked(faults=faults), seat)
+        return faults
+
+    def rule(self, what: str, *who: str) -> None:
+        """Put a step of the procedure on record. Nobody is told."""
+        self.office.tell(Ruled(what=what, who=who), ())
+
+    def deal(self, parts: Sequence[str], members: Sequence[str]) -> dict[str, tuple[str, ...]]:
+        """To each role its own parts, and the rest in runs of equal length; if they are too few, all to each."""
+        own = {name: tuple(each for each in parts if each in self.office.staff[name].parts) for name in members}
+        rest = [each for each in parts if not any(each in theirs for theirs in own.values())]
+        takers = [name for name in members if not self.office.staff[name].parts] or members
+        for at, name in enumerate(takers):
+            run = rest[at * len(rest) // len(takers) : (at + 1) * len(rest) // len(takers)]
+            own[name] += tuple(run if len(rest) >= len(takers) else rest)
+        return own
+
+    def open_parts(self, job: Handoff, report: Handoff) -> tuple[str, ...]:
+        """Those of a job that have no answer, or a faulty one."""
+        faulty = {each.part for each in report.faults if report.answers.get(each.part) == each.answer}
+        sound = {part: answer for part, answer in report.answers.items() if part not in faulty}
+        return () if self.office.problem.is_settled(sound) else tuple(each for each in job.parts if each not in sound)
+
+    def _turns(self, seat: str, job: Handoff) -> Steps[Handoff]:
+        office, action = self.office, work_with(self.office.tools)
+        findings, words, files = dict[str, Finding](), "", dict[str, None]()
+        options = {"part": [part.name for part in office.problem.parts], "teammate": list(office.staff)}
+        for left in range(self.settings.steps, 0, -1):
+            about = AtWork(job=job, answered=tuple(findings), turns_left=left)
+            work = (
+                None
+                if self.halt
+                else (yield from office.ask(seat, Ask(action, ticks=1, about=about, fallback=action(), **options)))
+            )
+            if work is None:
+                break
+            if new := tuple(Finding(by=seat, **dict(each)) for each in work.answers if each.part in job.parts):
+                findings |= {each.part: each for each in new}
+                office.show(Answered(actor=seat, findings=new), seat)
+            words = work.words or words
+            files |= dict.fromkeys(each.path for each in work.write if each.path.startswith("/shared/"))
+            used = yield from self._use_tools(seat, work)
+            settled = office.problem.is_settled({part: each.answer for part, each in findings.items()})
+            if settled or (work.done and not used):
+                break
+        return Handoff(
+            drafts=tuple(findings.values()), notes=(Note(by=seat, words=words),) * bool(words), files=tuple(files)
+        )
+
+    def _use_tools(self, seat: str, work: Work) -> Steps[bool]:
+        """Whether any was used. Whoever has used one gets another turn, to see what came of it."""
+        calls: list[tuple[str, Value]] = [
+            (tool, call) for tool in self.settings.tool_names for call in getattr(work, tool)
+        ]
+        for tool, call in calls:
+            if isinstance(call, CallIn) and tool in self.office.tools_of(seat):
+                yield from self._call_in(seat, call)
+            else:
+                self.office.show(tools.use(self.office, seat, tool, call), seat)
+        return bool(calls)
+
+    def _call_in(self, seat: str, call: CallIn) -> Process:
+        if self.busy or call.teammate == seat:
+            reason = "one who is called in cannot call in another" if self.busy else "that is oneself"
+            self.office.show(Refused(actor=seat, tool="call_in", given=call.teammate, result=reason), seat)
+        else:
+            job = Handoff(task=f"{seat} needs your help.", parts=(call.part,))
+            yield from replace(self, busy=(seat,)).open_call(seat, call.teammate, job, purpose="request").report()

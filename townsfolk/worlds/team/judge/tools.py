@@ -1,0 +1,55 @@
+"""What comes of using a tool."""
+
+from townsfolk.sim.events import Event
+from townsfolk.sim.values import Value
+from townsfolk.worlds.team.actions import AskUser, Calculate, Read, Tool, Write
+from townsfolk.worlds.team.events import Refused, Shown, Used
+from townsfolk.worlds.team.judge.arithmetic import worked_out
+from townsfolk.worlds.team.judge.office import Office
+from townsfolk.worlds.team.judge.workspace import Denied
+
+_LONGEST_RESULT = 4000
+
+
+def use(office: Office, seat: str, tool: str, call: Value) -> Event:
+    given = call.model_dump_json() if isinstance(call, Tool) else str(next(iter(dict(call).values())))
+    try:
+        if tool not in office.tools_of(seat):
+            raise Denied("it is not among their tools")
+        if isinstance(call, Read):
+            file = office.workspace.read(seat, call.path)
+            return Shown(actor=seat, path=call.path, version=file.version, lines=file.lines)
+        return Used(actor=seat, tool=tool, given=given, result=_result(office, seat, call)[:_LONGEST_RESULT])
+    except Denied as denial:
+        return Refused(actor=seat, tool=tool, given=given, result=str(denial))
+
+
+def merge(office: Office, seat: str) -> list[Event]:
+    return [
+        (Refused if conflict else Used)(
+            actor=seat, tool="write", given=path, result=conflict or f"merged{_warning(office)}"
+        )
+        for path, conflict in office.workspace.merge(seat)
+    ]
+
+
+def _result(office: Office, seat: str, call: Value) -> str:
+    match call:
+        case Write():
+            saved = office.workspace.write(seat, call.path, call.version, call.lines)
+            return saved + _warning(office) * call.path.startswith("/shared/")
+        case Calculate():
+            return str(worked_out(call.expression)).removesuffix(".0")
+        case AskUser():
+            return office.problem.user_says(call.part)
+        case Tool():
+            try:
+                return str(call.use())
+            except Exception as error:  # An agent's odd arguments must not end the run.
+                raise Denied(f"it raised {type(error).__name__}") from None
+    raise Denied("there is no such tool")
+
+
+def _warning(office: Office) -> str:
+    broken = office.workspace.broken_links()
+    return f"; these links now lead nowhere: {', '.join(broken)}" if broken else ""

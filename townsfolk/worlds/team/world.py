@@ -1,0 +1,33 @@
+"""The team, as the rest of Townsfolk sees it."""
+
+from pathlib import Path
+
+from townsfolk.worlds.team.bots.member import Member
+from townsfolk.worlds.team.bots.rules import RULES
+from townsfolk.worlds.team.judge.rules import TeamJudge, vet
+from townsfolk.worlds.team.metrics import headline
+from townsfolk.worlds.team.secrets import TeamSecrets
+from townsfolk.worlds.team.settings import TeamScenario
+from townsfolk.worlds.world import Raw, World
+
+
+def _with_own_task(raw: Raw, source: str) -> Raw:
+    """A `task` of several words is the user's own."""
+    task, problem = raw.get("task"), raw.get("problem", {})
+    is_own = isinstance(task, str) and " " in task.strip() and isinstance(problem, dict)
+    return raw | {"task": "own", "problem": problem | {"text": task}} if is_own else raw
+
+
+WORLD = World(
+    name="team",
+    folder=Path(__file__).parent,
+    settings=TeamScenario,
+    judge=TeamJudge,
+    character=Member.of,
+    rules=RULES,
+    headline=headline,
+    secrets=TeamSecrets,
+    question="What have you found?",
+    vet=vet,
+    expand=_with_own_task,
+)
