@@ -221,7 +221,11 @@ def test_a_bad_team_is_refused_and_leaves_no_file(settings, message):
 def test_the_prompts_are_as_pinned(golden):
     for purpose, pattern in (("work", "manager"), ("delegation", "manager"), ("choice", "groupchat")):
         minds = {each: "rules" for each in ("work", "delegation", "choice") if each != purpose}
-        replies = {"work": {}, "delegation": {}, "choice": {"choice": "Bram"}}
+        replies = {
+            "work": answer(site="Calder") | {"words": "I like it."},
+            "delegation": {"assignments": []},
+            "choice": {"choice": "Bram"},
+        }
         with Server(lambda *_, reply=replies[purpose]: completion(json.dumps(reply))) as server:
             run = model_run(server, "team", {"pattern": pattern, "minds": minds, "rounds": 1}, concurrency=1)
         request = run.calls.query("name == 'Ada'").request.iloc[-1]

@@ -127,7 +127,7 @@ def _merit(question: Decide, state: Handoff, name: str) -> tuple[int, float]:
 def _next(question: Decide, about: Decision) -> object:
     """One who can do what is left; or, while evidence is split, one who has not been heard; or else nobody."""
     briefing, state, options = question.briefing, about.state, question.ask.options["choice"]
-    heard = {each.by for each in (*state.drafts, *state.notes)}
+    heard = {each.by for each in state.drafts} | {each.by for each in state.notes}
     left = [each for each in briefing.parts if each.name in state.parts and each.name not in state.answers]
     if briefing.task == "search" and set(state.answers.values()) - {"absent"}:
         left = []
