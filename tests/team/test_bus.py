@@ -84,4 +84,8 @@ def test_under_loss_a_guarantee_keeps_the_score_and_a_crashed_lead_ends_the_run(
     ]
     assert scores[0] >= 0.9 > 0.7 >= scores[1]
     metrics = play(bus={"crashes": [{"who": "Ada"}]}).metrics
-    assert (metrics["score"], metrics["out_of_time"]) == (0, 1)
+    assert (metrics["score"], metrics["out_of_time"], metrics["ticks"]) == (0, 0, 0)
+
+
+def test_delay_alone_makes_nobody_time_out():
+    assert mean("score", 4, pattern="pipeline", task="essay", bus={"delay": 60}) == 1

@@ -58,6 +58,21 @@ def test_four_stages_take_53_ticks_in_sequence_and_38_with_the_middle_two_in_par
     assert play(pattern="pipeline", roles=roles, stages=stages).metrics["ticks"] == ticks
 
 
+def test_the_baseline_has_all_the_evidence_and_tools_whatever_the_roles_and_crashes():
+    team = {"roles": {"A": {"tools": []}, "B": {}, "C": {}}, "bus": {"crashes": [{"who": "B"}]}, "pattern": "single"}
+    assert [mean("score", 4, task=task, **team) for task in ("decision", "figures")] == [1, 1]
+
+
+@pytest.mark.parametrize("pattern", ["handoff", "groupchat"])
+def test_the_work_is_shared_out_as_it_is_passed_on(pattern):
+    assert len({each.by for each in told(play(pattern=pattern, task="essay"), events.HandedIn)[0].findings}) == 3
+
+
+def test_what_is_done_when_time_runs_out_is_handed_in():
+    metrics = play(pattern="consensus", task="essay", time_limit=12).metrics
+    assert (metrics["out_of_time"], metrics["score"], metrics["ticks"] < 15) == (1, 1, True)
+
+
 def test_a_gate_rolls_the_work_back_to_the_stage_at_fault():
     roles = {
         "Reader": {"parts": ["sales"]},
@@ -73,7 +88,10 @@ def test_a_gate_rolls_the_work_back_to_the_stage_at_fault():
 def test_work_is_handed_to_whoever_has_the_tool_and_never_round_in_a_circle():
     roles = {"Desk": {"tools": []}, "Sums": {"tools": ["calculate"]}, "Files": {"tools": ["read"]}}
     game = play(pattern="handoff", task="figures", roles=roles)
-    assert (letters(game, "task")[1:], game.metrics["score"]) == ([("Desk", "Files"), ("Files", "Sums")], 1)
+    assert (letters(game, "task")[1:], game.metrics["score"]) == (
+        [("Desk", "Files"), ("Files", "Sums"), ("Sums", "Desk")],
+        1,
+    )
 
     class Shirker(Contrarian):
         def act(self, turn):
@@ -158,8 +176,8 @@ def test_the_one_whom_the_others_rate_worst_is_dropped_and_works_no_more():
 
 def test_a_contract_goes_to_the_best_bidder_and_never_to_one_who_cannot():
     roles = {"Lead": {}, "Blind": {"tools": []}, "Sloppy": {"error": 0.5}, "Sharp": {}}
-    game = play(pattern="contract", task="essay", roles=roles, problem={"parts": 2})
-    assert [each.rpartition(": ")[2] for each in rulings(game)] == ["Sharp."] * 2
+    game = play(pattern="contract", task="essay", roles=roles, problem={"parts": 3})
+    assert [each.rpartition(": ")[2] for each in rulings(game)] == ["Sharp."] * 3
     assert {each.actor: each.choice for each in told(game, events.Chose)} == {"Blind": 0, "Sloppy": 5, "Sharp": 10}
 
 

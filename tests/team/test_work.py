@@ -78,7 +78,7 @@ def test_a_write_that_breaks_a_link_in_another_file_is_warned_of():
 
 def test_a_tool_that_a_role_lacks_is_refused():
     game = play(
-        players={"A": Scripted({"read": [{"path": "/private/evidence"}]})}, pattern="single", roles={"A": {"tools": []}}
+        players={"A": Scripted({"read": [{"path": "/private/evidence"}]})}, pattern="callin", roles={"A": {"tools": []}}
     )
     assert (told(game, events.Shown), told(game, events.Refused)[0].result) == ([], "it is not among their tools")
 
@@ -88,6 +88,25 @@ def test_saying_done_scores_nothing_and_neither_does_erring_throughout(task):
     boast = Scripted({"words": "All done, and checked.", "done": True})
     assert play(players={"Ada": boast}, pattern="single", task=task).metrics["score"] == 0
     assert play(pattern="single", task=task, error=1).metrics["score"] == 0
+
+
+@pytest.mark.parametrize(
+    ("task", "part", "text", "right"),
+    [
+        ("figures", "growth", "-70.5", True),
+        ("figures", "growth", "+70.5", False),
+        ("figures", "growth", "-70.4 -70.5 -70.6", False),
+        ("figures", "summary", "From 2018 to 2021 sales fell by 70.5%.", True),
+        ("figures", "summary", "Sales rose by 70.5%.", False),
+        ("code", "requirements", " ".join(map(str, range(41))), False),
+        ("decision", "site", "{} (8 points)", True),
+        ("decision", "site", "Ashford Brindle Calder Dunmore Eastwick Fenby", False),
+    ],
+)
+def test_a_right_answer_counts_however_it_is_put_and_a_list_of_guesses_does_not(task, part, text, right):
+    site = told(play(1, pattern="single"), events.HandedIn)[0].findings[0].answer
+    player = Scripted(answer(**{part: text.format(site)}))
+    assert (play(1, {"Ada": player}, pattern="single", task=task, rounds=1).metrics["score"] > 0) == right
 
 
 def test_the_planted_error_spreads_unless_the_checker_is_independent():
@@ -206,6 +225,7 @@ def test_a_task_of_ones_own_is_scored_by_phrases_or_not_at_all():
         ({"roles.A.tools": ["raed"]}, 'did you mean "read"'),
         ({"roles.A.parts": ["sight"]}, 'no part "sight"'),
         ({"roles.A": {"pattern": "vote", "members": ["A"]}}, "no later role"),
+        ({"stages": [[]]}, "each stage needs a member"),
         ({"stages": ["Zed"]}, 'no member "Zed"'),
         ({"pattern": "python:absent.f"}, "cannot be loaded"),
         ({"pattern": "python:json.dumps"}, "is not a pattern"),

@@ -91,7 +91,7 @@ def study(
 
 def tournament(
     context: typer.Context,
-    scenario: Annotated[str, typer.Argument(help="werewolf, arena, vending, duopoly, or a file of such a world.")],
+    scenario: Annotated[str, typer.Argument(help="werewolf, arena, vending, duopoly, team, or a file of theirs.")],
     players: Annotated[
         str, typer.Option(metavar="A,B,...", help="rules, random, model:NAME, python:module.Class or [players] tables.")
     ],

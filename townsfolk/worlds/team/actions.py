@@ -1,7 +1,7 @@
 """What a member of a team is asked for."""
 
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
@@ -99,7 +99,7 @@ class Choose(Action):
 
 
 class Decision(Value):
-    what: Literal["next", "verdict", "best", "worst", "bid", "grade"]
+    what: str
     text: str
     state: Handoff = Handoff()
 

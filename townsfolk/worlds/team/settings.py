@@ -22,8 +22,8 @@ Chance = Annotated[float, Field(ge=0, le=1)]
 
 TASKS = ("decision", "search", "translation", "essay", "figures", "form", "code", "own")
 PATTERNS = (
-    *("single", "pipeline", "handoff", "vote", "review", "debate", "consensus", "brainstorm", "panel", "groupchat"),
-    *("manager", "hierarchy", "pool", "blackboard", "topk", "contract"),
+    *("single", "callin", "pipeline", "handoff", "vote", "review", "debate", "consensus", "brainstorm", "panel"),
+    *("groupchat", "manager", "hierarchy", "pool", "blackboard", "topk", "contract"),
 )
 TOOLS = ("read", "write", "calculate", "ask_user", "call_in")
 GRADER, RUNNER = "Grader", "Runner"
@@ -104,7 +104,7 @@ class ProblemSettings(Settings):
     limit: int = Field(default=120, ge=60)
     """figures: characters of the summary."""
     text: Text = ""
-    expect: tuple[Text, ...] = ()
+    expect: tuple[Annotated[Text, Field(min_length=1)], ...] = ()
     checker: str | None = None
     """own: the task; and phrases that its answer should hold, or `python:module.function` to score it."""
 
@@ -113,7 +113,7 @@ class TeamScenario(Scenario):
     task: str = "decision"
     pattern: str = "manager"
     size: int = Field(default=4, ge=2, le=20)
-    """Unless there are roles. `single` is one whatever this says."""
+    """Unless there are roles."""
     roles: dict[Annotated[Line, Field(min_length=1, max_length=60)], Role] = Field(default_factory=dict, max_length=50)
     context: Context = "isolated"
     rounds: int = Field(default=3, ge=1, le=50)
@@ -145,8 +145,18 @@ class TeamScenario(Scenario):
     run_code: bool = False
 
     @property
+    def roster(self) -> dict[str, Role]:
+        return self.roles or dict.fromkeys(_NAMES.split()[: self.size], Role())
+
+    @property
     def staff(self) -> dict[str, Role]:
-        return self.roles or dict.fromkeys(_NAMES.split()[: 1 if self.pattern == "single" else self.size], Role())
+        """Those who take part. The baseline is the first alone, with every tool, and no instructions for a part."""
+        if self.pattern != "single":
+            return self.roster
+        name, role = next(iter(self.roster.items()))
+        return {
+            name: Role(instructions=role.instructions * (len(self.roster) == 1), ticks=role.ticks, error=role.error)
+        }
 
     @property
     def members(self) -> tuple[str, ...]:
@@ -194,11 +204,14 @@ class TeamScenario(Scenario):
             with located(source, f"roles.{name}"):
                 self._check_role(name, role)
         with located(source, "stages"):
-            for name in (each for stage in self.stages for each in ([stage] if isinstance(stage, str) else stage)):
-                _require("member", name, self.members)
+            names = [each for stage in self.stages for each in ([stage] if isinstance(stage, str) else stage)]
+            for name in names:
+                _require("member", name, tuple(self.roster))
+            if () in self.stages or len(set(names)) < len(names):
+                raise BadInput("each stage needs a member, and a member can be in only one")
         with located(source, "bus.crashes"):
             for crash in self.bus.crashes:
-                _require("member", crash.who, tuple(self.staff))
+                _require("member", crash.who, tuple(self.roster))
         for path in (each for each in self.files if not each.startswith(("/mounted/", "/builtin/"))):
             raise BadInput(f'{source}, files: "{path}" must begin with /mounted/ or /builtin/')
 

@@ -67,7 +67,7 @@ def _worked_out(question: DoWork, part: Part) -> str:
         return _with_help(question, part)
 
     def answer_to(name: str) -> str:
-        confirmed = [each.answer for each in job.facts if each.part == name]
+        confirmed = [each.answer for each in (*job.drafts, *job.facts) if each.part == name not in job.parts]
         return (
             confirmed[-1]
             if confirmed
@@ -112,8 +112,10 @@ def _decide(question: Decide) -> Choose:
             not each.tool or each.tool in question.worker.tools for each in briefing.parts if each.name in state.parts
         )
         choice = max(round((len(options) - 1) * (1 - question.worker.error)), 1) * able
-    else:
+    elif about.what == "grade":
         choice = (len(options) - 1) * len(state.answers) // len(briefing.parts)
+    else:
+        choice = options[0]
     return Choose(choice=choice)
 
 

@@ -10,7 +10,7 @@ from townsfolk.judges.base import Judge
 from townsfolk.sim.events import NOBODY
 from townsfolk.sim.processes import First, Process, Signal, Sleep, Steps, Task
 from townsfolk.worlds.team.events import Alerted, DeadLetter, Envelope
-from townsfolk.worlds.team.settings import PURPOSES, BusSettings
+from townsfolk.worlds.team.settings import PURPOSES, BusSettings, Crash
 
 Handler = Callable[[Envelope], None]
 
@@ -48,12 +48,12 @@ class Bus:
         self._under_way = [*(each for each in self._under_way if not each.done), task]
         return task
 
+    def crash_of(self, seat: str) -> Crash | None:
+        now, own = self._judge.now, (each for each in self._settings.crashes if each.who == seat)
+        return next((each for each in own if each.at <= now and (each.until is None or now < each.until)), None)
+
     def is_down(self, seat: str) -> bool:
-        now = self._judge.now
-        return any(
-            each.who == seat and each.at <= now and (each.until is None or now < each.until)
-            for each in self._settings.crashes
-        )
+        return self.crash_of(seat) is not None
 
     @property
     def is_idle(self) -> bool:

@@ -40,8 +40,9 @@ class Call:
     def report(self) -> Steps[Handoff]:
         """Empty unless it ends as done or stopped."""
         settings, judge = self._office.settings.bus, self._office.judge
+        silence = settings.timeout + 2 * settings.delay * (settings.retries + 1)
         while self.status == "working":
-            patience = min(self._last_heard + settings.timeout, self._began + settings.job_limit) - judge.now
+            patience = min(self._last_heard + silence, self._began + settings.job_limit) - judge.now
             if patience <= 0:
                 self._end("timed out")
             else:

@@ -54,8 +54,9 @@ class Office:
         self.tell(event, self.settings.sharing(seat))
 
     def ask(self, seat: str, ask: Ask[A]) -> Steps[A | None]:
-        """None if the budget does not cover the turn. One who has crashed answers when they are back, if ever."""
-        yield from self.until_up(seat)
+        """None if the budget does not cover the turn, or the seat has crashed for good."""
+        if not (yield from self.until_up(seat)):
+            return None
         size, budget = self._standing[seat] + self._context[seat], self.settings.budget
         if budget is not None and self.tokens + size > budget:
             self.out_of_budget = True
@@ -64,14 +65,15 @@ class Office:
         self.largest_context = max(self.largest_context, size)
         action = yield from self.judge.ask(seat, ask)
         self.tokens += _tokens(action.model_dump_json(exclude_defaults=True))
-        yield from self.until_up(seat)
-        return action
+        return action if (yield from self.until_up(seat)) else None
 
-    def until_up(self, seat: str) -> Process:
-        while self.bus.is_down(seat):
-            ends = (each.until for each in self.settings.bus.crashes if each.who == seat)
-            later = [end - self.judge.now for end in ends if end is not None and end > self.judge.now]
-            yield Sleep(min(later, default=self.settings.time_limit))
+    def until_up(self, seat: str) -> Steps[bool]:
+        """Wait out any crash. False for one that has no end."""
+        while crash := self.bus.crash_of(seat):
+            if crash.until is None:
+                return False
+            yield Sleep(crash.until - self.judge.now)
+        return True
 
     def try_out(self, answers: Mapping[str, str]) -> Process:
         """Give the problem the outputs of any program among the answers, so that it can check or score them."""

@@ -59,12 +59,15 @@ class TeamJudge(Judge[TeamScenario]):
         )
         working = self.start(self.team.patterns[self.settings.pattern](self.team, job))
         late, report = yield First(working, Sleep(self.settings.time_limit))
-        working.cancel()
+        if late:
+            self.team.halt.called = True
+            _, report = yield First(working, Sleep(self.settings.bus.timeout))
+            working.cancel()
         self.results = {"ticks": self.now, "out_of_time": late}
-        if not (late or isinstance(report, Handoff)):
-            raise BadInput(f"{self.settings.pattern} must return a Handoff, not {type(report).__name__}")
+        if not isinstance(report := report or (Handoff() if late else None), Handoff):
+            raise BadInput(f"{self.settings.pattern} must return a Handoff")
         yield from self.office.bus.drained()
-        yield from self.hand_in(() if late else report.settled().drafts)
+        yield from self.hand_in(Handoff(drafts=report.facts).revised(report.settled()).drafts)
 
     def metrics(self) -> Metrics:
         office, bus = self.office, self.office.bus

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeVar
+from typing import TypeVar
 
+from townsfolk.errors import BadInput, unknown
 from townsfolk.sim.asks import Ask
 from townsfolk.sim.processes import First, Process, Sleep, Steps, Task
 from townsfolk.sim.values import Value
@@ -57,7 +58,8 @@ class Team:
 
     def work(self, seat: str, job: Handoff, *, told: bool = False) -> Steps[Handoff]:
         """A member does a job. If the role is a team, and is not leading this one, its team does."""
-        role = self.office.staff[seat]
+        if (role := self.office.staff.get(seat)) is None:
+            raise BadInput(f"the pattern has {unknown('member', seat, self.office.staff)}")
         if role.pattern and not set(role.members) & set(self.members):
             return (yield from self.patterns[role.pattern](self.of([seat, *role.members]), job))
         if not told:
@@ -124,12 +126,12 @@ class Team:
     def choose(
         self,
         seat: str,
-        what: Literal["next", "verdict", "best", "worst", "bid"],
+        what: str,
         text: str,
         options: Sequence[Choice],
         state: Handoff,
     ) -> Steps[Choice]:
-        """`state` must hold only what the seat has been told. With no answer, it is the first option."""
+        """`what` names the choice, and `state` holds only what the seat has been told. The fallback is the first."""
         ask = Ask(
             Choose,
             about=Decision(what=what, text=text, state=state),
@@ -169,6 +171,12 @@ class Team:
         faulty = {each.part for each in report.faults if report.answers.get(each.part) == each.answer}
         sound = {part: answer for part, answer in report.answers.items() if part not in faulty}
         return () if self.office.problem.is_settled(sound) else tuple(each for each in job.parts if each not in sound)
+
+    def next_parts(self, seat: str, job: Handoff, report: Handoff) -> tuple[str, ...]:
+        """For one turn with the work: a role's own open parts, or a share of the next; if none is open, all."""
+        left = self.open_parts(job, report)
+        own = tuple(each for each in left if each in self.office.staff[seat].parts)
+        return own or left[: -(-len(job.parts) // len(self.members))] or job.parts
 
     def _turns(self, seat: str, job: Handoff) -> Steps[Handoff]:
         office, action = self.office, work_with(self.office.tools)

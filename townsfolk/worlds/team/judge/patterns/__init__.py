@@ -6,7 +6,7 @@ from townsfolk.worlds.team.judge.team import Pattern
 PATTERNS: dict[str, Pattern] = {
     each.__name__: each
     for each in (
-        *(chains.single, chains.pipeline, chains.handoff, chains.review),
+        *(chains.single, chains.callin, chains.pipeline, chains.handoff, chains.review),
         *(peers.vote, peers.debate, peers.consensus, peers.brainstorm, peers.panel, peers.groupchat, peers.topk),
         *(managers.manager, managers.hierarchy, managers.contract),
         *(media.pool, media.blackboard),

@@ -19,6 +19,11 @@ def single(team: Team, job: Handoff) -> Steps[Handoff]:
     return report
 
 
+def callin(team: Team, job: Handoff) -> Steps[Handoff]:
+    """The lead works as if alone, but with its role's tools only, and has teammates whom it can call in."""
+    return (yield from single(team, job))
+
+
 def pipeline(team: Team, job: Handoff) -> Steps[Handoff]:
     """Each stage builds on the last. A fault at its gate rolls the work back to the stage that answered that part."""
     named = team.settings.stages if team.members == team.settings.members else ()
@@ -63,7 +68,7 @@ def handoff(team: Team, job: Handoff) -> Steps[Handoff]:
     state, sender, holder = job, team.lead, team.lead
     seen: dict[str, object] = {}
     for _ in team.rounds(len(team.members)):
-        call = team.open_call(sender, holder, state.but(parts=team.open_parts(job, state) or job.parts))
+        call = team.open_call(sender, holder, state.but(parts=team.next_parts(holder, job, state)))
         state = state.revised((yield from call.report()))
         seen[holder] = state.answers
         holder = holder if call.status == "done" else sender

@@ -29,19 +29,19 @@ def hierarchy(team: Team, job: Handoff) -> Steps[Handoff]:
 
 
 def contract(team: Team, job: Handoff) -> Steps[Handoff]:
-    """Each part is announced, bid for, and awarded to the highest bidder who has least to do (Smith's Contract Net)."""
+    """Lots are announced, bid for, and awarded to the highest bidder who has least to do (Smith's Contract Net)."""
     load: Counter[str] = Counter()
 
     def let_out(parts: Sequence[str], state: Handoff) -> Steps[list[Handoff]]:
         awards: dict[str, list[str]] = {}
-        for part in parts:
-            bids = yield from team.together(_bid(team, name, part) for name in team.others)
+        for lot in dict.fromkeys(filter(None, team.deal(parts, team.others).values())):
+            bids = yield from team.together(_bid(team, name, lot) for name in team.others)
             offers = {name: bid for name, bid in zip(team.others, bids, strict=True) if bid}
             if offers:
                 winner = max(offers, key=lambda name: (offers[name], -load[name]))
-                team.rule(f"{part} is awarded to", winner)
-                load[winner] += 1
-                awards.setdefault(winner, []).append(part)
+                team.rule(f"the lot of {', '.join(lot)} is awarded to", winner)
+                load[winner] += len(lot)
+                awards.setdefault(winner, []).extend(lot)
         return (
             yield from team.together(
                 team.call(team.lead, name, _piece(team, job, state, own)) for name, own in awards.items()
@@ -51,8 +51,8 @@ def contract(team: Team, job: Handoff) -> Steps[Handoff]:
     return (yield from _in_waves(team, job, let_out))
 
 
-def _bid(team: Team, bidder: str, part: str) -> Steps[int]:
-    notice, text = Handoff(task="Bids are invited.", parts=(part,)), "How well would you do it? 0 declines."
+def _bid(team: Team, bidder: str, lot: tuple[str, ...]) -> Steps[int]:
+    notice, text = Handoff(task="Bids are invited.", parts=lot), "How well would you do it? 0 declines."
 
     def offer(team: Team) -> Steps[Handoff]:
         return Handoff(task=str((yield from team.choose(bidder, "bid", text, range(_HIGHEST_BID + 1), notice))))

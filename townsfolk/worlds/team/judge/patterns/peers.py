@@ -61,7 +61,9 @@ def groupchat(team: Team, job: Handoff) -> Steps[Handoff]:
         speaker = yield from team.choose(team.lead, "next", "Who should speak next?", options, state)
         if speaker == FINISH:
             break
-        said = yield from team.call(team.lead, speaker, job.but(task="You have the floor."))
+        said = yield from team.call(
+            team.lead, speaker, job.but(task="You have the floor.", parts=team.next_parts(speaker, job, state))
+        )
         yield from team.together(team.send(speaker, name, said) for name in team.others if name != speaker)
         state = state.revised(said)
     return state

@@ -60,7 +60,8 @@ class Code(Problem):
     def mark(self, part: str, answer: str) -> float:
         if part == "code":
             return not any(self._failures(answer))
-        return {str(each) for each in (self._price, self._from, self._cheaper)} <= set(re.findall(r"\d+", answer))
+        wanted = {self._price, self._from, self._cheaper}
+        return wanted <= set(map(int, re.findall(r"\b\d{1,9}\b", answer))) <= {*wanted, 1, self._from - 1}
 
     def _failures(self, code: str) -> list[str | None]:
         outputs = dict(zip(self._inputs, self.outputs[code], strict=False))

@@ -31,6 +31,10 @@ class Decision(Problem):
         for at, name in enumerate(members):
             self.files[name, "/private/evidence"] = (common, *(clues[at : at + 1] if self.split else clues))
 
+    def mark(self, part: str, answer: str) -> float:
+        """It must name that site, and not the other."""
+        return [each for each in _SITES if fold(each) in fold(answer)] == [self.key[part]]
+
 
 class Search(Problem):
     def generate(self, members: tuple[str, ...], rng: Random) -> None:
@@ -50,15 +54,19 @@ class Search(Problem):
             self.files["", f"/mounted/{name}"] = tuple(sorted(entries + [self._entry] * (name in listing)))
 
     def is_settled(self, answers: Answers) -> bool:
-        return any(map(_ROOM.search, answers.values()))
+        return any(map(_rooms, answers.values()))
 
     def fault(self, part: str, answers: Answers) -> str | None:
         """A find can be looked up. That someone was overlooked cannot be told without searching again."""
-        rooms = _ROOM.findall(answers[part])
+        rooms = _rooms(answers[part])
         return "that directory has no such entry" if rooms and rooms != [self.key[part]] else None
 
     def credit(self, answers: Answers) -> dict[str, float]:
-        finds = [part for part in answers if _ROOM.search(answers[part])]
+        finds = [part for part in answers if _rooms(answers[part])]
         if set(self.key.values()) == {"absent"} and not finds:
-            return {part: ("absent" in fold(answer)) / len(self.parts) for part, answer in answers.items()}
+            return {part: fold(answer).startswith("absent") / len(self.parts) for part, answer in answers.items()}
         return {part: (not self.fault(part, answers)) / len(finds) for part in finds}
+
+
+def _rooms(answer: str) -> list[str]:
+    return [] if fold(answer).startswith("absent") else _ROOM.findall(answer)

@@ -11,6 +11,9 @@ _NOUNS = "river harbour lantern miller bridge orchard ferry tower meadow keeper 
 _VERBS = "guards faces follows feeds hides"
 _SENTENCES = 5
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_FALL = re.compile(r"\b(?:fell|fall|drop|declin|decreas|down|shr[aiu]nk)")
+_TOLERANCE = 0.051
+"""Of a figure that is rounded to one decimal."""
 _CITATION = re.compile(r"\[(\d+)\]")
 
 
@@ -132,9 +135,12 @@ class Figures(Problem):
 
 
 def _numbers(text: str) -> list[float]:
-    return list(map(float, _NUMBER.findall(text)))
+    return list(map(float, _NUMBER.findall(text.replace("\u2212", "-"))))
 
 
 def _holds(text: str, figure: float) -> bool:
-    """A fall may be written without its sign."""
-    return any(abs(each - figure) <= 0.051 or (figure < 0 and abs(each + figure) <= 0.051) for each in _numbers(text))
+    """Whether a text gives that percentage and no other. A fall may be told in words, in place of its sign."""
+    given = _numbers(" ".join(re.findall(rf"{_NUMBER.pattern} ?(?=%|per ?cent)", text)) or text)
+    if len(given) != 1:
+        return False
+    return abs((-abs(given[0]) if _FALL.search(fold(text)) else given[0]) - figure) <= _TOLERANCE
