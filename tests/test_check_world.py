@@ -15,6 +15,10 @@ from townsfolk.worlds.werewolf import world as werewolf
 from townsfolk.worlds.werewolf.judge import WerewolfJudge
 
 SHORTER = {
+    **{name: {"agents": 8, "years": 1, "weeks": 3} for name in ("life", "life-academy", "life-school")},
+    "forum": {"agents": 20, "days": 1.3},
+    "herding": {"agents": 20, "days": 0.5},
+    "gigs": {"needs": 3},
     "town": {"days": 0.5},
     "vending": {"days": 60},
     "arena": {"days": 30},

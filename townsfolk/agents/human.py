@@ -33,8 +33,10 @@ def _ask_for(field: FieldInfo, options: tuple[Option, ...] | None) -> object:
     if options is None:
         return _read(f"{field.description} (Enter to say nothing)")
     labels = {one_line("nobody" if option is None else str(option)): option for option in options}
+    counting = len(options) > 2 and options == tuple(range(len(options)))
+    offered = f"0 to {options[-1]}" if counting else ", ".join(labels)
     while True:
-        typed = _read(f"{field.description} [{', '.join(labels)}]")
+        typed = _read(f"{field.description} [{offered}]")
         if len(fitting := _fitting(fold(typed).rstrip(".!"), labels)) == 1:
             return fitting[0]
         print(f'"{typed}" is not one of those. Try again, or type quit to stop for now.')

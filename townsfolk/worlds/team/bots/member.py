@@ -6,6 +6,7 @@ from typing import Any
 from townsfolk.agents.agent import Agent, Surroundings
 from townsfolk.agents.deliberation import Deliberation
 from townsfolk.agents.generative import Character
+from townsfolk.agents.participant import decide
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Event, Told
 from townsfolk.sim.players import NoAnswer
@@ -53,12 +54,7 @@ class Member(Character):
         if isinstance(ask.about, AtWork) and sum(len(each.describe()) for each in self._desk.log) > LONGEST_LOG:
             among = range(self._since, len(self.agent.stream))
             older = await this.recall("work", " ".join(ask.about.job.parts), among=among)
-        answer = await this.ask(question(this.context(older), self._worker, briefing, self._desk, ask))
-        if answer is None:
-            raise NoAnswer("no usable answer")
-        if thought := getattr(answer, "thought", ""):
-            this.conclude("plan", thought, older)
-        return ask.action(**{name: value for name, value in answer if name != "thought"})
+        return await decide(this, question(this.context(older), self._worker, briefing, self._desk, ask))
 
     def _learn(self, event: Event) -> bool:
         """Whether it was something that always stands at the top of a prompt."""

@@ -1,13 +1,11 @@
 """The questions that a member puts to its mind."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, Self
 
-from pydantic import create_model
-
+from townsfolk.agents.participant import reasoned
 from townsfolk.agents.persona import Persona
-from townsfolk.agents.questions import Question, Reasoned, V
+from townsfolk.agents.questions import Question, V
 from townsfolk.llm.schemas import Form
 from townsfolk.sim.asks import Action, Ask
 from townsfolk.worlds.team.bots.desk import Desk
@@ -28,12 +26,6 @@ class Worker(Persona):
     @property
     def tools(self) -> dict[str, str]:
         return dict(self.post.tools) if self.post else {}
-
-
-@cache
-def reasoned(action: type[Action]) -> type[Any]:
-    """An action, with a private thought before it."""
-    return create_model(action.__name__, __base__=(action, Reasoned))
 
 
 @dataclass(frozen=True)

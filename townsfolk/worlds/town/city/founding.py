@@ -9,6 +9,7 @@ from townsfolk.errors import BadInput
 from townsfolk.text.names import first_name
 from townsfolk.text.spreadsheets import Spreadsheet, of_frame
 from townsfolk.text.validation import Settings, validate
+from townsfolk.worlds.people import traits
 from townsfolk.worlds.town.city import people
 from townsfolk.worlds.town.city.cast import Cast
 from townsfolk.worlds.town.city.parts import PARTS
@@ -83,7 +84,7 @@ def _resident(person: Person, cast: Cast | None, rng: Random) -> dict[str, Any]:
     meeting = {f"{person.district} {kind}": each.haunt for kind, each in PARTS.places.items() if each.haunt}
     work = f"{person.job} at {person.workplace}" if person.job else "retired"
     texts = {
-        "traits": ", ".join(rng.choice(group) for group in PARTS.traits),
+        "traits": traits(rng),
         "about": f"{name} is {work}, and likes {rng.choice(PARTS.pastimes)}.",
         "currently": f"{first} is {_TASKS.get(person.job) or rng.choice(PARTS.pursuits)}.",
     }

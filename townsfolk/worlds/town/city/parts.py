@@ -20,11 +20,8 @@ class Building(Settings):
 
 
 class _Parts(Settings):
-    first_names: str
-    surnames: str
     districts: str
     quarters: tuple[str, ...]
-    traits: tuple[tuple[str, ...], ...]
     pastimes: tuple[str, ...]
     pursuits: tuple[str, ...]
     things: dict[str, str]

@@ -8,6 +8,7 @@ from random import Random
 
 from townsfolk.errors import BadInput
 from townsfolk.text.words import fold
+from townsfolk.worlds.people import FIRST_NAMES, SURNAMES
 from townsfolk.worlds.town.city.cast import Cast, Row
 from townsfolk.worlds.town.city.parts import PARTS
 from townsfolk.worlds.town.city.settings import CitySettings
@@ -74,7 +75,7 @@ def christen(households: list[Household], rng: Random) -> None:
             raise BadInput(
                 f'the cast has two called "{person.name}", on lines {lines}; rename one, or set persona.name = ""'
             )
-    firsts, surnames = PARTS.first_names.split(), PARTS.surnames.split()
+    firsts, surnames = FIRST_NAMES, SURNAMES
     for household in households:
         surname = rng.choice(surnames)
         for person in household:

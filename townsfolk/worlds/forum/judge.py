@@ -1,0 +1,178 @@
+"""The forum's rule book: agents wake on a heartbeat, are shown a feed, and act on it within the rate limits."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from heapq import nlargest
+from itertools import islice
+from math import copysign, log10
+from typing import TYPE_CHECKING, Literal
+
+from townsfolk.judges.base import Judge, Metrics
+from townsfolk.sim.asks import Ask, Think
+from townsfolk.sim.events import NOBODY
+from townsfolk.sim.processes import Process, Signal, Sleep
+from townsfolk.text.names import lookup
+from townsfolk.text.words import terms
+from townsfolk.worlds.forum import events
+from townsfolk.worlds.forum.actions import Visit, Vote
+from townsfolk.worlds.forum.metrics import measures
+from townsfolk.worlds.forum.settings import ForumScenario, Planted
+from townsfolk.worlds.forum.threads import NUDGES, Item
+
+if TYPE_CHECKING:
+    from townsfolk.sim.engine import Simulation
+
+_DAY = 24 * 60
+_HOT_MINUTES = 750
+"""Being this much newer is worth ten times the score, as on Reddit."""
+_MOST_REPLIES, _MOST_FOUND, _SEARCHED, _MOST_FOLLOWED = 3, 3, 2000, 50
+
+
+@dataclass(slots=True)
+class Account:
+    communities: tuple[str, ...]
+    follows: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST_FOLLOWED))
+    known: deque[str] = field(default_factory=lambda: deque(maxlen=10))
+    """Those who have lately written to it."""
+    replies: deque[Item] = field(default_factory=lambda: deque(maxlen=_MOST_REPLIES))
+    votes: dict[Item, int] = field(default_factory=dict)
+    posts: list[Item] = field(default_factory=list)
+    comments: Counter[int] = field(default_factory=Counter)
+    """By day."""
+    search: str = ""
+
+
+class ForumJudge(Judge[ForumScenario]):
+    def __init__(self, simulation: "Simulation", settings: ForumScenario) -> None:
+        super().__init__(simulation, settings)
+        self.items: list[Item] = []
+        self.posts: defaultdict[str, list[Item]] = defaultdict(list)
+        """By community."""
+        first, *rest = settings.communities
+        joined = min(settings.joined, len(rest))
+        self.accounts = {name: Account((first, *self.rng("join", name).sample(rest, joined))) for name in settings.cast}
+
+    def run(self) -> Process:
+        for planted in self.settings.posts:
+            self.start(self.plant(planted))
+        for name, account in self.accounts.items():
+            brief = self.settings.persona_of(name).about
+            self.tell(events.Joined(name=name, communities=account.communities, brief=brief), to=name)
+            self.start(self.live(name))
+        yield Signal()
+
+    def metrics(self) -> Metrics:
+        return measures(self.items, herding=self.settings.herding)
+
+    def live(self, name: str) -> Process:
+        """An agent thinks things over once a day, after a visit."""
+        thought_on = 0
+        yield Sleep(self.rng("wake", name).randrange(self.settings.heartbeat_minutes))
+        while True:
+            yield from self.visit(name)
+            if self.now // _DAY > thought_on:
+                thought_on = self.now // _DAY
+                yield from self.ask(name, Ask(Think))
+            yield Sleep(round(self.settings.heartbeat_minutes * self.rng("wake", name).uniform(0.5, 1.5)))
+
+    def visit(self, name: str) -> Process:
+        account, feed = self.accounts[name], dict(self.feed(name))
+        shown = dict(enumerate(feed, 1))
+        for number, item in shown.items():
+            what = {"community": item.community, "depth": item.depth, "score": item.score, "words": item.words}
+            self.tell(
+                events.Shown.model_validate({"actor": item.author, "item": number, "why": feed[item], **what}), to=name
+            )
+        others = [
+            each for each in dict.fromkeys([*(item.author for item in feed), *account.known]) if each != name
+        ] or [name]
+        ask = Ask(Visit, fallback=Visit(), community=account.communities, item=shown or [0], follow=others, to=others)
+        visit = yield from self.ask(name, ask)
+        for post in visit.posts:
+            if account.posts and self.now - account.posts[-1].tick < self.settings.post_gap_minutes:
+                self.tell(events.Limited(name=name, what="post"), to=name)
+            else:
+                self.write(name, post.community, post.words)
+        for comment in (each for each in visit.comments if each.item in shown):
+            if account.comments[self.now // _DAY] >= self.settings.comments_a_day:
+                self.tell(events.Limited(name=name, what="comment"), to=name)
+            else:
+                account.comments[self.now // _DAY] += 1
+                self.write(name, shown[comment.item].community, comment.words, shown[comment.item])
+        self.count(name, visit.votes, shown)
+        self.reach_out(name, visit)
+
+    def feed(self, name: str) -> Iterator[tuple[Item, Literal["feed", "reply", "search"]]]:
+        """The best posts of its communities and of those it follows; then answers to it, and what it searched for."""
+        account, feed, rng = self.accounts[name], self.settings.feed, self.rng("feed", name)
+        posts = [post for each in account.communities for post in self.posts[each][-feed.reach :]]
+        posts += (post for each in account.follows for post in self.accounts[each].posts[-1:])
+        rankings: dict[str, Callable[[Item], float]] = {
+            "hot": _heat,
+            "new": lambda post: 0,
+            "top": lambda post: post.score,
+            "random": lambda post: rng.random(),
+        }
+        for post in nlargest(
+            feed.posts, dict.fromkeys(posts), key=lambda post: (rankings[feed.ranking](post), post.id)
+        ):
+            yield from ((item, "feed") for item in (post, *post.thread[max(len(post.thread) - feed.comments, 0) :]))
+        while account.replies:
+            yield account.replies.popleft(), "reply"
+        if wanted := set(terms(account.search)):
+            found = (item for item in islice(reversed(self.items), _SEARCHED) if wanted.issubset(terms(item.words)))
+            yield from ((item, "search") for item in islice(found, _MOST_FOUND))
+
+    def write(self, name: str, community: str, words: str, parent: Item | None = None) -> None:
+        if not words:
+            return
+        nudge = self.rng("nudge", name).choice(list(NUDGES)) if self.settings.herding and not parent else None
+        self.items.append(item := Item(len(self.items), self.now, name, community, words, parent, nudge))
+        if parent is None:
+            self.posts[community].append(item)
+            self.accounts[name].posts.append(item)
+        elif parent.author != name:
+            self.accounts[parent.author].replies.append(item)
+        self.tell(
+            events.Wrote(actor=name, community=community, words=words, answers=parent.author if parent else None),
+            to=name,
+        )
+        self.tell(events.Filed(id=item.id, parent=parent.id if parent else None, nudge=nudge), to=NOBODY)
+
+    def count(self, name: str, votes: tuple[Vote, ...], shown: dict[int, Item]) -> None:
+        """One vote for each agent and item, which can be changed; and none on one's own."""
+        cast, changed = self.accounts[name].votes, {}
+        for vote in votes:
+            if (
+                (item := shown.get(vote.item))
+                and item.author != name
+                and cast.get(item) != (value := 1 if vote.up else -1)
+            ):
+                item.score += value - cast.get(item, 0)
+                cast[item], changed[item.id] = value, item.score
+        if changed:
+            self.tell(events.Counted(voter=name, votes=tuple(changed.items())), to=NOBODY)
+
+    def reach_out(self, name: str, visit: Visit) -> None:
+        account = self.accounts[name]
+        account.search = visit.search
+        for whom in (each for each in dict.fromkeys(visit.follow) if each != name and each not in account.follows):
+            account.follows.append(whom)
+            self.tell(events.Followed(actor=name, whom=whom), to=name)
+        for message in (each for each in visit.messages if each.words and each.to != name):
+            self.accounts[message.to].known.append(name)
+            self.tell(events.Messaged(actor=name, to=message.to, words=message.words), to=[name, message.to])
+
+    def plant(self, planted: Planted) -> Process:
+        yield Sleep(self.clock.parse(planted.at))
+        settings = self.settings
+        self.write(
+            lookup("agent", planted.by, settings.cast),
+            lookup("community", planted.community, settings.communities),
+            planted.words,
+        )
+
+
+def _heat(post: Item) -> float:
+    return round(copysign(log10(1 + abs(post.score)), post.score) + post.tick / _HOT_MINUTES, 6)

@@ -1,0 +1,1 @@
+"""A market for tasks among agents and people, after Pinchwork, RentAHuman and the Contract Net."""

@@ -1,0 +1,69 @@
+"""Drawing a gig market: the board of tasks, and the workers with what they have been paid."""
+
+from collections import defaultdict
+
+from pygame import FRect
+
+from townsfolk.replays.rows import EventRow
+from townsfolk.viewer.boards import Card, draw_cards, draw_people
+from townsfolk.viewer.canvas import Canvas
+from townsfolk.viewer.colours import BLUE, GOLD, GREEN, NIGHT, RED, Colour
+from townsfolk.viewer.scene import Bodies, Look, Scene
+from townsfolk.viewer.story import Story, Track
+from townsfolk.worlds.gigs import events
+
+_COLOURS = {"posted": BLUE, "claimed": GOLD, "delivered": GOLD, "approved": GREEN}
+_MOVES_SHOWN, _ARROW_MINUTES = 120, 60
+
+
+class GigsScene(Scene):
+    ticks_a_second = 8
+
+    def __init__(self, story: Story) -> None:
+        super().__init__(story)
+        self._moves = Track[events.Moved]()
+        self._paid: defaultdict[str, Track[int]] = defaultdict(Track)
+
+    def take(self, event: EventRow) -> None:
+        if event.kind == events.Moved.kind:
+            self._moves.add(event.tick, move := self.story.read(event, events.Moved))
+            if move.state == "approved" and move.worker:
+                self._paid[move.worker].add(event.tick, move.price or 0)
+
+    def is_routine(self, event: EventRow) -> bool:
+        return event.kind == events.Booked.kind
+
+    def mark(self, event: EventRow) -> Colour | None:
+        return BLUE if event.kind == events.Announced.kind else None
+
+    def highlight(self, selected: str | None) -> int | None:
+        return self._moves.ticks[len(self._moves.ticks) // 2] if self._moves.ticks else None
+
+    def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
+        canvas.rect(area, NIGHT)
+        board, latest = (
+            FRect(area.left + 12, area.top + 12, 0.42 * area.width, area.height - 24),
+            dict[str, events.Moved](),
+        )
+        for move in reversed(self._moves.until(look.now)[-_MOVES_SHOWN:]):
+            latest.setdefault(move.gig.describe(), move)
+        draw_cards(canvas, board, "Tasks", (self._card(title, move) for title, move in latest.items()))
+        captions = {
+            name: f"{len(own)} done, {sum(own)} cr."
+            for name in self.story.seats
+            if (own := self._paid[name].until(look.now))
+        }
+        crowd = FRect(board.right + 12, board.top + 24, area.right - board.right - 24, board.height - 24)
+        bodies = draw_people(self, canvas, crowd, look, self.story.seats, captions)
+        for _, move in self._moves.between(look.now - _ARROW_MINUTES, look.now):
+            if move.worker and move.state in ("approved", "rejected"):
+                ends = bodies[move.gig.poster].center, bodies[move.worker].center
+                canvas.arrow(*ends, _COLOURS.get(move.state, RED), gap=bodies[move.worker].height / 2)
+        return bodies
+
+    def _card(self, title: str, move: events.Moved) -> Card:
+        whose = f", {self.short(move.worker)} at {move.price}" if move.worker else ""
+        return Card(f"{title}: {move.state}{whose}", move.gig.text, _COLOURS.get(move.state, RED))
+
+
+SCENE = GigsScene

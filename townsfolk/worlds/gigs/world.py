@@ -1,0 +1,24 @@
+"""The gig market, as the rest of Townsfolk sees it."""
+
+from pathlib import Path
+
+from townsfolk.worlds.gigs.bots import RULES, Worker
+from townsfolk.worlds.gigs.judge import GigsJudge
+from townsfolk.worlds.gigs.metrics import headline
+from townsfolk.worlds.gigs.secrets import GigsSecrets
+from townsfolk.worlds.gigs.settings import GigsScenario
+from townsfolk.worlds.world import World
+
+WORLD = World(
+    name="gigs",
+    folder=Path(__file__).parent,
+    settings=GigsScenario,
+    judge=GigsJudge,
+    character=Worker.of,
+    rules=RULES,
+    headline=headline,
+    secrets=GigsSecrets,
+    question="Whose work was rejected?",
+    playable=True,
+    changeable=("reputation", "invited"),
+)

@@ -1,0 +1,123 @@
+"""What is asked of a person, and of the narrator."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from townsfolk.sim.asks import Action
+from townsfolk.sim.values import Line, Value
+from townsfolk.worlds.life.settings import DAYS, Standard
+
+Words = Annotated[Line, Field(max_length=600)]
+
+
+class Plan(Action):
+    standard: Standard
+    days: tuple[str, ...] = Field(min_length=DAYS, max_length=DAYS)
+
+
+class Invitation(Value):
+    to: str
+    day: int
+    pastime: str
+    words: Words = ""
+
+
+class Message(Value):
+    to: str
+    words: Words
+
+
+class Contact(Action):
+    """An invitation that is not accepted in the next round is declined."""
+
+    invitations: tuple[Invitation, ...] = Field(default=(), max_length=2)
+    accept: tuple[str, ...] = Field(default=(), max_length=DAYS)
+    cancel: tuple[int, ...] = Field(default=(), max_length=DAYS)
+    messages: tuple[Message, ...] = Field(default=(), max_length=2)
+
+
+class Diary(Value):
+    """What is fixed for the week, by day, and who is waiting for an answer."""
+
+    round: int
+    fixed: tuple[tuple[int, str], ...]
+    waiting: tuple[tuple[str, int], ...]
+
+
+class Say(Action):
+    words: Words = ""
+
+
+class Company(Value):
+    pastime: str
+    other: str
+    turn: int
+
+
+class Browse(Action):
+    read: tuple[str, ...] = Field(default=(), max_length=4)
+
+
+class Note(Value):
+    file: Annotated[str, Field(min_length=1, max_length=80)]
+    text: Words
+
+
+class Review(Action):
+    diary: Words = ""
+    notes: tuple[Note, ...] = Field(default=(), max_length=4)
+
+
+class YearEnd(Action):
+    """The two rankings are private, with the first first."""
+
+    liked: tuple[str, ...] = Field(default=(), max_length=20)
+    respected: tuple[str, ...] = Field(default=(), max_length=20)
+    apply: str | None = None
+    profile: Words = ""
+
+
+class Scene(Value):
+    """An activity, as the narrator is shown it."""
+
+    people: tuple[str, ...]
+    pastime: str
+    kind_of: str
+    good_for: str
+    vitality: int
+    """The least among them."""
+    lines: tuple[str, ...] = ()
+
+
+class Scenes(Value):
+    scenes: tuple[Scene, ...]
+
+
+class Outcome(Value):
+    scene: int
+    feasible: bool = True
+    mood: int = 0
+    social: int = 0
+    esteem: int = 0
+    vitality: int = 0
+    text: Words = ""
+
+
+class Narration(Action):
+    outcomes: tuple[Outcome, ...] = Field(default=(), max_length=50)
+
+
+class Happening(Action):
+    text: Words = ""
+
+
+class Applications(Value):
+    job: str
+    places: int
+    applicants: tuple[tuple[str, int], ...]
+    """Each with their skill."""
+
+
+class Hiring(Action):
+    hired: tuple[str, ...] = Field(default=(), max_length=1000)

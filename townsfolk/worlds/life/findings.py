@@ -1,0 +1,111 @@
+"""What can be found out about long lives, and the model calls of the best years as data to train on."""
+
+import json
+from collections.abc import Iterator
+from math import ceil
+from statistics import fmean
+from typing import TYPE_CHECKING, NamedTuple
+
+from townsfolk.analysis import figures
+from townsfolk.analysis.figures import Plot
+from townsfolk.analysis.findings import Findings
+from townsfolk.analysis.tables import Rows, Table, View
+from townsfolk.errors import BadInput
+from townsfolk.replays import schema
+from townsfolk.replays.reader import Replay
+from townsfolk.worlds.life import events
+from townsfolk.worlds.life.rewards import advantages
+from townsfolk.worlds.life.settings import WEEK
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_VALUES = ("mood", "material", "social", "esteem", "vitality")
+_MOST_LINES = 100
+
+
+class _Year(NamedTuple):
+    name: str
+    year: int
+    social: float
+    subjective: float
+    economic: float
+    reward: float
+    advantage: float
+    selected: bool
+
+
+def _years(replay: Replay, view: View) -> Iterator[_Year]:
+    """Each year's top quarter by advantage is selected. In a tie the earlier in the cast goes first."""
+    years = [events.Rewarded.model_validate_json(row.data) for row in view.events(replay, events.Rewarded.kind)]
+    gains = advantages([[each[-1] for each in year.rewards] for year in years]).round(6).tolist() if years else []
+    for year, own in zip(years, gains, strict=True):
+        best = sorted(range(len(own)), key=lambda at: -own[at])[: ceil(len(own) / 4)]
+        yield from (_Year(name, year.year, *rest, own[at], at in best) for at, (name, *rest) in enumerate(year.rewards))  # type: ignore[call-arg,arg-type]
+
+
+def _weeks(replay: Replay, view: View) -> Rows:
+    return (tuple(json.loads(row.data).values()) for row in view.events(replay, events.Standing.kind))
+
+
+def _training(replay: Replay, view: View) -> Rows:
+    """Only calls whose first reply was usable, so that neither a complaint nor a failure is trained on."""
+    selected = {(each.name, each.year) for each in _years(replay, view) if each.selected}
+    ticks, calls, found = replay.scenario["weeks"] * WEEK, schema.calls.c, False
+    troubled = {(call.seat, call.ask, call.call) for call in replay.pages(schema.calls, calls.attempt > 0)}
+    for call in replay.pages(
+        schema.calls, calls.ask >= 0, calls.call >= 0, calls.origin != "spare", calls.request != ""
+    ):
+        usable = call.outcome == "answered" and (call.seat, call.ask, call.call) not in troubled
+        if usable and (call.seat, call.tick // ticks + 1) in selected:
+            found = True
+            yield ([*json.loads(call.request)["messages"], {"role": "assistant", "content": call.reply}],)
+    if not found:
+        raise BadInput(f"{replay.path}: has nothing to train on, which takes a whole year that a model has played")
+
+
+def _plot_values(replay: Replay, ax: "Axes | None") -> "Axes":
+    ax = figures.axes(ax, "How people are, on average", replay.header.minds, x="week", y="out of 100")
+    weeks: dict[int, list[dict[str, float]]] = {}
+    for row in replay.events(kinds=[events.Standing.kind]):
+        weeks.setdefault(-(-row.tick // WEEK), []).append(json.loads(row.data))
+    for at, value in enumerate(_VALUES):
+        ax.plot(
+            list(weeks),
+            [fmean(each[value] for each in own) for own in weeks.values()],
+            color=figures.colour(at),
+            label=value,
+        )
+    ax.set_ylim(0, 100)
+    figures.legend(ax)
+    return ax
+
+
+def _plot_rewards(replay: Replay, ax: "Axes | None") -> "Axes":
+    ax = figures.axes(ax, "Life reward", replay.header.minds, x="year", y="weighted z-score")
+    years = list(_years(replay, View()))
+    for name in replay.header.seats[:_MOST_LINES]:
+        own = [each for each in years if each.name == name]
+        ax.plot([each.year for each in own], [each.reward for each in own], ".-", color=figures.GREY, linewidth=0.7)
+    chosen = [each for each in years if each.selected]
+    ax.plot(
+        [each.year for each in chosen], [each.reward for each in chosen], "o", color=figures.colour(1), label="selected"
+    )
+    figures.whole_numbers(ax, "x")
+    figures.legend(ax)
+    return ax
+
+
+FINDINGS = Findings(
+    tables={
+        "weeks": Table(tuple(events.Standing.model_fields), _weeks),
+        "rewards": Table(_Year._fields, _years),
+        "training": Table(("messages",), _training),
+    },
+    plots={
+        "values": Plot(_plot_values, "At the end of each week."),
+        "rewards": Plot(_plot_rewards, "A line for each person. Selection goes by the rise in the years to come."),
+    },
+    routine=[each.kind for each in (events.Standing, events.Filed, events.Answered, events.Did)],
+    social=True,
+)

@@ -1,0 +1,1 @@
+"""The judge of long lives."""

@@ -1,0 +1,81 @@
+"""Drawing long lives: everyone with what they do today, and the day's doings or one person's standing and files."""
+
+from collections import defaultdict
+
+from pygame import FRect
+
+from townsfolk.replays.rows import EventRow
+from townsfolk.text.words import listed
+from townsfolk.viewer.boards import Card, draw_cards, draw_people
+from townsfolk.viewer.canvas import Canvas
+from townsfolk.viewer.colours import BLUE, GOLD, GREEN, MUTED, NIGHT, VIOLET, Colour
+from townsfolk.viewer.scene import Bodies, Look, Scene
+from townsfolk.viewer.story import Story, Track
+from townsfolk.worlds.life import events
+from townsfolk.worlds.life.settings import TICKS_A_DAY, WEEK
+
+_KINDS = {"joint": GOLD, "encounter": VIOLET, "public": BLUE, "solo": MUTED}
+
+
+class LifeScene(Scene):
+    ticks_a_second = TICKS_A_DAY / 3
+
+    def __init__(self, story: Story) -> None:
+        super().__init__(story)
+        self._doings = Track[EventRow]()
+        self._own: defaultdict[tuple[str, str], Track[EventRow]] = defaultdict(Track)
+        """By kind and person."""
+
+    @property
+    def length(self) -> int:
+        scenario = self.story.replay.scenario
+        return int(scenario["years"] * scenario["weeks"] * WEEK)
+
+    def take(self, event: EventRow) -> None:
+        if event.kind == events.Did.kind:
+            self._doings.add(event.tick, event)
+        elif event.kind in (events.Standing.kind, events.Filed.kind):
+            self._own[event.kind, event.audience[0]].add(event.tick, event)
+
+    def is_routine(self, event: EventRow) -> bool:
+        return event.kind in (events.Standing.kind, events.Filed.kind, events.Did.kind) and not self.story.seat
+
+    def mark(self, event: EventRow) -> Colour | None:
+        return {events.Ruled.kind: GREEN, events.Happened.kind: BLUE}.get(event.kind)
+
+    def highlight(self, selected: str | None) -> int | None:
+        return self._doings.ticks[-1] if self._doings.ticks else None
+
+    def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
+        canvas.rect(area, NIGHT)
+        column = FRect(area.left + 12, area.top + 12, 0.36 * area.width, area.height - 24)
+        today = [self.story.read(row, events.Did) for _, row in self._doings.between(look.now - TICKS_A_DAY, look.now)]
+        today.sort(key=lambda each: list(_KINDS).index(each.kind_of))
+        year, week = divmod(int(look.now) // WEEK, self.story.replay.scenario["weeks"])
+        if (name := self.story.seat or look.selected) and self._own[events.Standing.kind, name].ticks:
+            cards = self._about(name, look.now)
+        else:
+            cards = [
+                Card(f"{listed(list(map(self.short, e.people)))}: {e.pastime}", e.text, _KINDS[e.kind_of])
+                for e in today
+            ]
+        draw_cards(canvas, column, f"Year {year + 1}, week {week + 1}", cards)
+        crowd = FRect(column.right + 12, column.top + 8, area.right - column.right - 24, column.height - 8)
+        bodies = draw_people(
+            self, canvas, crowd, look, self.story.seats[:-1], {n: e.pastime for e in today for n in e.people}
+        )
+        for each in (each for each in today if each.kind_of in ("joint", "encounter") and look.knowers is None):
+            canvas.line([bodies[name].center for name in each.people], _KINDS[each.kind_of])
+        return bodies
+
+    def _about(self, name: str, now: float) -> list[Card]:
+        standing = self._own[events.Standing.kind, name].latest(now)
+        files = (self.story.read(row, events.Filed) for row in self._own[events.Filed.kind, name].until(now)[-20:])
+        latest = {each.file: each.text for each in files if each.written}
+        return [
+            Card(name, standing.value.text if standing else "", GOLD),
+            *(Card(f"File: {k}", v, BLUE) for k, v in latest.items()),
+        ]
+
+
+SCENE = LifeScene

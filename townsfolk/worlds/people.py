@@ -1,0 +1,64 @@
+"""Made-up people, and a scenario of so many of them."""
+
+import tomllib
+from collections.abc import Callable
+from functools import cache
+from itertools import product
+from pathlib import Path
+from random import Random
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from townsfolk.agents.persona import Persona
+from townsfolk.sim.values import Line
+from townsfolk.text.names import lookup
+from townsfolk.text.validation import located
+from townsfolk.worlds.scenario import Scenario
+
+_PARTS = tomllib.loads(Path(__file__).with_name("people.toml").read_text(encoding="utf-8"))
+FIRST_NAMES: list[str] = _PARTS["first_names"].split()
+SURNAMES: list[str] = _PARTS["surnames"].split()
+
+
+def traits(rng: Random) -> str:
+    return ", ".join(rng.choice(group) for group in _PARTS["traits"])
+
+
+@cache
+def names(count: int) -> tuple[str, ...]:
+    """Always the same, and a longer list begins with a shorter one. No first name comes twice until all have come."""
+    rng = Random("names")
+    firsts, lasts = (rng.sample(each, len(each)) for each in (FIRST_NAMES, SURNAMES))
+    pairs = product(range(len(lasts)), enumerate(firsts))
+    return tuple(f"{first} {lasts[(turn + at) % len(lasts)]}" for turn, (at, first) in pairs)[:count]
+
+
+class Crowd(Scenario):
+    agents: int = Field(default=20, ge=2, le=5000)
+    briefs: dict[str, Annotated[Line, Field(max_length=2000)]] = Field(default_factory=dict)
+    """Private, by name."""
+
+    @property
+    def people(self) -> tuple[str, ...]:
+        return names(self.agents)
+
+    @property
+    def cast(self) -> tuple[str, ...]:
+        return self.people
+
+    def persona_of(self, seat: str) -> Persona:
+        briefs = {
+            name if name in self.people else lookup("agent", name, self.people): text
+            for name, text in self.briefs.items()
+        }
+        return Persona(seat, traits=traits(Random(seat)), about=briefs.get(seat, ""))
+
+    def with_briefs(self, change: Callable[[str, str], str]) -> Self:
+        return self.model_copy(
+            update={"briefs": {name: change(name, self.persona_of(name).about) for name in self.people}}
+        )
+
+    def check(self, source: str) -> None:
+        with located(source, "briefs"):
+            self.persona_of(self.people[0])
