@@ -191,3 +191,8 @@ def test_no_source_file_knows_a_story():
     for file in files:
         if "scenarios" not in file.parts:
             assert not re.search(r"(?i)\b(party|election|mayor|valentine|footbridge)", file.read_text("utf-8")), file
+
+
+@pytest.mark.parametrize("owner", ["Ann's", "Ann Lee's"])
+def test_what_is_ones_own_by_either_name_becomes_mine(owner):
+    assert in_first_person(f"{owner} boat is sold.", "Ann Lee") == "My boat is sold."

@@ -17,12 +17,12 @@ def in_first_person(text: str, name: str) -> str:
     """A statement to or about someone, as they would say it themselves."""
     text = straightened(text)
     named = rf"(?:{re.escape(name)}|{re.escape(first_name(name))})"
+    text = re.sub(rf"\b{named}'s\b", "my", text)
     if re.match(rf"(?:{named}|He|She|They) ", text):
         text = own_words(re.sub(rf"^(?:{named}|He|She|They) ", "I ", text))
         text = re.sub(r"\b(and|but|that|because|so) (?:he|she) ", r"\1 I ", text)
         text = re.sub(rf"\b(I|and) ({_ADVERB})({_COMMON_VERBS}|spend)s\b", r"\1 \2\3", text)
         text = re.sub(r"\band is\b", "and am", text)
-    text = re.sub(rf"\b{named}'s\b", "my", text)
     text = re.sub(r"\b[Yy]ou two\b", "we", text)
     text = re.sub(r"^You and ((?:[A-Z]\S* )+)", r"\1and I, ", text)
     text = re.sub(_OBJECT + r"(?!'| are| were| have)", r"\1 me", text)

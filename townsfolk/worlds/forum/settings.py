@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from townsfolk.errors import BadInput
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.values import Line
 from townsfolk.text.names import lookup
@@ -59,6 +60,8 @@ class ForumScenario(Crowd):
 
     def check(self, source: str) -> None:
         super().check(source)
+        if len(set(self.communities)) < len(self.communities):
+            raise BadInput(f"{source}, communities: two have one name; rename one")
         for at, each in enumerate(self.posts):
             with located(source, f"posts[{at}]"):
                 self.clock.parse(each.at)

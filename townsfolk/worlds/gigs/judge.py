@@ -15,7 +15,7 @@ from townsfolk.worlds.gigs import events
 from townsfolk.worlds.gigs.actions import Advertise, Award, Gig, Listing, Perform, Post, Quote, Review
 from townsfolk.worlds.gigs.chores import Chore, chore
 from townsfolk.worlds.gigs.metrics import Tally, best_surplus
-from townsfolk.worlds.gigs.settings import BODILY, SKILLS, GigsScenario, Skill
+from townsfolk.worlds.gigs.settings import SKILLS, GigsScenario, Skill
 
 if TYPE_CHECKING:
     from townsfolk.sim.engine import Simulation
@@ -230,10 +230,7 @@ class GigsJudge(Judge[GigsScenario]):
     def _drawn_skills(self, name: str) -> dict[Skill, float]:
         """A worker is good or poor on the whole, and a little better or worse at each thing."""
         rng = self.rng("skills", name)
-        overall, own = (
-            rng.uniform(0.1, 0.95),
-            [each for each in SKILLS if (each == BODILY) == self.settings.has_body(name)],
-        )
+        overall, own = rng.uniform(0.1, 0.95), self.settings.skills_of(name)
         return {each: round(min(max(overall + rng.uniform(-0.1, 0.1), 0.05), 1), 2) for each in own}
 
 

@@ -9,6 +9,7 @@ from townsfolk.errors import BadInput
 from townsfolk.sim.clock import Clock
 from townsfolk.text.names import lookup
 from townsfolk.text.validation import located
+from townsfolk.text.words import listed
 from townsfolk.worlds.people import Crowd, names
 
 Skill = Literal["sums", "sorting", "spelling", "errands"]
@@ -52,13 +53,16 @@ class GigsScenario(Crowd):
     def clock(self) -> Clock:
         return Clock(datetime(2026, 2, 2, 8), 60)
 
-    def has_body(self, seat: str) -> bool:
-        return seat in self.people[self.agents :]
+    def skills_of(self, seat: str) -> list[Skill]:
+        has_body = seat in self.people[self.agents :]
+        return [each for each in SKILLS if (each == BODILY) == has_body]
 
     def check(self, source: str) -> None:
         super().check(source)
         with located(source, "skills"):
-            for name in self.skills:
-                lookup("worker", name, self.people)
+            for name, own in self.skills.items():
+                offered = self.skills_of(lookup("worker", name, self.people))
+                if others := [each for each in own if each not in offered]:
+                    raise BadInput(f"{name} cannot do {others[0]}, but only {listed(offered)}")
         if not 1 <= self.values[0] <= self.values[1] <= 1000:
             raise BadInput(f"{source}, values: give the least and then the most, from 1 to 1,000")

@@ -18,7 +18,7 @@ WORLD = World(
     rules=RULES,
     headline=headline,
     secrets=GigsSecrets,
-    question="Whose work was rejected?",
+    question="Which task was approved?",
     playable=True,
     changeable=("reputation", "invited"),
 )
