@@ -192,4 +192,3 @@ def test_a_person_gets_another_deal_each_time(cli):
     for out in ("a.db", "b.db"):
         assert "your role is" in cli("play", "werewolf", "--out", out, status=3).stdout
     assert tf.load("a.db").seed != tf.load("b.db").seed
-    assert "cannot take a seat" in cli("play", "town-small", status=2).stderr

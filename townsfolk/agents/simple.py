@@ -46,7 +46,8 @@ class OutsidePlayer(Player):
             await self._answers.go_live(turn.seat, turn.number)
             action = await self._consult(turn)
             reply = action.model_dump_json() if isinstance(action, ask.action) else ""
-            call = Call(key, turn.tick, ask.action.kind, question, reply, model=self._name, cost=0.0)
+            heard = json.dumps({"heard": turn.journal.heard}, ensure_ascii=False) if turn.journal.heard else ""
+            call = Call(key, turn.tick, ask.action.kind, question, reply, model=self._name, request=heard, cost=0.0)
             self._answers.keep(call)
         try:
             return ask.action.model_validate_json(call.reply)

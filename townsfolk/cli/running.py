@@ -38,7 +38,7 @@ def run(
         how = api.invocation(o.run_options(context))
         say_estimate(estimates.estimate(scenario, seed, how.options, progress=True), as_json=json)
     else:
-        _conclude(context, lambda how: commands.start(scenario, seed, out, how))
+        conclude(context, lambda how: commands.start(scenario, seed, out, how))
 
 
 def resume(
@@ -58,7 +58,7 @@ def resume(
     """Go on with a stopped run, or extend a finished one with --set days=N."""
     from townsfolk.runs import commands
 
-    _conclude(context, lambda how: commands.resume(run, how))
+    conclude(context, lambda how: commands.resume(run, how))
 
 
 def fork(
@@ -85,29 +85,7 @@ def fork(
     thoughts: dict[str, str] = {}
     for name, thought in o.pairs("--tell", tell):
         thoughts[name] = f"{thoughts.get(name, '')} {thought}"
-    _conclude(context, lambda how: commands.fork(run, at, out, thoughts, how))
-
-
-def play(
-    context: typer.Context,
-    scenario: o.ScenarioName,
-    name: Annotated[str | None, typer.Option("--as", metavar="NAME", help="Your seat; else one by lot.")] = None,
-    seed: Annotated[int | None, typer.Option(metavar="N", help="The deal; else a new one each time.")] = None,
-    out: o.Out = None,
-    settings: o.Set = None,
-    seat: o.Seat = None,
-    model: o.Model = None,
-    base_url: o.BaseUrl = None,
-    concurrency: o.Concurrency = o.CONCURRENCY,
-    max_calls: o.MaxCalls = None,
-    max_tokens: o.MaxTokens = None,
-    max_cost: o.MaxCost = None,
-    force: o.Force = False,
-) -> None:
-    """Take a seat. Type quit to stop for now, and go on later with resume."""
-    from townsfolk.runs import commands
-
-    _conclude(context, lambda how: commands.play(scenario, name, seed, out, how))
+    conclude(context, lambda how: commands.fork(run, at, out, thoughts, how))
 
 
 def import_recording(
@@ -120,7 +98,7 @@ def import_recording(
     """Turn another tool's recording into a run."""
     from townsfolk.runs import imports
 
-    _conclude(context, lambda how: imports.import_recording(path, out, how))
+    conclude(context, lambda how: imports.import_recording(path, out, how))
 
 
 def verify(run: o.RunFile, allow: o.Allow = None, json: o.Json = False) -> None:
@@ -134,7 +112,7 @@ def verify(run: o.RunFile, allow: o.Allow = None, json: o.Json = False) -> None:
         say(f"{run} is what its scenario, seed, changes and stored answers lead to.\nDigest: {verified.digest}")
 
 
-def _conclude(context: typer.Context, execute: Callable[["Invocation"], "Outcome"]) -> None:
+def conclude(context: typer.Context, execute: Callable[["Invocation"], "Outcome"]) -> None:
     from townsfolk.cli.summary import say_summary
     from townsfolk.runs import api, commands
 

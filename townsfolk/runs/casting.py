@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from townsfolk.agents import human
 from townsfolk.agents.agent import Surroundings
 from townsfolk.agents.generative import Character, GenerativePlayer
 from townsfolk.agents.minds import MixedMind, ModelMind
@@ -51,7 +50,7 @@ class Casting:
         # A person is asked on the engine's thread, where Ctrl-C reaches them.
         summon, needs_io = partial(self._summon, name), is_code(name)
         player = OutsidePlayer(name, self._gateway.answers, summon, needs_io=needs_io)
-        player.show = human.show if name == HUMAN and name in self._guests else None
+        player.show = self._guests[name]().show if name == HUMAN and name in self._guests else None
         return player
 
     def character(self, seat: str) -> Character:

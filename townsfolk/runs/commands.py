@@ -2,17 +2,15 @@
 
 import json
 import os
-import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from random import Random
 
 from sqlalchemy import update
 
-from townsfolk.agents.human import Human
+from townsfolk.agents.human.player import Human
 from townsfolk.agents.simple import load_player
 from townsfolk.errors import BadInput, Difference, Stopped
 from townsfolk.llm.access import Access
@@ -86,15 +84,6 @@ def script_for(given: str | Path, seed: int, options: Options) -> Script:
 def check_seed(seed: object) -> None:
     if isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed < 2**63:
         raise BadInput(f"the seed must be a whole number from 0 up, not {seed!r}")
-
-
-def play(given: str | Path, name: str | None, seed: int | None, out: Path | None, how: Invocation) -> Outcome:
-    """Start a run with a person in the seat that they name or that already has one, or else in one by lot."""
-    seed = secrets.randbelow(10**9) if seed is None else seed
-    _, world, scenario = resolve(given, how.options)
-    name = name or next(iter(Lineup(scenario, world).people()), None) or Random(seed).choice(scenario.cast)
-    options = replace(how.options, seats={**how.options.seats, name: HUMAN})
-    return start(given, seed, out, replace(how, options=options))
 
 
 def record(script: Script, out: Path | None, how: Invocation) -> Outcome:

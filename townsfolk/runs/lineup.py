@@ -83,8 +83,6 @@ class Lineup:
         for seat, name in scenario.seats.items():
             with located(source, f"seats.{seat}"):
                 self.check_player(name)
-        if self.people() and not self.world.playable:
-            raise BadInput(f"{source}, seats: a person cannot take a seat in the world {self.world.name}")
         if self.people()[1:]:
             raise BadInput(f"{source}, seats: two people at one screen would see each other's secrets; seat one")
         purposes = [question.purpose for question in self.world.rules]

@@ -60,6 +60,8 @@ class Journal:
     retrievals: list[Retrieval] = field(default_factory=list)
     fallbacks: list[Fallback] = field(default_factory=list)
     output_tokens: int = 0
+    heard: list[str] = field(default_factory=list)
+    """Transcripts of what a person spoke."""
 
 
 class Telling(NamedTuple):

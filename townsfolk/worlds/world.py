@@ -45,8 +45,6 @@ class World(Generic[S]):
     """Reads another tool's record of a game, if it is one that this world knows."""
     question: str = "What news have you heard?"
     """What the summary offers to ask an agent."""
-    playable: bool = False
-    """Whether every ask is simple enough to be put to a person, a field at a time."""
     files: Mapping[str, Callable[[Path], object]] = field(default_factory=dict)
     """The settings that name a file, each with its reader. A run keeps what was read, not the path."""
     expand: Callable[[Raw, str], Raw] = lambda raw, source: raw

@@ -19,6 +19,5 @@ WORLD = World(
     headline=headline,
     secrets=GigsSecrets,
     question="Which task was approved?",
-    playable=True,
     changeable=("reputation", "invited"),
 )

@@ -21,5 +21,4 @@ WORLD = World(
     secrets=WerewolfSecrets,
     from_recording=read_log,
     question="Who is suspect?",
-    playable=True,
 )

@@ -1,0 +1,14 @@
+"""Optional dependencies."""
+
+from importlib.util import find_spec
+
+from townsfolk.errors import BadInput
+
+
+def require(extra: str, purpose: str, *modules: str) -> None:
+    """Refuse, with the command that mends it, unless the modules that an extra brings are installed."""
+    if missing := [name for name in modules if find_spec(name) is None]:
+        raise BadInput(
+            f"{purpose} needs {missing[0]}, which is not installed; in Townsfolk's folder, "
+            f'run: pip install ".[{extra}]"'
+        )
