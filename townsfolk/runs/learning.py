@@ -1,0 +1,34 @@
+"""The way in for learning agents. It can be imported without PettingZoo."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from townsfolk.text.extras import require
+
+if TYPE_CHECKING:
+    from pettingzoo import AECEnv  # type: ignore[import-untyped]
+
+
+def env(
+    scenario: str | PathLike[str],
+    *,
+    learners: str | Iterable[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seats: Mapping[str, str] | None = None,
+    render_mode: str | None = None,
+) -> "AECEnv":
+    """A scenario as a PettingZoo environment, whose agents are the seats in `learners`, or all of them.
+
+    `settings` and `seats` are those of `run`. The other seats are played by rules, at random or by your classes.
+    """
+    require("pettingzoo", "a PettingZoo environment", "pettingzoo", "gymnasium")
+    from pettingzoo.utils import OrderEnforcingWrapper  # type: ignore[import-untyped]
+
+    from townsfolk.runs.environment import Environment
+
+    # The environment keeps its arguments, to be copied by them.
+    names = list(learners) if isinstance(learners, Iterable) and not isinstance(learners, str) else learners
+    return OrderEnforcingWrapper(
+        Environment(scenario, names, dict(settings or {}), dict(seats or {}), render_mode=render_mode)
+    )
