@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from townsfolk.cli import checking, experiments, playing, reading, running, scenarios, studying, watching
+from townsfolk.cli import checking, experiments, playing, reading, running, scenarios, serving, studying, watching
 from townsfolk.cli.output import handled
 from townsfolk.version import __version__
 
@@ -33,6 +33,7 @@ app.command("report")(handled(reading.report))
 app.command("study")(handled(studying.study))
 app.command("tournament")(handled(studying.tournament))
 app.command("play")(handled(playing.play))
+app.command("serve")(handled(serving.serve))
 app.command("audit")(handled(checking.audit))
 app.command("import")(handled(running.import_recording))
 app.command("list")(handled(scenarios.list_scenarios))

@@ -48,14 +48,17 @@ Seat = Annotated[
     list[str] | None,
     typer.Option(
         metavar="NAME=PLAYER",
-        help="Fill a seat (* for all): rules, random, human, model:NAME, python:module.Class or a [players] table.",
+        help="Fill a seat (* for all): rules, random, human, model:NAME, a2a:URL, python:module.Class "
+        "or a [players] table.",
     ),
 ]
 Model = Annotated[str | None, typer.Option(metavar="NAME", help="The language model that plays.")]
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Its OpenAI-compatible endpoint.")]
 Allow = Annotated[
     list[str] | None,
-    typer.Option(metavar="NAME", help="Use an endpoint, a key's variable or python: code that the file names."),
+    typer.Option(
+        metavar="NAME", help="Use an endpoint, a key's variable, a2a:URL or python: code that the file names."
+    ),
 ]
 Concurrency = Annotated[int, typer.Option(metavar="N", help="Model calls in flight at once.")]
 MaxCalls = Annotated[int | None, typer.Option(metavar="N", help="Stop, resumably, at this many new calls.")]

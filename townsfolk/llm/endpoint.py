@@ -11,10 +11,9 @@ from townsfolk.errors import Stopped
 from townsfolk.llm.access import Address
 from townsfolk.llm.budget import Pace
 from townsfolk.llm.dialect import Body, Dialect, Request
-from townsfolk.llm.failures import Failure
+from townsfolk.llm.failures import Failure, redacted
 from townsfolk.llm.settings import ModelSettings
 from townsfolk.sim.records import Outcome
-from townsfolk.text.words import encodable
 
 FIRST_WAIT = 0.25
 LONGEST_WAIT = 8.0
@@ -22,8 +21,6 @@ LONGEST_RETRY_AFTER = 120.0
 """Seconds. An endpoint that asks for more patience than this stops the run."""
 
 _RETRIES_BEFORE_FIRST_CONTACT = 3
-# Placeholders for local servers, such as "ollama", are no secret, and may well occur in a reply.
-_SHORTEST_SECRET = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,11 +89,8 @@ class Endpoint:
             self._stop_if_hopeless(result, settings)
             if not result.in_transit:
                 return result
-            retries = settings.retries if self._reached else min(settings.retries, _RETRIES_BEFORE_FIRST_CONTACT)
-            if attempt >= retries or (result.retry_after or 0) > LONGEST_RETRY_AFTER:
+            if not await back_off(attempt, result, settings, reached=self._reached):
                 raise self._stop("is not answering", result, "check that it is up")
-            backoff = min(FIRST_WAIT * 2**attempt, LONGEST_WAIT) * random.uniform(0.75, 1.25)
-            await asyncio.sleep(max(backoff, result.retry_after or 0))
             attempt += 1
 
     async def _send(self, path: str, body: Body, timeout: float) -> Body | Failure:
@@ -155,8 +149,17 @@ class Endpoint:
         return self._redacted(str(reply.get("model") or ""))
 
     def _redacted(self, text: str) -> str:
-        key = self._address.key
-        return encodable(text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text)
+        return redacted(text, self._address.key)
+
+
+async def back_off(failures: int, failure: Failure, settings: ModelSettings, *, reached: bool) -> bool:
+    """Wait before the next try, after so many earlier failures; or say that there is to be none."""
+    retries = settings.retries if reached else min(settings.retries, _RETRIES_BEFORE_FIRST_CONTACT)
+    if failures >= retries or (failure.retry_after or 0) > LONGEST_RETRY_AFTER:
+        return False
+    wait = min(FIRST_WAIT * 2**failures, LONGEST_WAIT) * random.uniform(0.75, 1.25)
+    await asyncio.sleep(max(wait, failure.retry_after or 0))
+    return True
 
 
 def _table(value: object) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from townsfolk.text.words import one_line
+from townsfolk.text.words import encodable, one_line
 
 _TOO_LONG = re.compile(
     r"context[ _](?:length|window|size)|too many (?:input )?tokens|(?:prompt|input|context) is too long"
@@ -20,6 +20,8 @@ _NO_MODEL = re.compile(
     r"|\bmodel\b.{0,80}(?:not found|not exist)",
     re.IGNORECASE,
 )
+# Placeholders for local servers, such as "ollama", are no secret, and may well occur in a reply.
+_SHORTEST_SECRET = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,9 @@ class Failure:
         is_html = isinstance(body, str) and body.lstrip().startswith("<")
         message = "an HTML page" if is_html else one_line(_message(body))
         return cls(status, message, _seconds(retry_after), is_html)
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [str(self.status or ""), self.message]))
 
     @property
     def no_credit(self) -> bool:
@@ -61,6 +66,11 @@ class Failure:
         if self.status is None or self.status in (200, 408, 409, 425, 429):
             return True
         return self.status >= 500 or (self.from_proxy and self.status not in (401, 404))
+
+
+def redacted(text: str, key: str) -> str:
+    """A server's words, fit to be stored or shown even if they repeat the key that it was sent."""
+    return encodable(text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text)
 
 
 def _message(body: object) -> str:

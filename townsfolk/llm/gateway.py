@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from typing import Protocol, TypeVar, cast
 
 from townsfolk.errors import Stopped
 from townsfolk.llm.access import Access, Address
@@ -19,6 +20,15 @@ from townsfolk.sim.records import Answers, Call, CallKey
 
 # Tokenizers differ, so a budget sets aside this many times the estimate of a prompt.
 _PROMPT_MARGIN = 1.5
+
+
+class Connection(Protocol):
+    in_flight: int
+
+    async def close(self) -> None: ...
+
+
+C = TypeVar("C", bound=Connection)
 
 
 class Gateway:
@@ -34,6 +44,7 @@ class Gateway:
         self._limits = limits
         self._slots = asyncio.Semaphore(limits.concurrency)
         self._endpoints: dict[tuple[Address, str | None], Endpoint] = {}
+        self._lines: dict[str, Connection] = {}
         self.fallbacks = fallbacks
         self._recent: deque[str | None] = deque()
 
@@ -61,17 +72,38 @@ class Gateway:
         )
         return call, response.vectors
 
-    def note(self, problem: str | None) -> None:
+    async def consult(self, key: CallKey, send: Callable[[], Awaitable[Call]]) -> Call:
+        """Get an answer from a remote agent, and keep it. It counts as a call; its tokens are its owner's affair."""
+        await self.answers.go_live(key.seat, key.ask)
+        one = Spend.of_call(0, 0.0)
+        async with self._slot():
+            await self.budget.reserve(one)
+            spend, started = Spend(), time.monotonic()
+            try:
+                call, spend = await send(), one
+            finally:
+                self.budget.settle(one, spend)
+        call = replace(call, seconds=round(time.monotonic() - started, 3))
+        self.answers.keep(call)
+        return call
+
+    def line(self, name: str, connect: Callable[[], C]) -> C:
+        """The one connection to a remote agent, which is closed with the endpoints."""
+        if name not in self._lines:
+            self._lines[name] = connect()
+        return cast(C, self._lines[name])
+
+    def note(self, problem: str | None, *, to: str = "the model", mend: str = "use a stronger model") -> None:
         """Count a live question as answered, or as fallen back, and brake if too many have."""
         self._recent.append(problem)
         while len(self._recent) > self.fallbacks.window:
             self._recent.popleft()
         problems = [each for each in self._recent if each]
-        if len(problems) > self.fallbacks.max_share * self.fallbacks.window:
+        if problem and len(problems) > self.fallbacks.max_share * self.fallbacks.window:
             self.halt(
-                f"{len(problems)} of the last {len(self._recent)} questions to the model fell back, "
-                f"so this would be no result (the last: {problems[-1]}); "
-                "use a stronger model, or raise fallbacks.max_share"
+                f"{len(problems)} of the last {len(self._recent)} questions to {to} fell back, "
+                f"so this would be no result (the last: {problem}); "
+                f"{mend}, or raise fallbacks.max_share"
             )
 
     def halt(self, reason: str) -> None:
@@ -81,10 +113,11 @@ class Gateway:
         """Start no more calls, and give those in flight some seconds to land."""
         self.halt("the run was closed")
         deadline = time.monotonic() + patience
-        while any(each.in_flight for each in self._endpoints.values()) and time.monotonic() < deadline:
+        connections: list[Connection] = [*self._endpoints.values(), *self._lines.values()]
+        while any(each.in_flight for each in connections) and time.monotonic() < deadline:
             await asyncio.sleep(0.01)
-        for endpoint in self._endpoints.values():
-            await endpoint.close()
+        for each in connections:
+            await each.close()
 
     async def _buy(
         self,
@@ -127,13 +160,13 @@ class Gateway:
         """One of the concurrent calls. What stops one stops them all."""
         async with self._slots:
             try:
-                self._check_halt()
+                self.check_halt()
                 yield
             except Stopped as stop:
                 self.halt(str(stop))
                 raise
 
-    def _check_halt(self) -> None:
+    def check_halt(self) -> None:
         if self.halted:
             raise Stopped(self.halted)
 
@@ -142,7 +175,7 @@ class Gateway:
             raise Stopped(no_price(settings))
         key = self.access.address(settings, self.main), settings.model
         if key not in self._endpoints:
-            self._endpoints[key] = Endpoint(key[0], settings, self._check_halt)
+            self._endpoints[key] = Endpoint(key[0], settings, self.check_halt)
         return self._endpoints[key]
 
 

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from townsfolk.llm.dialect import Message, Request
 from townsfolk.llm.gateway import Gateway
-from townsfolk.llm.replies import Unusable, read_reply
+from townsfolk.llm.replies import LONGEST_PROBLEM, Unusable, read_reply
 from townsfolk.llm.schemas import Form
 from townsfolk.llm.settings import ModelSettings
 from townsfolk.sim.players import Turn
@@ -22,7 +22,6 @@ _MORE_ROOM = 4
 """The factor by which a reply that was cut off gets more room."""
 _REASONING_ROOM = 4000
 """Tokens. Endpoints count reasoning against the reply's limit."""
-_LONGEST_PROBLEM = 1500
 
 _PROBLEMS = {
     "cut_off": "it was cut off; be brief",
@@ -64,7 +63,7 @@ class LanguageModel:
             try:
                 answer = _read(call, prompt)
             except Unusable as unusable:
-                problem = str(unusable)[:_LONGEST_PROBLEM]
+                problem = str(unusable)[:LONGEST_PROBLEM]
                 growth *= _MORE_ROOM if call.outcome == "cut_off" else 1
                 prompt = prompt.shorter() if call.outcome in ("too_long", "refused") else prompt
             else:

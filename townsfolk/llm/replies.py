@@ -20,6 +20,8 @@ V = TypeVar("V", bound=Value)
 
 LONGEST_REPLY = 50_000
 """Characters, after any reasoning block."""
+LONGEST_PROBLEM = 1500
+"""Characters of the explanation that goes with a second attempt."""
 
 _MOST_CANDIDATES = 20
 _NUMBER = re.compile(r"(?:[a-z ]+(?::| is)\s*)?\$?(-?\d+(?:\.\d+)?)\s*(?:/\s*10|out of 10|min|mins|minutes?)?\.?")

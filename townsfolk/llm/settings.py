@@ -10,22 +10,22 @@ from townsfolk.errors import BadInput
 from townsfolk.text.validation import Settings
 
 
-def _check_url(url: str) -> str:
+def check_url(url: str, *, example: str = "http://localhost:11434/v1") -> str:
     parts = urlsplit(url.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("should be an address such as http://localhost:11434/v1")
+        raise ValueError(f"should be an address such as {example}")
     if parts.username or parts.password or parts.query:
         raise ValueError("holds a password or a query, which would be recorded; put the key in a variable")
     return url.strip().rstrip("/")
 
 
-def _check_variable(name: str) -> str:
+def check_variable(name: str) -> str:
     if not (name.isidentifier() and name.isupper()):
         raise ValueError("should be the name of a variable, such as TOGETHER_API_KEY, and not the key itself")
     return name
 
 
-Url = Annotated[str, AfterValidator(_check_url)]
+Url = Annotated[str, AfterValidator(check_url)]
 
 
 class Price(Settings):
@@ -40,7 +40,7 @@ class ModelSettings(Settings):
 
     model: str | None = Field(default=None, min_length=1)
     base_url: Url | None = None
-    api_key_env: Annotated[str, AfterValidator(_check_variable)] | None = None
+    api_key_env: Annotated[str, AfterValidator(check_variable)] | None = None
     temperature: float | None = Field(default=None, ge=0, le=2)
     top_p: float | None = Field(default=None, gt=0, le=1)
     seed: int | None = None

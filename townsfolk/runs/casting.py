@@ -1,19 +1,20 @@
 """Making the players that a line-up names."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from townsfolk.agents.agent import Surroundings
 from townsfolk.agents.generative import Character, GenerativePlayer
 from townsfolk.agents.minds import MixedMind, ModelMind
 from townsfolk.agents.questions import Mind
+from townsfolk.agents.remote.player import RemotePlayer
 from townsfolk.agents.rules.mind import RuleMind
 from townsfolk.agents.simple import OutsidePlayer, RandomPlayer, load_player
 from townsfolk.errors import Stopped
 from townsfolk.llm.gateway import Gateway
 from townsfolk.llm.model import LanguageModel
 from townsfolk.memory.embedders import Embedder, LexicalEmbedder, MiniLMEmbedder, RemoteEmbedder
-from townsfolk.runs.lineup import HUMAN, RANDOM, Lineup, is_code
+from townsfolk.runs.lineup import HUMAN, RANDOM, Lineup, is_code, is_remote
 from townsfolk.sim.players import Player
 from townsfolk.text.names import Roster
 
@@ -29,17 +30,28 @@ class Casting:
     """Keeps each seat's agent, so that a change of mind or of settings leaves its memories as they are."""
 
     def __init__(
-        self, lineup: Lineup, gateway: Gateway, stand_in: StandIn | None = None, guests: Guests | None = None
+        self,
+        lineup: Lineup,
+        gateway: Gateway,
+        stand_in: StandIn | None = None,
+        guests: Guests | None = None,
+        *,
+        present: Lineup | None = None,
+        cast: Sequence[str] = (),
     ) -> None:
+        """`present` is the line-up after all of a run's changes, and `cast` stands in for the scenario's."""
         self.lineup = lineup
         """Who is to be seated from now on."""
+        self._present = present or lineup
         self._gateway = gateway
         self._stand_in = stand_in
         self._guests = guests or {}
         self._templates = lineup.templates()
         self._characters: dict[str, Character] = {}
         scenario = lineup.scenario
-        self._surroundings = Surroundings(scenario.clock, Roster(scenario.cast), self._embedder(), scenario.memory)
+        self._surroundings = Surroundings(
+            scenario.clock, Roster(tuple(cast) or scenario.cast), self._embedder(), scenario.memory
+        )
 
     def player(self, seat: str) -> Player:
         name = self.lineup.player(seat)
@@ -47,6 +59,9 @@ class Casting:
             return GenerativePlayer(self.character(seat), self.mind(seat), self.lineup.scenario.agent)
         if name == RANDOM or self._stand_in:
             return RandomPlayer()
+        if is_remote(name):
+            world, clock = self.lineup.world.name, self.lineup.scenario.clock
+            return RemotePlayer(name, self._present.player(seat), world, clock, self._gateway)
         # A person is asked on the engine's thread, where Ctrl-C reaches them.
         summon, needs_io = partial(self._summon, name), is_code(name)
         player = OutsidePlayer(name, self._gateway.answers, summon, needs_io=needs_io)

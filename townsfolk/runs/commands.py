@@ -11,6 +11,7 @@ from pathlib import Path
 from sqlalchemy import update
 
 from townsfolk.agents.human.player import Human
+from townsfolk.agents.remote.player import check_reachable
 from townsfolk.agents.simple import load_player
 from townsfolk.errors import BadInput, Difference, Stopped
 from townsfolk.llm.access import Access
@@ -214,6 +215,8 @@ def check_ready(lineup: Lineup, access: Access, limits: Limits) -> None:
         if is_code(name):
             load_player(name)
     lineup.world.vet(lineup.scenario)
+    for name in lineup.remote_agents():
+        check_reachable(name, lineup.world.name, lineup.scenario.llm.timeout)
 
 
 def _free_name(stem: str) -> Path:

@@ -43,7 +43,8 @@ class Execution:
         self.gateway = Gateway(answers, scenario.llm, access, limits, scenario.fallbacks)
         self._script = script
         self._stages = dict(script.stages())
-        self.casting = Casting(Lineup(scenario, script.world), self.gateway, stand_in, guests)
+        present = self._stages[max(self._stages)]
+        self.casting = Casting(Lineup(scenario, script.world), self.gateway, stand_in, guests, present=present)
         self._loop = BackgroundLoop()
         players = {seat: self.casting.player(seat) for seat in scenario.cast}
         self.simulation = engine(players, clock=scenario.clock, seed=script.seed, store=recorder, loop=self._loop)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from townsfolk.agents.remote.address import PREFIX, AgentAddress
 from townsfolk.agents.templates import Templates
 from townsfolk.errors import BadInput, unknown
 from townsfolk.llm.settings import ModelSettings
@@ -20,6 +21,15 @@ def is_code(player: str) -> bool:
     return player.startswith("python:")
 
 
+def is_remote(player: str) -> bool:
+    return player.startswith(PREFIX)
+
+
+def is_outside(player: str) -> bool:
+    """Whether a run file that names this player needs the user's leave to use it."""
+    return is_code(player) or is_remote(player)
+
+
 class Lineup:
     def __init__(self, scenario: Scenario, world: World[Any]) -> None:
         self.scenario = scenario
@@ -30,7 +40,7 @@ class Lineup:
         return self._given(seat) or (f"model:{llm.model}" if llm.model else RULES)
 
     def has_mind(self, seat: str) -> bool:
-        return self.player(seat) not in (RANDOM, HUMAN, RECORDED) and not is_code(self.player(seat))
+        return self.player(seat) not in (RANDOM, HUMAN, RECORDED) and not is_outside(self.player(seat))
 
     def people(self) -> list[str]:
         return [seat for seat in self.scenario.cast if self.player(seat) == HUMAN]
@@ -66,12 +76,18 @@ class Lineup:
         names = [name for seat in self.scenario.cast for name in (self.player(seat), *self.minds(seat).values())]
         return list(filter(None, map(self.model, dict.fromkeys([*names, self.scenario.memory.embedder or ""]))))
 
+    def remote_agents(self) -> list[str]:
+        return list(filter(is_remote, dict.fromkeys(map(self.player, self.scenario.cast))))
+
+    def makes_calls(self) -> bool:
+        return bool(self.models() or self.remote_agents())
+
     def outside_names(self) -> frozenset[str]:
-        """The endpoints, keys' variables and code that the scenario would reach out to."""
+        """The endpoints, keys' variables, agents and code that the scenario would reach out to."""
         tables = [self.scenario.llm, *self.scenario.players.values()]
         names = [name for table in tables for name in (table.base_url, table.api_key_env) if name]
         players = [*self.scenario.seats.values(), *self.scenario.fixed_seats().values()]
-        return frozenset([*names, *filter(is_code, players), *self.scenario.code()])
+        return frozenset([*names, *filter(is_outside, players), *self.scenario.code()])
 
     def templates(self) -> Templates:
         return _templates(self.world.folder / "prompts", tuple(self.scenario.prompts.items()))
@@ -97,8 +113,10 @@ class Lineup:
             self.templates()
 
     def check_player(self, name: str) -> None:
-        if not is_code(name) and name != RECORDED:
-            self._check_name("player", name, [RULES, RANDOM, HUMAN, "python:module.Class"])
+        if is_remote(name):
+            AgentAddress.of(name)
+        elif not is_code(name) and name != RECORDED:
+            self._check_name("player", name, [RULES, RANDOM, HUMAN, "a2a:URL", "python:module.Class"])
 
     def _given(self, seat: str) -> str | None:
         return self.scenario.fixed_seats().get(seat) or self.scenario.seats.get(seat) or self.scenario.seats.get("*")

@@ -87,7 +87,7 @@ def conduct(design: Design, folder: Folder, means: Means) -> None:
     if not (missing := missing_runs(design, folder, replays=means.replays)):
         return
     for seed, arm in missing:
-        paid_for = folder.record(arm.name, seed).status == "finished" and arm.lineup.models()
+        paid_for = folder.record(arm.name, seed).status == "finished" and arm.lineup.makes_calls()
         if paid_for and not folder.run_file(arm.name, seed).exists():
             raise BadInput(
                 f"{folder.path}: kept no run files, so a new outcome would buy its runs again; choose another folder"
@@ -129,12 +129,12 @@ class _Conduct:
     def do(self, runs: list[_Run]) -> None:
         """Under a budget a seed's arms share what is left, and the next seed waits until all of them are over."""
         limits = self._means.how.limits
-        if limits == Limits(limits.concurrency) or not any(arm.lineup.models() for arm in self._design.arms):
+        if limits == Limits(limits.concurrency) or not any(arm.lineup.makes_calls() for arm in self._design.arms):
             self._wave(runs, limits)
             return
         for _, group in groupby(runs, lambda run: run.seed):
             arms = list(group)
-            paying = sum(bool(run.arm.lineup.models()) for run in arms)
+            paying = sum(run.arm.lineup.makes_calls() for run in arms)
             # One that has used up its share goes on with what the others have left.
             short = self._wave(arms, left_of(limits, self._spent, max(paying, 1)))
             if any(self._wave([run], left_of(limits, self._spent)) for run in short):

@@ -19,7 +19,7 @@ from townsfolk.replays.recorder import Recorder
 from townsfolk.replays.rows import Usage
 from townsfolk.runs import commands, questioning, reading
 from townsfolk.runs.execution import Execution
-from townsfolk.runs.lineup import Lineup, is_code
+from townsfolk.runs.lineup import Lineup, is_outside
 from townsfolk.runs.scenarios import Options, checked
 from townsfolk.runs.script import CONNECTION, Script
 from townsfolk.studies.design import flattened
@@ -162,7 +162,7 @@ def _carry_out(path: Path, job: Job) -> Record:
 def _needs_no_file(job: Job, lineup: Lineup) -> bool:
     """Whether nothing is to be read from it, and nothing in it would have been paid for."""
     read = job.keep or job.scored or job.survey or not all(each.metric for each in job.outcomes.values())
-    return not (read or lineup.models() or any(is_code(lineup.player(seat)) for seat in lineup.scenario.cast))
+    return not (read or lineup.models() or any(is_outside(lineup.player(seat)) for seat in lineup.scenario.cast))
 
 
 def _in_memory(script: Script) -> Record:

@@ -1,0 +1,184 @@
+"""The line to one remote agent, through the A2A SDK. Each method is one try."""
+
+import asyncio
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from a2a.client import A2ACardResolver, Client, ClientConfig, ClientFactory
+from a2a.helpers import get_data_parts, get_text_parts, new_data_part, new_text_part
+from a2a.types import CancelTaskRequest, GetTaskRequest, Message, Part, Role, SendMessageRequest, Task, TaskState
+from a2a.utils import errors
+from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH, TransportProtocol
+
+from townsfolk.agents.remote.address import AgentAddress, token_in
+from townsfolk.agents.remote.replies import Outage, Reply
+from townsfolk.agents.remote.transport import TooLarge, Transport, Trouble
+from townsfolk.agents.remote.views import FINAL, SKILL, View, with_whole_numbers
+from townsfolk.errors import Stopped
+from townsfolk.llm.failures import Failure, redacted
+from townsfolk.text.words import one_line
+
+_BINDINGS: list[str] = [TransportProtocol.JSONRPC, TransportProtocol.HTTP_JSON]
+_UNDER_WAY = (TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING, TaskState.TASK_STATE_UNSPECIFIED)
+_REJECTIONS = (
+    errors.ContentTypeNotSupportedError,
+    errors.ExtensionSupportRequiredError,
+    errors.InvalidParamsError,
+    errors.InvalidRequestError,
+    errors.MethodNotFoundError,
+    errors.TaskNotFoundError,
+    errors.UnsupportedOperationError,
+    errors.VersionNotSupportedError,
+)
+_GATEWAY_ERRORS = (502, 503)
+_SECONDS_TO_CANCEL = 2.0
+
+
+class Line:
+    """Its methods raise `Outage` for what may pass, and `Stopped` for what will not."""
+
+    def __init__(self, address: AgentAddress, world: str) -> None:
+        self.address = address
+        self.in_flight = 0
+        self.reached = False
+        self._world = world
+        self._token = token_in(address.variable)
+        self._http = Transport(address.url, self._token)
+        self._client: Client | None = None
+        self._takes_data = True
+
+    async def connect(self) -> Client:
+        """Find the agent by its card."""
+        if self._client is None:
+            base = self.address.url.removesuffix(AGENT_CARD_WELL_KNOWN_PATH)
+            try:
+                with self._troubles():
+                    card = await A2ACardResolver(self._http, base).get_agent_card()
+            except TooLarge:
+                raise self.stop("has no usable Agent Card", "it is far too long", "check the URL") from None
+            worlds = [skill.id.removeprefix(SKILL) for skill in card.skills if skill.id.startswith(SKILL)]
+            if worlds and self._world not in worlds:
+                mend = "serve this run's scenario, as in townsfolk serve SCENARIO"
+                raise self.stop(f"does not play {self._world}", f"it plays {', '.join(worlds)}", mend)
+            config = ClientConfig(streaming=False, httpx_client=self._http, supported_protocol_bindings=_BINDINGS)
+            try:
+                for interface in card.supported_interfaces:
+                    if interface.protocol_binding in _BINDINGS:
+                        interface.url = self.address.endpoint(interface.url)
+                self._client = ClientFactory(config).create(card)
+            except ValueError as error:
+                raise self.stop("has no usable Agent Card", str(error), "it must offer JSONRPC or HTTP+JSON") from None
+            self.reached = True
+        return self._client
+
+    async def send(self, view: View, *, message: str, context: str, task: str) -> Reply:
+        try:
+            return await self._send(view, message, context, task)
+        except _TextOnly:
+            self._takes_data = False
+            return await self._send(view, message, context, task)
+
+    async def poll(self, task: str) -> Reply:
+        client = await self.connect()
+        try:
+            with self._troubles(task=task):
+                return self._of_task(await client.get_task(GetTaskRequest(id=task, history_length=1)))
+        except TooLarge:
+            return Reply("too_long")
+
+    async def cancel(self, task: str) -> None:
+        """A courtesy, so it may fail."""
+        with suppress(Outage, Stopped, TooLarge, TimeoutError), self._troubles():
+            async with asyncio.timeout(_SECONDS_TO_CANCEL):
+                await (await self.connect()).cancel_task(CancelTaskRequest(id=task))
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    def stop(self, what: str, cause: object, mend: str) -> Stopped:
+        return Stopped(f"{self.address.url} {what} ({one_line(redacted(str(cause), self._token))[:400]}); {mend}")
+
+    async def _send(self, view: View, message: str, context: str, task: str) -> Reply:
+        client = await self.connect()
+        parts = [new_text_part(view.as_text())]
+        parts += [new_data_part(view.as_data(), "application/json")] if self._takes_data else []
+        request = SendMessageRequest(
+            message=Message(role=Role.ROLE_USER, message_id=message, context_id=context, task_id=task, parts=parts)
+        )
+        request.configuration.history_length = 1
+        try:
+            with self._troubles(task=task, with_data=self._takes_data):
+                (response,) = [each async for each in client.send_message(request)]
+                if response.HasField("task"):
+                    return self._of_task(response.task)
+                return Reply("answered", self._texts(response.message.parts), response.message.context_id)
+        except TooLarge:
+            return Reply("too_long")
+
+    def _of_task(self, task: Task) -> Reply:
+        state, status = task.status.state, self._texts(task.status.message.parts)
+        if state in _UNDER_WAY:
+            return Reply("working", (), task.context_id, task.id)
+        if state == TaskState.TASK_STATE_AUTH_REQUIRED:
+            raise self.stop("wants credentials", " ".join(status) or "auth-required", f"set {self.address.variable}")
+        # A task that goes on from ask to ask still holds its earlier answers, so only its newest artifact counts.
+        made = self._texts(task.artifacts[-1].parts) if task.artifacts else ()
+        if state == TaskState.TASK_STATE_INPUT_REQUIRED:
+            return Reply("answered", status or made, task.context_id, task.id)
+        if state == TaskState.TASK_STATE_COMPLETED:
+            said = [self._texts(each.parts) for each in task.history[-1:] if each.role == Role.ROLE_AGENT]
+            return Reply("answered", (*made, *status) or next(iter(said), ()), task.context_id)
+        name = TaskState.Name(state).removeprefix("TASK_STATE_").lower()
+        return Reply("refused", (": ".join([name, *status[:1]]),), task.context_id)
+
+    def _texts(self, parts: Sequence[Part]) -> tuple[str, ...]:
+        data = [
+            json.dumps(with_whole_numbers(each), ensure_ascii=False, sort_keys=True) for each in get_data_parts(parts)
+        ]
+        return tuple(redacted(text, self._token) for text in (*data, "".join(get_text_parts(parts))) if text)
+
+    @contextmanager
+    def _troubles(self, *, task: str = "", with_data: bool = False) -> Iterator[None]:
+        self.in_flight += 1
+        try:
+            yield
+        except (Outage, Stopped, TooLarge, TimeoutError):
+            raise
+        except Trouble as trouble:
+            raise self._of_trouble(trouble, task, with_data) from None
+        except _REJECTIONS as error:
+            if with_data and isinstance(error, errors.ContentTypeNotSupportedError):
+                raise _TextOnly from None
+            if task:
+                raise Outage(Failure(None, str(error)), restarted=True) from None
+            raise self.stop("rejected the request", error, "check what the agent can play") from None
+        except Exception as error:
+            # The SDK lets the errors of its parsers through, and a stranger's reply can provoke any of them.
+            if isinstance(error, errors.A2AError) and isinstance(error.data, dict) and error.data.get(FINAL):
+                raise self.stop("has stopped playing", error, "mend that where it is served") from None
+            raise Outage(Failure(None, str(error) or type(error).__name__)) from None
+        finally:
+            self.in_flight -= 1
+
+    def _of_trouble(self, trouble: Trouble, task: str, with_data: bool) -> Exception:
+        failure, status = trouble.failure, trouble.failure.status or 0
+        if status in (401, 403):
+            if trouble.elsewhere:
+                return self.stop("is at another origin, which wants a token", failure, "seat the URL in its card")
+            return self.stop(
+                "refused the token" if self._token else "wants a token", failure, f"set {self.address.variable}"
+            )
+        if 300 <= status < 400:
+            return self.stop("redirects elsewhere", failure, "seat that URL, if you trust it")
+        if status == 415 and with_data:
+            return _TextOnly()
+        if failure.in_transit or task:
+            return Outage(failure, restarted=not status or status in _GATEWAY_ERRORS or not failure.in_transit)
+        if self._client is None:
+            return self.stop(f"has no Agent Card at {AGENT_CARD_WELL_KNOWN_PATH}", failure, "check the URL")
+        return self.stop("rejected the request", failure, "check what the agent can play")
+
+
+class _TextOnly(Exception):
+    """The agent takes no data part."""
