@@ -23,7 +23,7 @@ from townsfolk.text.words import listed
 
 Observation = dict[str, NDArray[Any]]
 
-_RENDER_MODES = ["ansi"]
+_RENDER_MODES = ["ansi", "human"]
 _IDLE: Mapping[int, None] = {0: None}
 """The one turn of a game that was over before any learner was asked: PettingZoo lets none end in `reset`."""
 
@@ -59,6 +59,7 @@ class Environment(AECEnv, EzPickle):  # type: ignore[misc]
         self._seeds = Random()
         self._episode: Episode | None = None
         self._idle = False
+        self._printed = 0
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[self._learner(agent)]
@@ -82,6 +83,7 @@ class Environment(AECEnv, EzPickle):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {seat: {} for seat in self.agents}
+        self._printed = 0
         self._advance()
         self._idle = episode.over
 
@@ -122,15 +124,21 @@ class Environment(AECEnv, EzPickle):  # type: ignore[misc]
         return dict(_IDLE) if self._idle and agent == self.agent_selection else {}
 
     def render(self) -> str | None:
-        """The game so far, secrets and all, each with who was told it."""
+        """The game so far, with each secret and who was told it. For a human, what is new is printed."""
         if self.render_mode is None:
             warnings.warn('nothing is rendered; make the environment with render_mode="ansi"', stacklevel=2)
             return None
-        everyone = len(self._lineup.scenario.cast)
-        return "\n".join(
+        everyone, events = len(self._lineup.scenario.cast), self._playing().transcript.events
+        text = "\n".join(
             f"[to {listed(audience) or 'nobody'}] " * (len(audience) < everyone) + event.describe()
-            for _, event, audience in self._playing().transcript.events
+            for _, event, audience in events[self._printed :]
         )
+        if self.render_mode == "ansi":
+            return text
+        self._printed = len(events)
+        if text:
+            print(text)
+        return None
 
     def close(self) -> None:
         episode, self._episode = self._episode, None
@@ -146,6 +154,8 @@ class Environment(AECEnv, EzPickle):  # type: ignore[misc]
             self.close()
             raise
         self.agent_selection: str = episode.decisions[0].pending.turn.seat if episode.decisions else self.agents[0]
+        if self.render_mode == "human":
+            self.render()
 
     def _playing(self) -> Episode:
         if self._episode is None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+from townsfolk.errors import BadInput
 from townsfolk.text.extras import require
 
 if TYPE_CHECKING:
@@ -27,6 +28,9 @@ def env(
 
     from townsfolk.runs.environment import Environment
 
+    for name, table in (("settings", settings), ("seats", seats)):
+        if not (table is None or (isinstance(table, Mapping) and all(isinstance(key, str) for key in table))):
+            raise BadInput(f"{name} must be a dictionary whose keys are names, not {table!r:.60}")
     # The environment keeps its arguments, to be copied by them.
     names = list(learners) if isinstance(learners, Iterable) and not isinstance(learners, str) else learners
     return OrderEnforcingWrapper(
