@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -45,6 +45,8 @@ class Invocation:
     progress: bool = False
     guests: Guests = field(default_factory=lambda: {HUMAN: Human})
     pause_at: int | None = None
+    checks_agents: bool = True
+    """Off in a study's runs, where an agent that has gone down stops a run and is no bad input."""
 
     def access(self, recorded: Lineup | None, wanted: Lineup) -> Access:
         """The user has named what they allow, what they typed, and whatever the run file did not already hold."""
@@ -97,6 +99,8 @@ def new_file(script: Script, out: Path | None, how: Invocation) -> Iterator[tupl
     lineup = Lineup(script.scenario, script.world)
     access = how.access(None, lineup)
     check_ready(lineup, access, how.limits)
+    if how.checks_agents:
+        check_agents(lineup)
     with closing(Writer(out or _free_name(script.name))) as writer:
         with writer.creating(script.header(), script.scenario.model_dump(mode="json"), force=how.force):
             pass
@@ -114,6 +118,7 @@ def resume(path: Path, how: Invocation) -> Outcome:
             if script != recorded:
                 raise BadInput(f"{path} is finished, so nothing is left to change; extend it, or fork it")
             return path, None
+        check_agents(script.lineup_at(), known=recorded.lineup_at().outside_names())
         header = replay.header.model_copy(update={"players": script.players()})
 
         def amend() -> None:
@@ -135,6 +140,7 @@ def fork(path: Path, at: Time, out: Path | None, tell: Mapping[str, str], how: I
     if script.changes != recorded.changes and tick == script.scenario.horizon:
         raise BadInput(f"the run ends at that very time; fork earlier, or extend it with --set {script.world.length}=N")
     access = how.access(recorded.lineup_at(tick), script.lineup_at(tick))
+    check_agents(script.lineup_at(tick), known=recorded.lineup_at(tick).outside_names())
     out = out or _free_name(f"{path.stem}-fork")
     if out.exists() and out.samefile(path):
         raise BadInput(f"{out}: a fork cannot take its parent's place; choose another name")
@@ -215,8 +221,13 @@ def check_ready(lineup: Lineup, access: Access, limits: Limits) -> None:
         if is_code(name):
             load_player(name)
     lineup.world.vet(lineup.scenario)
+
+
+def check_agents(lineup: Lineup, known: Collection[str] = ()) -> None:
+    """A remote agent that cannot be found is refused before it is written into a file, unless it is `known`."""
     for name in lineup.remote_agents():
-        check_reachable(name, lineup.world.name, lineup.scenario.llm.timeout)
+        if name not in known:
+            check_reachable(name, lineup.world.name)
 
 
 def _free_name(stem: str) -> Path:

@@ -23,8 +23,8 @@ from townsfolk.sim.streams import seat_seed
 
 MOST_GAMES = 500
 IDLE_SECONDS = 3600.0
-LONGEST_HISTORY = 50_000_000
-"""Characters of one game's events."""
+MOST_CHARACTERS = 200_000_000
+"""Of what all the games together have been sent."""
 
 
 class Answer(NamedTuple):
@@ -96,11 +96,12 @@ class Games:
                 raise BadInput("this ask is older than the last one; begin a new context")
             return game.last_answer
         known = game.events - view.since
-        size = game.size + sum(len(each.model_dump_json()) for each in view.events[known:])
-        if size > LONGEST_HISTORY:
-            raise BadInput(f"a game's history may have {LONGEST_HISTORY:,} characters; play a shorter one")
+        game.size += len(view.model_dump_json())
+        while sum(each.size for each in self._games.values()) > MOST_CHARACTERS:
+            if not self._drop_oldest():
+                raise Stopped(f"its games hold more than {MOST_CHARACTERS:,} characters")
         game.player.observe(events[known:], Journal())
-        game.events, game.size = game.events + len(events[known:]), size
+        game.events += len(events[known:])
         if view.ask is None or ask is None:
             return Answer({})
         game.last_answer = await self._act(game, view.ask, ask)
@@ -141,13 +142,16 @@ class Games:
         cast = cast or self.lineup.scenario.cast
         if seat not in cast and self.lineup.has_mind(seat):
             raise BadInput(f"the served scenario has {unknown('seat', seat[:60], cast)}")
-        if len(self._games) >= MOST_GAMES:
-            if (oldest := next((key for key, game in self._games.items() if not game.lock.locked()), None)) is None:
-                raise Busy
-            del self._games[oldest]
+        if len(self._games) >= MOST_GAMES and not self._drop_oldest():
+            raise Busy
         seed = secrets.randbits(63) if self._seed is None else self._seed
         player = Casting(self.lineup, self._gateway, cast=cast).player(seat)
         self._games[context] = _Game(seat, seat_seed(seed, seat), player)
+
+    def _drop_oldest(self) -> bool:
+        if oldest := next((key for key, game in self._games.items() if not game.lock.locked()), None):
+            del self._games[oldest]
+        return oldest is not None
 
     def _drop_idle(self) -> None:
         since = time.monotonic() - IDLE_SECONDS

@@ -77,7 +77,7 @@ def folder_for(given: File, out: File | None, kind: str = "study") -> Folder:
 
 def carry_out(planned: Design, folder: Folder, means: conduct.Means, kind: type[S]) -> S:
     """The tables are written however it ends."""
-    conduct.check(planned, means)
+    conduct.check(planned, folder, means)
     with folder.opened(planned, force=means.how.force):
         try:
             conduct.conduct(planned, folder, means)

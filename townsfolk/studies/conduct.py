@@ -73,12 +73,17 @@ def estimate(design: Design, folder: Folder, *, progress: bool) -> list[Usage]:
     return [Usage.total(purpose, parts) for purpose, parts in sorted(usage.items())]
 
 
-def check(design: Design, means: Means) -> None:
+def check(design: Design, folder: Folder, means: Means) -> None:
     if means.workers is not None and (means.workers < 1 or means.scheduler):
         raise BadInput("give either 1 or more workers, or a scheduler, which has its own")
+    found: set[str] = set()
     # A cluster's workers have their own keys and code.
     for arm in () if means.scheduler else design.arms:
         commands.check_ready(arm.lineup, means.how.access(None, arm.lineup), means.how.limits)
+        # A study that is there already may need nothing more from its agents.
+        if not folder.path.exists():
+            commands.check_agents(arm.lineup, known=found)
+            found.update(arm.lineup.remote_agents())
 
 
 def conduct(design: Design, folder: Folder, means: Means) -> None:

@@ -131,7 +131,9 @@ def _carry_out(path: Path, job: Job) -> Record:
     if not path.exists() and _needs_no_file(job, Lineup(script.scenario, world)):
         return _in_memory(script)
     # The scenario is the user's own word, though the file that is resumed may not be.
-    how = commands.Invocation(Options(), job.limits, Lineup(script.scenario, world).outside_names(), guests={})
+    how = commands.Invocation(
+        Options(), job.limits, Lineup(script.scenario, world).outside_names(), guests={}, checks_agents=False
+    )
     connection = {key: value for key, value in flattened(job.scenario).items() if CONNECTION.match(key)}
     again, reason = replace(how, options=Options(connection)), None
     if not path.exists():

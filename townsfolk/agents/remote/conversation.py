@@ -6,7 +6,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 from uuid import uuid4, uuid5
 
-from townsfolk.agents.remote.replies import Outage, Reply
+from townsfolk.agents.remote.replies import Outage, Rejected, Reply
 from townsfolk.agents.remote.views import AskView, EventView, View
 from townsfolk.llm.endpoint import back_off
 from townsfolk.llm.failures import Failure
@@ -37,9 +37,16 @@ class Conversation:
 
     async def put(self, ask: AskView, history: Sequence[EventView], patience: ModelSettings) -> tuple[View, Reply]:
         """The view that carried the ask, and the agent's reply. Raises `Stopped` once the retries are spent."""
+        anew = False
         for failures in count():
             try:
                 return await self._deliver(ask, history, patience.timeout)
+            except Rejected as rejection:
+                if anew:
+                    raise self._line.stop("rejected the request", rejection, "check what it can play") from None
+                # Some agents take only a context that they have named themselves, and still know.
+                self._context, self._sent, anew = "", 0, True
+                continue
             except Outage as outage:
                 failure = outage.failure
                 if outage.restarted:

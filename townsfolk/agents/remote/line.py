@@ -12,7 +12,7 @@ from a2a.utils import errors
 from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH, TransportProtocol
 
 from townsfolk.agents.remote.address import AgentAddress, token_in
-from townsfolk.agents.remote.replies import Outage, Reply
+from townsfolk.agents.remote.replies import Outage, Rejected, Reply
 from townsfolk.agents.remote.transport import TooLarge, Transport, Trouble
 from townsfolk.agents.remote.views import FINAL, SKILL, View, with_whole_numbers
 from townsfolk.errors import Stopped
@@ -36,7 +36,7 @@ _SECONDS_TO_CANCEL = 2.0
 
 
 class Line:
-    """Its methods raise `Outage` for what may pass, and `Stopped` for what will not."""
+    """Its methods raise `Outage` for what may pass, and `Rejected` or `Stopped` for what will not."""
 
     def __init__(self, address: AgentAddress, world: str) -> None:
         self.address = address
@@ -89,7 +89,7 @@ class Line:
 
     async def cancel(self, task: str) -> None:
         """A courtesy, so it may fail."""
-        with suppress(Outage, Stopped, TooLarge, TimeoutError), self._troubles():
+        with suppress(Outage, Rejected, Stopped, TooLarge, TimeoutError), self._troubles():
             async with asyncio.timeout(_SECONDS_TO_CANCEL):
                 await (await self.connect()).cancel_task(CancelTaskRequest(id=task))
 
@@ -143,7 +143,7 @@ class Line:
         self.in_flight += 1
         try:
             yield
-        except (Outage, Stopped, TooLarge, TimeoutError):
+        except (Outage, Rejected, Stopped, TooLarge, TimeoutError):
             raise
         except Trouble as trouble:
             raise self._of_trouble(trouble, task, with_data) from None
@@ -152,7 +152,7 @@ class Line:
                 raise _TextOnly from None
             if task:
                 raise Outage(Failure(None, str(error)), restarted=True) from None
-            raise self.stop("rejected the request", error, "check what the agent can play") from None
+            raise Rejected(error) from None
         except Exception as error:
             # The SDK lets the errors of its parsers through, and a stranger's reply can provoke any of them.
             if isinstance(error, errors.A2AError) and isinstance(error.data, dict) and error.data.get(FINAL):
@@ -177,7 +177,7 @@ class Line:
             return Outage(failure, restarted=not status or status in _GATEWAY_ERRORS or not failure.in_transit)
         if self._client is None:
             return self.stop(f"has no Agent Card at {AGENT_CARD_WELL_KNOWN_PATH}", failure, "check the URL")
-        return self.stop("rejected the request", failure, "check what the agent can play")
+        return Rejected(failure)
 
 
 class _TextOnly(Exception):

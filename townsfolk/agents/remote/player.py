@@ -28,7 +28,7 @@ from townsfolk.sim.records import Call, CallKey, Journal
 if TYPE_CHECKING:
     from townsfolk.agents.remote.line import Line
 
-_SECONDS_FOR_A_CARD = 20.0
+_SECONDS_FOR_A_CARD = 10.0
 
 
 class RemotePlayer(Player):
@@ -103,12 +103,12 @@ class RemotePlayer(Player):
 
     def _note(self, problem: str | None, live: bool) -> None:
         if live:
-            self._gateway.note(problem, to=self._present, mend="mend the agent")
+            self._gateway.note(problem, to="a remote agent", mend=f"mend {self._present}")
 
 
-def check_reachable(name: str, world: str, timeout: float) -> None:
+def check_reachable(name: str, world: str) -> None:
     """Raise `BadInput` unless there is an agent's card at the address."""
-    line, seconds = _line(name, world), min(timeout, _SECONDS_FOR_A_CARD)
+    line, seconds = _line(name, world), _SECONDS_FOR_A_CARD
 
     async def look() -> None:
         try:

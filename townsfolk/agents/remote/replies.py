@@ -27,6 +27,10 @@ class Reply:
         return any(_RESEND.fullmatch("".join(text.split())) for text in self.texts)
 
 
+class Rejected(Exception):
+    """The agent would not take the request at all."""
+
+
 class Outage(Exception):
     """No reply, for now. With `restarted`, the agent may have lost what it was sent before."""
 
