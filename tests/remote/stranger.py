@@ -27,10 +27,10 @@ def message(content, **fields):
     return {"message": {"messageId": "m", "role": "ROLE_AGENT", "parts": parts(content), **fields}}
 
 
-def task(state, *, says=None, artifact=None):
+def task(state, *, says=None, artifacts=()):
     status = {"state": f"TASK_STATE_{state}", **(message(says) if says else {})}
-    artifacts = [{"artifactId": "a", "parts": parts(artifact)}] if artifact else []
-    return {"task": {"id": "t", "status": status, "artifacts": artifacts}}
+    made = [{"artifactId": str(at), "parts": parts(each)} for at, each in enumerate(artifacts)]
+    return {"task": {"id": "t", "status": status, "artifacts": made}}
 
 
 def error(code, words):
@@ -47,6 +47,7 @@ class Stranger(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.reply, self.poll = reply, poll
         self.url = self.endpoint = f"http://127.0.0.1:{self.server_port}"
+        self.modes = ["text/plain", "application/json"]
         self.player = f"a2a:{self.url}"
         self.messages, self.views, self.methods, self.bodies, self.tokens = [], [], [], [], set()
 
@@ -77,8 +78,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         interface = {"url": self.server.endpoint, "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}
+        card = {"name": "A", "supportedInterfaces": [interface], "defaultInputModes": self.server.modes}
         found = self.path == "/.well-known/agent-card.json"
-        self._send(Http(200, json.dumps({"name": "A", "supportedInterfaces": [interface]})) if found else Http(404))
+        self._send(Http(200, json.dumps(card)) if found else Http(404))
 
     def do_POST(self):
         self.server.bodies.append(self.rfile.read(int(self.headers["Content-Length"])).decode())

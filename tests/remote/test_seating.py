@@ -55,6 +55,7 @@ def test_an_agent_is_sent_its_seats_events_once_each_and_nothing_else():
     assert tf.verify(run.path).digest == run.digest
 
 
+@slow
 def test_what_an_agent_is_first_sent_does_not_depend_on_who_the_wolf_is():
     with Stranger() as first, Stranger() as second:
         play(first.player, max_calls=1)
@@ -66,14 +67,14 @@ def test_what_an_agent_is_first_sent_does_not_depend_on_who_the_wolf_is():
     "shape",
     [
         lambda answer: message(f"Here you are:\n```json\n{json.dumps(answer)}\n```"),
-        pytest.param(lambda answer: task("COMPLETED", artifact=answer, says="Done."), marks=slow),
-        pytest.param(lambda answer: task("COMPLETED", artifact="My notes.", says=json.dumps(answer)), marks=slow),
+        pytest.param(lambda answer: task("COMPLETED", artifacts=[answer, "My notes."], says="Done."), marks=slow),
+        pytest.param(lambda answer: task("COMPLETED", artifacts=["My notes."], says=json.dumps(answer)), marks=slow),
         pytest.param(lambda answer: task("INPUT_REQUIRED", says=answer), marks=slow),
-        lambda answer: task("WORKING"),
+        pytest.param(lambda answer: task("WORKING"), marks=slow),
     ],
 )
 def test_an_answer_is_found_in_any_shape(shape):
-    with Stranger(lambda view: shape(legal(view)), lambda view: task("COMPLETED", artifact=legal(view))) as agent:
+    with Stranger(lambda view: shape(legal(view)), lambda view: task("COMPLETED", artifacts=[legal(view)])) as agent:
         run = play(agent.player)
     assert (run.status, run.summary()["fallbacks"]) == ("finished", 0)
     assert any("Alma" in text and "Good evening." in text for text in told(run))
@@ -85,11 +86,11 @@ def test_an_answer_is_found_in_any_shape(shape):
     ("reply", "problem"),
     [
         (message({"target": "Zed"}), "'Zed' is not an option"),
-        (task("FAILED", says='{"target": "Bruno"}'), "not completed (failed"),
+        pytest.param(task("FAILED", says='{"target": "Bruno"}'), "not completed (failed", marks=slow),
         pytest.param(task("REJECTED"), "not completed (rejected", marks=slow),
         pytest.param(task("CANCELED"), "not completed (canceled", marks=slow),
         pytest.param(task("COMPLETED"), "it was empty", marks=slow),
-        (message("x" * 4_100_000), "far too long"),
+        pytest.param(message("x" * 4_100_000), "far too long", marks=slow),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
@@ -103,6 +104,16 @@ def test_a_bad_answer_is_explained_twice_and_then_falls_back(reply, problem):
     assert tf.verify(run.path).digest == run.digest
 
 
+@slow
+def test_an_agent_that_takes_only_text_is_sent_only_text():
+    refusal = error(-32005, "text only")
+    with Stranger(lambda view: refusal if view else message('{"target": "Clara", "words": "Hello."}')) as agent:
+        agent.modes = ["text/plain"]
+        run = play(agent.player)
+    assert [len(each["parts"]) for each in agent.messages[:3]] == [2, 1, 1]
+    assert "The seer's check shows that Clara is no werewolf." in told(run)
+
+
 def test_nothing_but_nonsense_stops_the_run_and_is_never_spoken():
     with Stranger(lambda view: message("Bananas!")) as agent:
         run = play(agent.player, {"fallbacks.window": 4}, seat="*")
@@ -110,6 +121,7 @@ def test_nothing_but_nonsense_stops_the_run_and_is_never_spoken():
     assert not run.events.text.str.contains("Bananas").any()
 
 
+@slow
 def test_a_slow_agent_is_asked_again_with_the_same_message_and_then_the_run_stops():
     with Stranger(lambda view: time.sleep(3)) as agent:
         run = play(agent.player, {"llm.timeout": 0.4, "llm.retries": 1})

@@ -13,6 +13,7 @@ import pytest
 import townsfolk as tf
 from tests.remote.games import SEED, play, quietly, serving
 from tests.support.runs import command
+from tests.support.server import completion, error
 from townsfolk.errors import BadInput
 from townsfolk.runs import serving_games
 from townsfolk.worlds.werewolf.actions import PackTalk
@@ -159,7 +160,7 @@ def test_a_token_is_needed_once_it_is_set(http, monkeypatch):
     with serving(player="random") as url:
         for given in ("", "Bearer wrong", TOKEN, f"Bearer {TOKEN}x"):
             assert http.post(url, json=request("a", ""), headers={"Authorization": given}).status_code == 401
-        assert play(f"a2a:{url}").status == "finished"
+        assert play(f"a2a:{url}", max_calls=1).summary()["calls"] == 1
 
 
 @slow
@@ -169,6 +170,26 @@ def test_a_served_model_keeps_to_one_budget_for_all_games(server):
         runs = [play(f"a2a:{url}") for _ in range(2)]
     assert all("the budget of 3 calls is spent" in run.reason for run in runs)
     assert len(server.requests) == 3
+
+
+@slow
+def test_an_outage_of_a_served_model_stops_its_caller_and_not_the_server(server):
+    server.fault = lambda body, number: error(500, "Down for repairs.") if number > 2 else None
+    settings = {"memory.embedder": "lexical", "days": 0.05}
+    with serving("town-small", "model:actor", base_url=server.url, settings=settings) as url:
+        run = quietly(tf.run, "town-small", settings=settings, seats={"Odile Ferrant": f"a2a:{url}"})
+        assert "Down for repairs." in run.reason
+        server.fault = None
+        run = tf.resume(run.path, allow=[url])
+    assert (run.status, run.summary()["fallbacks"]) == ("finished", 0)
+
+
+@slow
+def test_a_served_model_that_finds_no_answer_is_a_fallback_for_its_caller_at_no_extra_cost(server):
+    server.fault = lambda body, number: completion("Bananas!")
+    with serving(player="model:actor", base_url=server.url, settings={"memory.embedder": "lexical"}) as url:
+        run = play(f"a2a:{url}", max_calls=3)
+    assert (run.summary()["fallbacks"], len(server.requests)) == (1, 3)
 
 
 @slow

@@ -40,7 +40,7 @@ class Failure:
         return cls(status, message, _seconds(retry_after), is_html)
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [str(self.status or ""), self.message]))
+        return " ".join(filter(None, [str(self.status or ""), self.message.removeprefix(f"{self.status} ")]))
 
     @property
     def no_credit(self) -> bool:

@@ -95,6 +95,9 @@ class Games:
             if asked < game.last_ask:
                 raise BadInput("this ask is older than the last one; begin a new context")
             return game.last_answer
+        if view.ask and view.ask.number == game.last_ask[0] and game.last_answer.refusal:
+            # The player has had its attempts, and more would be paid for.
+            return game.last_answer
         known = game.events - view.since
         game.size += len(view.model_dump_json())
         while sum(each.size for each in self._games.values()) > MOST_CHARACTERS:

@@ -20,6 +20,7 @@ from townsfolk.llm.failures import Failure, redacted
 from townsfolk.text.words import one_line
 
 _BINDINGS: list[str] = [TransportProtocol.JSONRPC, TransportProtocol.HTTP_JSON]
+_JSON = "application/json"
 _UNDER_WAY = (TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING, TaskState.TASK_STATE_UNSPECIFIED)
 _REJECTIONS = (
     errors.ContentTypeNotSupportedError,
@@ -32,6 +33,7 @@ _REJECTIONS = (
     errors.VersionNotSupportedError,
 )
 _GATEWAY_ERRORS = (502, 503)
+_MOST_ARTIFACTS = 5
 _SECONDS_TO_CANCEL = 2.0
 
 
@@ -46,7 +48,8 @@ class Line:
         self._token = token_in(address.variable)
         self._http = Transport(address.url, self._token)
         self._client: Client | None = None
-        self._takes_data = True
+        self._offers_data = self._takes_data = True
+        self._continued: set[str] = set()
 
     async def connect(self) -> Client:
         """Find the agent by its card."""
@@ -69,15 +72,25 @@ class Line:
                 self._client = ClientFactory(config).create(card)
             except ValueError as error:
                 raise self.stop("has no usable Agent Card", str(error), "it must offer JSONRPC or HTTP+JSON") from None
-            self.reached = True
+            self.reached, self._offers_data = True, _JSON in card.default_input_modes
         return self._client
 
     async def send(self, view: View, *, message: str, context: str, task: str) -> Reply:
-        try:
-            return await self._send(view, message, context, task)
-        except _TextOnly:
-            self._takes_data = False
-            return await self._send(view, message, context, task)
+        """Many cards offer text alone though their agents take data too, so that is tried first."""
+        client = await self.connect()
+        sent = Message(role=Role.ROLE_USER, message_id=message, context_id=context, task_id=task)
+        sent.parts.append(new_text_part(view.as_text()))
+        if self._takes_data:
+            sent.parts.append(new_data_part(view.as_data(), _JSON))
+            try:
+                return await self._send(client, sent)
+            except Rejected:
+                if self._offers_data:
+                    raise
+            del sent.parts[-1]
+        reply = await self._send(client, sent)
+        self._takes_data = False
+        return reply
 
     async def poll(self, task: str) -> Reply:
         client = await self.connect()
@@ -99,16 +112,11 @@ class Line:
     def stop(self, what: str, cause: object, mend: str) -> Stopped:
         return Stopped(f"{self.address.url} {what} ({one_line(redacted(str(cause), self._token))[:400]}); {mend}")
 
-    async def _send(self, view: View, message: str, context: str, task: str) -> Reply:
-        client = await self.connect()
-        parts = [new_text_part(view.as_text())]
-        parts += [new_data_part(view.as_data(), "application/json")] if self._takes_data else []
-        request = SendMessageRequest(
-            message=Message(role=Role.ROLE_USER, message_id=message, context_id=context, task_id=task, parts=parts)
-        )
+    async def _send(self, client: Client, message: Message) -> Reply:
+        request = SendMessageRequest(message=message)
         request.configuration.history_length = 1
         try:
-            with self._troubles(task=task, with_data=self._takes_data):
+            with self._troubles(task=message.task_id):
                 (response,) = [each async for each in client.send_message(request)]
                 if response.HasField("task"):
                     return self._of_task(response.task)
@@ -123,8 +131,10 @@ class Line:
         if state == TaskState.TASK_STATE_AUTH_REQUIRED:
             raise self.stop("wants credentials", " ".join(status) or "auth-required", f"set {self.address.variable}")
         # A task that goes on from ask to ask still holds its earlier answers, so only its newest artifact counts.
-        made = self._texts(task.artifacts[-1].parts) if task.artifacts else ()
+        newest = task.artifacts[-1:] if task.id in self._continued else task.artifacts[-_MOST_ARTIFACTS:]
+        made = tuple(text for artifact in reversed(newest) for text in self._texts(artifact.parts))
         if state == TaskState.TASK_STATE_INPUT_REQUIRED:
+            self._continued.add(task.id)
             return Reply("answered", status or made, task.context_id, task.id)
         if state == TaskState.TASK_STATE_COMPLETED:
             said = [self._texts(each.parts) for each in task.history[-1:] if each.role == Role.ROLE_AGENT]
@@ -139,17 +149,15 @@ class Line:
         return tuple(redacted(text, self._token) for text in (*data, "".join(get_text_parts(parts))) if text)
 
     @contextmanager
-    def _troubles(self, *, task: str = "", with_data: bool = False) -> Iterator[None]:
+    def _troubles(self, *, task: str = "") -> Iterator[None]:
         self.in_flight += 1
         try:
             yield
         except (Outage, Rejected, Stopped, TooLarge, TimeoutError):
             raise
         except Trouble as trouble:
-            raise self._of_trouble(trouble, task, with_data) from None
+            raise self._of_trouble(trouble, task) from None
         except _REJECTIONS as error:
-            if with_data and isinstance(error, errors.ContentTypeNotSupportedError):
-                raise _TextOnly from None
             if task:
                 raise Outage(Failure(None, str(error)), restarted=True) from None
             raise Rejected(error) from None
@@ -161,7 +169,7 @@ class Line:
         finally:
             self.in_flight -= 1
 
-    def _of_trouble(self, trouble: Trouble, task: str, with_data: bool) -> Exception:
+    def _of_trouble(self, trouble: Trouble, task: str) -> Exception:
         failure, status = trouble.failure, trouble.failure.status or 0
         if status in (401, 403):
             if trouble.elsewhere:
@@ -171,14 +179,8 @@ class Line:
             )
         if 300 <= status < 400:
             return self.stop("redirects elsewhere", failure, "seat that URL, if you trust it")
-        if status == 415 and with_data:
-            return _TextOnly()
         if failure.in_transit or task:
             return Outage(failure, restarted=not status or status in _GATEWAY_ERRORS or not failure.in_transit)
         if self._client is None:
             return self.stop(f"has no Agent Card at {AGENT_CARD_WELL_KNOWN_PATH}", failure, "check the URL")
         return Rejected(failure)
-
-
-class _TextOnly(Exception):
-    """The agent takes no data part."""
