@@ -139,6 +139,7 @@ def test_a_task_that_never_ends_is_begun_once_and_cancelled():
     assert (agent.methods.count("SendMessage"), agent.methods[-1]) == (1, "CancelTask")
 
 
+@slow
 def test_a_run_whose_agent_died_is_resumed_with_leave_and_sends_the_whole_history():
     with Stranger(from_ask(2, Http(None))) as agent:
         run = play(agent.player)
