@@ -1,6 +1,5 @@
 """The notebooks, the README's study and the docs' recipes do what they show."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -14,9 +13,9 @@ import pytest
 import townsfolk as tf
 from tests.support.chance import at_random
 from tests.support.notebooks import NOTEBOOKS, executed
+from tests.support.pages import ROOT, follow_the_page
 from tests.support.server import Server
 
-ROOT = Path(__file__).parents[1]
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
@@ -52,18 +51,6 @@ def test_the_readmes_study_takes_ten_lines_at_most_and_runs_as_a_plain_script():
     assert (len(study.seeds), len(study.arms), study.unfinished) == (5, 2, 0)
     assert max(len(run.trace("mill sold").knowers) for *_, run in study.runs()) > 1
     assert Path("rumour.png").read_bytes().startswith(b"\x89PNG")
-
-
-def follow_the_page(name, replacements=None):
-    """Executes a page's shell and Python blocks in order, and returns what they printed."""
-    page = ROOT.joinpath("docs", name).read_text(encoding="utf-8")
-    for old, new in (replacements or {}).items():
-        assert old in page
-        page = page.replace(old, new)
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    programs = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}
-    blocks = re.findall(r"```(sh|python)\n(.*?)```", page, re.DOTALL)
-    return "".join(subprocess.check_output([*programs[kind], code], env=env, text=True) for kind, code in blocks)
 
 
 @pytest.mark.slow

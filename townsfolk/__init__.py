@@ -8,35 +8,67 @@ from townsfolk.errors import BadInput, Difference, Stopped, TownsfolkError
 from townsfolk.version import __version__
 
 if TYPE_CHECKING:
+    from townsfolk.judges.base import Judge
     from townsfolk.runs.api import Run, estimate, load, resume, run, simulation, verify
+    from townsfolk.runs.learning import env
     from townsfolk.runs.rating import blind, rate
-    from townsfolk.sim.players import Player
+    from townsfolk.sim.asks import Action, Ask, Think
+    from townsfolk.sim.clock import Clock
+    from townsfolk.sim.engine import Simulation
+    from townsfolk.sim.events import EVERYONE, NOBODY, Event, Told
+    from townsfolk.sim.players import Player, Turn
+    from townsfolk.sim.processes import Process, Sleep
+    from townsfolk.sim.values import Line, Value
     from townsfolk.studies.api import study, tournament
     from townsfolk.studies.results import Study
     from townsfolk.studies.tournaments import Tournament
+    from townsfolk.text.words import quoted
+    from townsfolk.worlds.scenario import Scenario
+    from townsfolk.worlds.secrets import anonymous
     from townsfolk.worlds.team.actions import Tool
     from townsfolk.worlds.team.handoffs import Handoff
     from townsfolk.worlds.team.judge.team import Team
+    from townsfolk.worlds.world import World
 
 # Mesa imports a progress bar that we never show, which complains in a notebook that has no widgets.
 warnings.filterwarnings("ignore", "IProgress not found")
 
 __all__ = [
+    "EVERYONE",
+    "NOBODY",
+    "Action",
+    "Ask",
     "BadInput",
+    "Clock",
     "Difference",
+    "Event",
     "Handoff",
+    "Judge",
+    "Line",
     "Player",
+    "Process",
     "Run",
+    "Scenario",
+    "Simulation",
+    "Sleep",
     "Stopped",
     "Study",
     "Team",
+    "Think",
+    "Told",
     "Tool",
     "Tournament",
     "TownsfolkError",
+    "Turn",
+    "Value",
+    "World",
     "__version__",
+    "anonymous",
     "blind",
+    "env",
     "estimate",
     "load",
+    "quoted",
     "rate",
     "resume",
     "run",
@@ -46,24 +78,36 @@ __all__ = [
     "verify",
 ]
 _HOMES = {
-    "Handoff": "worlds.team.handoffs",
-    "Team": "worlds.team.judge.team",
-    "Tool": "worlds.team.actions",
-    "Player": "sim.players",
-    "Study": "studies.results",
-    "Tournament": "studies.tournaments",
-    "blind": "runs.rating",
-    "rate": "runs.rating",
-    "study": "studies.api",
-    "tournament": "studies.api",
+    "judges.base": ("Judge",),
+    "runs.api": ("Run", "estimate", "load", "resume", "run", "simulation", "verify"),
+    "runs.learning": ("env",),
+    "runs.rating": ("blind", "rate"),
+    "sim.asks": ("Action", "Ask", "Think"),
+    "sim.clock": ("Clock",),
+    "sim.engine": ("Simulation",),
+    "sim.events": ("EVERYONE", "NOBODY", "Event", "Told"),
+    "sim.players": ("Player", "Turn"),
+    "sim.processes": ("Process", "Sleep"),
+    "sim.values": ("Line", "Value"),
+    "studies.api": ("study", "tournament"),
+    "studies.results": ("Study",),
+    "studies.tournaments": ("Tournament",),
+    "text.words": ("quoted",),
+    "worlds.scenario": ("Scenario",),
+    "worlds.secrets": ("anonymous",),
+    "worlds.team.actions": ("Tool",),
+    "worlds.team.handoffs": ("Handoff",),
+    "worlds.team.judge.team": ("Team",),
+    "worlds.world": ("World",),
 }
 
 
 def __getattr__(name: str) -> object:
     """Imports wait until they are needed, so that the command line starts at once."""
-    if name not in __all__:
-        raise AttributeError(f"module 'townsfolk' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"townsfolk.{_HOMES.get(name, 'runs.api')}"), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"townsfolk.{home}"), name)
+    raise AttributeError(f"module 'townsfolk' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -11,7 +11,7 @@ import pytest
 
 import townsfolk as tf
 from tests.learning.episodes import OTHER_RULES, Dear, Repeats, named, play
-from tests.test_examples import follow_the_page
+from tests.support.pages import follow_the_page
 from townsfolk.runs.learning import env as make
 
 pytestmark = pytest.mark.filterwarnings("ignore:We recommend agents to be named")

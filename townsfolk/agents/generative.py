@@ -27,6 +27,11 @@ class Character(ABC):
         text = told.event.describe()
         self.agent.remember(journal, told.tick, "whisper" if whispered else "observation", text, event=told.number)
 
+    def hear(self, told: Told, journal: Journal) -> None:
+        """Remember an event as something that its `actor` said."""
+        text, speaker = told.event.describe(), told.event.__dict__["actor"]
+        self.agent.remember(journal, told.tick, "conversation", text, event=told.number, source=speaker)
+
     def recover(self, kind: str, data: str) -> None:  # noqa: B027
         """Take from a recorded event what `perceive` keeps outside the memory stream, for an interview."""
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from townsfolk.cli import options as o
-from townsfolk.cli.output import say, say_json, say_table
+from townsfolk.cli.output import say, say_json, say_table, warn
 from townsfolk.text.files import read_toml
 
 _STARTER = "town-small"
@@ -17,7 +17,7 @@ def list_scenarios(json: o.Json = False) -> None:
     """Name the built-in scenarios."""
     from townsfolk.runs.scenarios import built_in
 
-    files = {name: read_toml(path) for name, path in built_in().items()}
+    files = {name: read_toml(path) for name, path in built_in(lambda error: warn(f"townsfolk: {error}")).items()}
     found = {name: {"world": raw["world"], "description": raw.get("description", "")} for name, raw in files.items()}
     if json:
         say_json(found)

@@ -46,7 +46,7 @@ def say_estimate(usage: Sequence[Usage], *, as_json: bool) -> None:
         purposes = {each.purpose: {"calls": each.calls, "tokens": each.tokens, "cost": each.cost} for each in usage}
         say_json({"calls": total.calls, "tokens": total.tokens, "cost": total.cost, "purposes": purposes})
     elif not usage:
-        say("No model plays, so this run makes 0 calls and costs nothing. Name one with --model.")
+        say("No model of ours plays, so this run buys 0 calls and costs nothing. Name one with --model.")
     else:
         _say_usage(usage)
         say("This is the run as rules play it. A model that talks more, or reasons, takes more; set a budget.")

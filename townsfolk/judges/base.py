@@ -33,9 +33,9 @@ class Judge(ABC, Generic[S]):
     def run(self) -> Process:
         """The main process. The world is over when it returns."""
 
-    @abstractmethod
     def metrics(self) -> Metrics:
         """The run so far, in figures."""
+        return {}
 
     def whisper(self, seat: str, thought: str) -> None:
         """Put a thought into a seat's head."""

@@ -124,7 +124,7 @@ class Replay:
         return [InterviewRow._make(row) for row in self.pages(schema.interviews)]
 
     def usage(self, by: Literal["purpose", "seat"] = "purpose") -> list[Usage]:
-        """Calls, tokens, cost and fallbacks. An answer with no request, such as a person's, is no call."""
+        """Calls, tokens, cost and fallbacks. A person's or a script's answer is no call."""
         calls, fallbacks = schema.calls.c, schema.fallbacks.c
         totals = select(
             calls[by],
@@ -138,7 +138,7 @@ class Replay:
         usage = {
             purpose: Usage(purpose, count, inherited, tokens, cost if priced == count else None, bool(estimated))
             for purpose, count, inherited, tokens, cost, estimated, priced in self._rows(
-                totals.where(calls.origin != "spare", calls.request != "").group_by(calls[by])
+                totals.where(calls.origin != "spare", schema.IS_REQUEST).group_by(calls[by])
             )
         }
         for purpose, count in self._rows(select(fallbacks[by], func.count()).group_by(fallbacks[by])):

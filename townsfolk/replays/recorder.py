@@ -74,12 +74,7 @@ class Recorder:
             self._save("stopped", reason, metrics)
 
     def _take(self, record: TickRecord) -> None:
-        events = [
-            EventRow(
-                number, tick, event.kind, event.__dict__.get("actor"), to, event.describe(), event.model_dump_json()
-            )
-            for number, (tick, event, to) in enumerate(record.events, self.events)
-        ]
+        events = [EventRow.of(number, *each) for number, each in enumerate(record.events, self.events)]
         if self._past:
             self._past.check(record, events)
         new = self._writer is not None and not (self._in_file and record.tick < self._in_file.ticks)

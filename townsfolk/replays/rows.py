@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 from townsfolk.sim.clock import Clock
+from townsfolk.sim.events import Event
 from townsfolk.sim.records import MemoryKind, Score
 
 Status = Literal["finished", "stopped"]
@@ -78,6 +79,11 @@ class EventRow(NamedTuple):
     audience: tuple[str, ...]
     text: str
     data: str
+
+    @classmethod
+    def of(cls, number: int, tick: int, event: Event, audience: tuple[str, ...]) -> "EventRow":
+        actor = event.__dict__.get("actor")
+        return cls(number, tick, event.kind, actor, audience, event.describe(), event.model_dump_json())
 
 
 class AskRow(NamedTuple):

@@ -125,6 +125,8 @@ calls = Table(
     Column("reply", Text, nullable=False),
     Column("request", Text, nullable=False),
 )
+IS_REQUEST = (calls.c.request != "") & (calls.c.model != "human")
+"""Whether a row of `calls` was sent anywhere. A person's `request` holds transcripts of their speech."""
 
 vectors = Table(
     "vectors",

@@ -1,10 +1,14 @@
 """Making the players that a line-up names."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from townsfolk.agents.agent import Surroundings
 from townsfolk.agents.generative import Character, GenerativePlayer
+from townsfolk.agents.human.console import Console
+from townsfolk.agents.human.guide import Guide
+from townsfolk.agents.human.player import Human
 from townsfolk.agents.minds import MixedMind, ModelMind
 from townsfolk.agents.questions import Mind
 from townsfolk.agents.remote.player import RemotePlayer
@@ -14,16 +18,22 @@ from townsfolk.errors import Stopped
 from townsfolk.llm.gateway import Gateway
 from townsfolk.llm.model import LanguageModel
 from townsfolk.memory.embedders import Embedder, LexicalEmbedder, MiniLMEmbedder, RemoteEmbedder
-from townsfolk.runs.lineup import HUMAN, RANDOM, Lineup, is_code, is_remote
+from townsfolk.runs.lineup import HUMAN, RANDOM, RECORDED, Lineup, is_code, is_remote
 from townsfolk.sim.players import Player
 from townsfolk.text.names import Roster
+from townsfolk.worlds.parts import find_part
 
 StandIn = Callable[[ModelMind], Mind]
 """Something to answer in a model mind's place."""
 
 
-Guests = Mapping[str, Callable[[], Player]]
-"""The outside players that are at hand, by name: a person, a recording."""
+@dataclass(frozen=True, slots=True)
+class Guests:
+    """The outside players that are at hand."""
+
+    console: Console | None = None
+    """Where a person sits."""
+    recording: Callable[[], Player] | None = None
 
 
 class Casting:
@@ -45,7 +55,7 @@ class Casting:
         self._present = present or lineup
         self._gateway = gateway
         self._stand_in = stand_in
-        self._guests = guests or {}
+        self._guests = guests or Guests()
         self._templates = lineup.templates()
         self._characters: dict[str, Character] = {}
         scenario = lineup.scenario
@@ -62,11 +72,13 @@ class Casting:
         if is_remote(name):
             world, clock = self.lineup.world.name, self.lineup.scenario.clock
             return RemotePlayer(name, self._present.player(seat), world, clock, self._gateway)
-        # A person is asked on the engine's thread, where Ctrl-C reaches them.
-        summon, needs_io = partial(self._summon, name), is_code(name)
-        player = OutsidePlayer(name, self._gateway.answers, summon, needs_io=needs_io)
-        player.show = self._guests[name]().show if name == HUMAN and name in self._guests else None
-        return player
+        if name == HUMAN and self._guests.console:
+            # A person is asked on the engine's thread, where Ctrl-C reaches them.
+            person = Human(self._guests.console, self._guide(seat))
+            player = OutsidePlayer(name, self._gateway.answers, lambda: person, needs_io=False)
+            player.show = person.show
+            return player
+        return OutsidePlayer(name, self._gateway.answers, partial(self._summon, name), needs_io=is_code(name))
 
     def character(self, seat: str) -> Character:
         if seat not in self._characters:
@@ -82,9 +94,14 @@ class Casting:
         if is_code(name):
             self._gateway.access.require(name)
             return load_player(name)()
-        if name not in self._guests:
+        if name != RECORDED or self._guests.recording is None:
             raise Stopped(f"the {name} player has no answer to this; put another in its seat with --seat")
-        return self._guests[name]()
+        return self._guests.recording()
+
+    def _guide(self, seat: str) -> Guide:
+        part = find_part(self.lineup.world.name, "guide")
+        guide: type[Guide] = part.GUIDE if part else Guide
+        return guide(self.character(seat).agent.persona, self._surroundings.clock)
 
     def _named_mind(self, name: str) -> Mind:
         if (settings := self.lineup.model(name)) is None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import update
 
-from townsfolk.agents.human.player import Human
+from townsfolk.agents.human.console import Console
 from townsfolk.agents.remote.player import check_reachable
 from townsfolk.agents.simple import load_player
 from townsfolk.errors import BadInput, Difference, Stopped
@@ -26,7 +26,7 @@ from townsfolk.replays.recorder import Recorder
 from townsfolk.replays.writer import Writer, add_changes
 from townsfolk.runs.casting import Guests
 from townsfolk.runs.execution import Execution
-from townsfolk.runs.lineup import HUMAN, Lineup, is_code
+from townsfolk.runs.lineup import Lineup, is_code
 from townsfolk.runs.progress import progress_bar
 from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.runs.script import Script
@@ -43,7 +43,7 @@ class Invocation:
     allow: frozenset[str] = frozenset()
     force: bool = False
     progress: bool = False
-    guests: Guests = field(default_factory=lambda: {HUMAN: Human})
+    guests: Guests = field(default_factory=lambda: Guests(Console()))
     pause_at: int | None = None
     checks_agents: bool = True
     """Off in a study's runs, where an agent that has gone down stops a run and is no bad input."""
@@ -101,7 +101,7 @@ def new_file(script: Script, out: Path | None, how: Invocation) -> Iterator[tupl
     check_ready(lineup, access, how.limits)
     if how.checks_agents:
         check_agents(lineup)
-    with closing(Writer(out or _free_name(script.name))) as writer:
+    with closing(Writer(out or free_name(script.name))) as writer:
         with writer.creating(script.header(), script.scenario.model_dump(mode="json"), force=how.force):
             pass
         yield writer, access
@@ -141,7 +141,7 @@ def fork(path: Path, at: Time, out: Path | None, tell: Mapping[str, str], how: I
         raise BadInput(f"the run ends at that very time; fork earlier, or extend it with --set {script.world.length}=N")
     access = how.access(recorded.lineup_at(tick), script.lineup_at(tick))
     check_agents(script.lineup_at(tick), known=recorded.lineup_at(tick).outside_names())
-    out = out or _free_name(f"{path.stem}-fork")
+    out = out or free_name(f"{path.stem}-fork")
     if out.exists() and out.samefile(path):
         raise BadInput(f"{out}: a fork cannot take its parent's place; choose another name")
     with closing(Writer(out)) as writer:
@@ -230,6 +230,6 @@ def check_agents(lineup: Lineup, known: Collection[str] = ()) -> None:
             check_reachable(name, lineup.world.name)
 
 
-def _free_name(stem: str) -> Path:
+def free_name(stem: str) -> Path:
     names = (Path(f"{stem}.db" if number == 1 else f"{stem}-{number}.db") for number in count(1))
     return next(name for name in names if not name.exists())

@@ -10,6 +10,7 @@ from townsfolk.errors import BadInput
 from townsfolk.replays import schema
 from townsfolk.replays.recorder import memory_row
 from townsfolk.replays.writer import Writer
+from townsfolk.runs.casting import Guests
 from townsfolk.runs.commands import Invocation, Outcome, record
 from townsfolk.runs.lineup import RECORDED
 from townsfolk.runs.rehearsals import rehearse
@@ -49,7 +50,7 @@ def import_recording(path: Path, out: Path | None, how: Invocation) -> Outcome:
     scenario = checked(world, recording.scenario | {"seats": {"*": RECORDED}}, str(path))
     players = {seat: _Recorded(recording.actions) for seat in scenario.cast}
     recording.check(rehearse(world, scenario, 0, players).transcript)
-    guests = {RECORDED: lambda: _Recorded(recording.actions)}
+    guests = Guests(recording=lambda: _Recorded(recording.actions))
     name = path.resolve().name if path.is_dir() else path.stem
     file, reason = record(Script(name, world, scenario, 0), out, replace(how, guests=guests))
     if rows := [memory_row(seat, each, None) for seat, own in recording.memories.items() for each in own]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 from townsfolk.agents.human.console import Console
-from townsfolk.agents.human.player import Human
+from townsfolk.runs.casting import Guests
 from townsfolk.runs.commands import Invocation, script_for
 from townsfolk.runs.lineup import HUMAN, Lineup
 from townsfolk.runs.script import Script
@@ -22,4 +22,4 @@ def with_a_person(given: str | Path, name: str | None, seed: int | None, how: In
 
 
 def at_console(how: Invocation, console: Console) -> Invocation:
-    return replace(how, guests={HUMAN: lambda: Human(console)})
+    return replace(how, guests=Guests(console))

@@ -3,7 +3,7 @@
 import copy
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -37,8 +37,15 @@ class Options:
         return given if "*" in given else {**scenario.seats, **given}
 
 
-def built_in() -> dict[str, Path]:
-    return {name: path for world in world_names() for name, path in scenarios_of(world).items()}
+def built_in(broken: Callable[[BadInput], None] = lambda _: None) -> dict[str, Path]:
+    """Another package cannot take one of our names, and one that fails to load leaves the rest alone."""
+    found: dict[str, Path] = {}
+    for world in world_names():
+        try:
+            found |= {name: path for name, path in scenarios_of(world).items() if name not in found}
+        except BadInput as error:
+            broken(error)
+    return found
 
 
 def resolve(given: str | Path, options: Options) -> tuple[str, World[Any], Scenario]:
@@ -114,14 +121,15 @@ def write_copy(name: str, out: Path, *, force: bool) -> list[Path]:
 
 
 def _locate(given: str | Path) -> Path:
-    scenarios = built_in()
+    broken: list[BadInput] = []
+    scenarios = built_in(broken.append)
     if isinstance(given, str) and given in scenarios:
         return scenarios[given]
     if Path(given).exists():
         return Path(given)
     if Path(given).suffix or len(Path(given).parts) > 1:
         raise BadInput(f"{given}: no such file or folder")
-    raise BadInput(unknown("scenario", str(given), scenarios))
+    raise BadInput("\n".join([unknown("scenario", str(given), scenarios), *map(str, broken)]))
 
 
 def _read_folder(folder: Path) -> Raw:

@@ -12,7 +12,7 @@ from townsfolk.text.files import check_writable, write_whole
 from townsfolk.viewer import pictures, window
 from townsfolk.viewer.playback import SPEEDS
 from townsfolk.viewer.ring import RingScene
-from townsfolk.viewer.state import Viewer
+from townsfolk.viewer.state import SceneMaker, Viewer
 from townsfolk.worlds.parts import find_part
 
 _SMALLEST, _LARGEST = (320, 200), (7680, 4320)
@@ -65,8 +65,7 @@ def view(path: Path, watch: Watch) -> None:
 
 def open_viewer(path: Path, watch: Watch) -> Viewer:
     replay = Replay(path)
-    part = find_part(replay.header.world, "scene")
-    viewer = Viewer(replay, part.SCENE if part else RingScene, None if watch.seat is None else replay.seat(watch.seat))
+    viewer = Viewer(replay, scene_of(replay.header.world), None if watch.seat is None else replay.seat(watch.seat))
     viewer.following, viewer.playback.speed = watch.follow, watch.speed
     viewer.select(watch.select and replay.seat(watch.select))
     if viewer.selected and viewer.scene.camera:
@@ -79,6 +78,11 @@ def open_viewer(path: Path, watch: Watch) -> Viewer:
         own = viewer.scene.tick_of(str(watch.at))
         viewer.playback.seek(replay.tick(watch.at) if own is None else own)
     return viewer
+
+
+def scene_of(world: str) -> SceneMaker:
+    part = find_part(world, "scene")
+    return part.SCENE if part else RingScene
 
 
 def _first_moment(viewer: Viewer, watch: Watch) -> float:

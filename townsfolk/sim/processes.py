@@ -178,6 +178,8 @@ class Scheduler:
                     self._arrange(waiting, each, partial(lambda index, value: wrap((index, value)), index))
             case Mapping():
                 self._arrange(waiting, Round(wait), wrap)
+            case Generator():
+                raise TypeError(f"a process yielded {wait!r}; write `yield from` where it has `yield`")
             case _:
                 raise TypeError(f"a process cannot wait for {wait!r}; yield {{seat: Ask(...)}} or Sleep(ticks)")
 

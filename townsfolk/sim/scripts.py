@@ -16,6 +16,11 @@ class Cue(NamedTuple):
     nth: int = 0
     """How many asks just like it the seat has had before."""
 
+    @classmethod
+    def by_number(cls, seat: str, number: int) -> "Cue":
+        """For a seat's ask of that number, whatever it is."""
+        return cls(seat, Action, None, number)
+
 
 Actions = Mapping[Cue, Action]
 
@@ -40,6 +45,9 @@ class ScriptedPlayer(Player):
         self._cues = Cues()
 
     def act(self, turn: Turn) -> Action:
-        if turn.problem or (action := self._actions.get(self._cues.next(turn.seat, turn.ask))) is None:
-            raise NoAnswer(turn.problem or "the script has no action for this")
-        return action
+        if turn.problem:
+            raise NoAnswer(turn.problem)
+        cue = self._cues.next(turn.seat, turn.ask)
+        if action := self._actions.get(cue) or self._actions.get(Cue.by_number(turn.seat, turn.number)):
+            return action
+        raise NoAnswer("the script has no action for this")

@@ -18,6 +18,7 @@ from townsfolk.replays.reader import Replay
 from townsfolk.replays.recorder import Recorder
 from townsfolk.replays.rows import Usage
 from townsfolk.runs import commands, questioning, reading
+from townsfolk.runs.casting import Guests
 from townsfolk.runs.execution import Execution
 from townsfolk.runs.lineup import Lineup, is_outside
 from townsfolk.runs.scenarios import Options, checked
@@ -132,7 +133,7 @@ def _carry_out(path: Path, job: Job) -> Record:
         return _in_memory(script)
     # The scenario is the user's own word, though the file that is resumed may not be.
     how = commands.Invocation(
-        Options(), job.limits, Lineup(script.scenario, world).outside_names(), guests={}, checks_agents=False
+        Options(), job.limits, Lineup(script.scenario, world).outside_names(), guests=Guests(), checks_agents=False
     )
     connection = {key: value for key, value in flattened(job.scenario).items() if CONNECTION.match(key)}
     again, reason = replace(how, options=Options(connection)), None

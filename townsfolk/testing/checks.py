@@ -39,13 +39,15 @@ def check_world(
     scenario: str | PathLike[str], *, seed: int = 0, redeals: int = 16, settings: Mapping[str, Any] | None = None
 ) -> None:
     """Raise `CheckFailed` unless a scenario, played on rules, ends, survives illegal actions, repeats, resumes and
-    passes the audit."""
+    passes the audit, if its world declares secrets."""
     options = Options({**(settings or {}), "minds": {}, "memory.embedder": "lexical"}, {"*": "rules"})
     script = Script(*resolve(scenario if isinstance(scenario, str) else Path(scenario), options), seed)
     _check_ends(script, RandomPlayer, "random players")
     _check_ends(script, _Vandal, "players who give illegal actions")
     with tempfile.TemporaryDirectory() as folder:
         _check_repeats(script, Path(folder))
+    if script.world.secrets is None:
+        return
     result = audit_world(script.world, script.scenario, range(seed, seed + 1), redeals)
     if not result.passed:
         raise CheckFailed("\n".join(result.leaks) or "no re-deal changed a secret, so the audit tested nothing")

@@ -11,6 +11,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from townsfolk.agents.minds import ModelMind
+from townsfolk.agents.persona import Persona
 from townsfolk.agents.questions import Question, V
 from townsfolk.agents.rules.mind import RuleMind
 from townsfolk.errors import BadInput
@@ -61,9 +62,14 @@ def audit(
 def audit_world(world: World[Any], scenario: Scenario, seeds: range, redeals: int) -> Audit:
     if not seeds or seeds.start < 0 or redeals < 1:
         raise BadInput("an audit needs a seed or more, from 0 up, and a re-deal or more")
+    if world.secrets is None:
+        raise BadInput(
+            f"the world {world.name} declares no secrets, so there is nothing to audit; "
+            "if it has some, give it secrets=townsfolk.anonymous(...)"
+        )
     result = Audit()
     for seed in seeds:
-        leaks = _Trial(world, scenario, seed, result).leaks(redeals)
+        leaks = _Trial(world, world.secrets, scenario, seed, result).leaks(redeals)
         result.leaks += [f"seed {seed}: {leak}" for leak, _ in zip(leaks, range(_MOST_LEAKS), strict=False)]
         result.runs += 1
         if len(result.leaks) >= _MOST_LEAKS:
@@ -128,19 +134,22 @@ class _Witness(ScriptedPlayer):
 class _Trial:
     """The audit of one run."""
 
-    def __init__(self, world: World[Any], scenario: Scenario, seed: int, result: Audit) -> None:
+    def __init__(
+        self, world: World[Any], secrets: type[Secrets[Any]], scenario: Scenario, seed: int, result: Audit
+    ) -> None:
         self._world = world
+        self._secrets = secrets
         self._seed = seed
         self._result = result
         self._marks = Marks()
-        self._scenario = world.secrets.marked(scenario, self._marks.mark)
+        self._scenario = secrets.marked(scenario, self._marks.mark)
         self._prompts: defaultdict[str, list[_Given]] = defaultdict(list)
 
     def leaks(self, redeals: int) -> Iterator[str]:
         agent = self._agents(self._scenario, lambda seat, given: self._prompts[seat].append(given), self._marks)
         players = {seat: agent(seat) for seat in self._scenario.cast}
         transcript = rehearse(self._world, self._scenario, self._seed, players).transcript
-        secrets = self._world.secrets(self._scenario, transcript)
+        secrets = self._secrets(self._scenario, transcript)
         self._result.marks += len(self._marks.texts)
         yield from self._stray_marks(secrets, transcript)
         rng, cast = Random(f"audit {self._seed}"), self._scenario.cast
@@ -189,7 +198,7 @@ class _Trial:
         true = self._scenario, {cue: record.action for cue, record in transcript.asks.items()}
         (view, events), (other_view, other_events) = (self._witness(*each, seat, until) for each in (true, other))
         self._result.redeals += 1
-        self._result.changed += events != other_events
+        self._result.changed += events != other_events or self._personas(true[0]) != self._personas(other[0])
         nothing = _Given(until, "nothing", "")
         for one, another in zip_longest(view, other_view, fillvalue=nothing):
             if one != another:
@@ -204,6 +213,11 @@ class _Trial:
         players[seat] = _Witness(actions, self._agents(scenario, lambda _, given: view.append(given))(seat), view)
         transcript = rehearse(self._world, scenario, self._seed, players, until).transcript
         return view, transcript.events
+
+    def _personas(self, scenario: Scenario) -> list[Persona]:
+        """A brief is a secret although no event holds it."""
+        casting = understudies(self._world, scenario, "rules")
+        return [casting.character(seat).agent.persona for seat in scenario.cast]
 
     def _agents(
         self, scenario: Scenario, note: Callable[[str, _Given], None], marks: Marks | None = None

@@ -43,8 +43,8 @@ class Regions(NamedTuple):
     timeline: FRect
 
 
-def draw_frame(canvas: Canvas, viewer: Viewer) -> Regions:
-    width, height = canvas.box.size
+def draw_frame(canvas: Canvas, viewer: Viewer, free_below: float = 0) -> Regions:
+    width, height = canvas.box.width, canvas.box.height - free_below
     side = FRect(0, _TOP, min(_SIDE, width * 0.36), max(height - _TOP - _BOTTOM, 1)).move_to(right=width)
     scene = FRect(0, _TOP, side.left, side.height)
     with canvas.clipped(scene):
@@ -68,7 +68,7 @@ def _draw_top(canvas: Canvas, box: FRect, viewer: Viewer) -> None:
         text, click = viewer.texts[name], partial(viewer.begin_typing, name)
         field(canvas, cell, text, prompt, key, click, active=viewer.typing == name)
     right = cell.left - 8
-    if story.seat:
+    if story.seat and not viewer.seated:
         text = f"As {viewer.scene.short(story.seat)} knows it  ×"
         cell = FRect(0, 9, min(canvas.width(text, Style(11)) + 20, 190), 28).move_to(right=right)
         right = button(canvas, cell, text, partial(viewer.see_as, None), "See everything again", on=True).left - 8
@@ -109,6 +109,8 @@ def _draw_bottom(canvas: Canvas, box: FRect, viewer: Viewer) -> FRect:
 
 def _status(viewer: Viewer) -> tuple[str, Colour] | None:
     story = viewer.story
+    if viewer.seated:
+        return f"You are {story.seat}", GOLD
     if story.replay.progress.status == "finished":
         return None
     if viewer.following and story.replay.progress.reason == UNENDED:

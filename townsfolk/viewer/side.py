@@ -62,8 +62,10 @@ def _draw_person(canvas: Canvas, box: FRect, viewer: Viewer, name: str) -> FRect
     canvas.text(name, (left, box.top + 9), Style(14.5, TEXT, True), room=box.right - left - 10)
     minds = ", ".join(story.replay.header.players[name]) if story.shows_inside(name) else ""
     canvas.text(f"played by {minds}" * bool(minds), (left, box.top + 29), Style(10, FAINT), room=box.right - left - 10)
-    seeing = story.seat == name
-    last = button(canvas, FRect(left, box.top + 48, 104, 24), "See it as them", viewer.toggle_seat, "V", on=seeing)
+    last = FRect(left - 6, box.top + 48, 0, 24)
+    if not viewer.seated:
+        cell = FRect(left, last.top, 104, 24)
+        last = button(canvas, cell, "See it as them", viewer.toggle_seat, "V", on=story.seat == name)
     if camera := viewer.scene.camera:
         button(
             canvas, FRect(last.right + 6, last.top, 62, 24), "Follow", viewer.toggle_following, "L", on=camera.following

@@ -23,9 +23,12 @@ SceneMaker = Callable[[Story], Scene]
 
 
 class Viewer:
+    look_seconds = 1.0
+    """How often a run that is being followed is looked at for more."""
+
     def __init__(self, replay: Replay, make_scene: SceneMaker, seat: str | None = None) -> None:
         self._make_scene = make_scene
-        self.playback = Playback(make_scene(Story(replay, seat)))
+        self.playback = Playback(make_scene(self._story(replay, seat)))
         self.selected: str | None = None
         self.tab: Tab = "Transcript"
         self.decision: int | None = None
@@ -43,6 +46,11 @@ class Viewer:
         self.problem = ""
         """Why the phrase cannot be traced."""
         self._insides: dict[str, Inside] = {}
+
+    @property
+    def seated(self) -> bool:
+        """Whether the user is playing in the story's seat, and so may see it in no other way."""
+        return False
 
     @property
     def scene(self) -> Scene:
@@ -92,8 +100,9 @@ class Viewer:
 
     def see_as(self, seat: str | None) -> None:
         """The scene is made anew from that seat's story, so nothing can be left over from another's."""
-        self._replace_story(self.story.replay, seat)
-        self.show(self.tab)
+        if not self.seated:
+            self._replace_story(self.story.replay, seat)
+            self.show(self.tab)
 
     def toggle_seat(self) -> None:
         if self.story.seat or self.selected:
@@ -181,8 +190,11 @@ class Viewer:
         if keeping_up:
             self.playback.seek(self.story.end)
 
+    def _story(self, replay: Replay, seat: str | None) -> Story:
+        return Story(replay, seat)
+
     def _replace_story(self, replay: Replay, seat: str | None) -> None:
-        old, self.playback = self.playback, Playback(self._make_scene(Story(replay, seat)))
+        old, self.playback = self.playback, Playback(self._make_scene(self._story(replay, seat)))
         self.playback.playing, self.playback.speed = old.playing, old.speed
         self.playback.seek(old.now)
         if self.scene.camera and old.scene.camera and self.scene.camera.bounds == old.scene.camera.bounds:

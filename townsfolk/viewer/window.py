@@ -3,6 +3,8 @@
 import gc
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import pygame
 
@@ -13,27 +15,31 @@ from townsfolk.viewer.state import Viewer
 _FRAMES_A_SECOND = 60
 _LONGEST_FRAME = 0.1
 """Seconds. After a hitch the run goes on from where it was seen last."""
-_LOOK_SECONDS = 1.0
-_NO_SCREEN = "there is no display to open a window on; draw to a file with --screenshot PNG or --gif FILE"
 
 
 def show(viewer: Viewer, size: tuple[int, int]) -> None:
+    with opened(viewer.story.replay.path.name, size, "draw to a file with --screenshot PNG or --gif FILE") as window:
+        run(window, Controls(viewer))
+
+
+@contextmanager
+def opened(title: str, size: tuple[int, int], otherwise: str) -> Iterator[pygame.Window]:
+    no_screen = f"there is no display to open a window on; {otherwise}"
     try:
         pygame.display.init()
         if pygame.display.get_driver() in ("offscreen", "dummy") and not os.environ.get("SDL_VIDEODRIVER"):
-            raise BadInput(_NO_SCREEN)
-        title = f"Townsfolk: {viewer.story.replay.path.name}"
-        window = pygame.Window(title, size, resizable=True, allow_high_dpi=True)
+            raise BadInput(no_screen)
+        window = pygame.Window(f"Townsfolk: {title}", size, resizable=True, allow_high_dpi=True)
         window.minimum_size = 640, 400
     except pygame.error as error:
-        raise BadInput(f"{_NO_SCREEN} ({error})") from None
+        raise BadInput(f"{no_screen} ({error})") from None
     else:
-        _run(window, Controls(viewer))
+        yield window
     finally:
         pygame.display.quit()
 
 
-def _run(window: pygame.Window, controls: Controls) -> None:
+def run(window: pygame.Window, controls: Controls) -> None:
     viewer, clock = controls.viewer, pygame.Clock()
     # The story holds no garbage, and looking through it for some would drop frames.
     gc.freeze()
@@ -53,6 +59,6 @@ def _run(window: pygame.Window, controls: Controls) -> None:
         stale = bool(events) or viewer.playback.now != before
         if viewer.playback.playing and viewer.playback.now == viewer.story.end and not viewer.following:
             viewer.playback.playing, stale = False, True
-        if viewer.following and time.monotonic() - looked > _LOOK_SECONDS:
+        if viewer.following and time.monotonic() - looked > viewer.look_seconds:
             viewer.read_on()
             looked, stale = time.monotonic(), True

@@ -48,17 +48,17 @@ class Crowd(Scenario):
         return self.people
 
     def persona_of(self, seat: str) -> Persona:
-        briefs = {
-            name if name in self.people else lookup("agent", name, self.people): text
-            for name, text in self.briefs.items()
-        }
-        return Persona(seat, traits=traits(Random(seat)), about=briefs.get(seat, ""))
+        return Persona(seat, traits=traits(Random(seat)), about=self.briefs.get(seat) or self._briefs().get(seat, ""))
+
+    def _briefs(self) -> dict[str, str]:
+        """By the people's own names, however they were typed."""
+        known = set(self.people)
+        return {name if name in known else lookup("agent", name, self.people): it for name, it in self.briefs.items()}
 
     def with_briefs(self, change: Callable[[str, str], str]) -> Self:
-        return self.model_copy(
-            update={"briefs": {name: change(name, self.persona_of(name).about) for name in self.people}}
-        )
+        briefs = self._briefs()
+        return self.model_copy(update={"briefs": {name: change(name, briefs.get(name, "")) for name in self.people}})
 
     def check(self, source: str) -> None:
         with located(source, "briefs"):
-            self.persona_of(self.people[0])
+            self._briefs()

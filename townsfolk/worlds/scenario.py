@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from datetime import datetime
 
 from pydantic import Field
 
@@ -45,8 +46,9 @@ class Scenario(Settings):
         """The seats' names."""
 
     @property
-    @abstractmethod
-    def clock(self) -> Clock: ...
+    def clock(self) -> Clock:
+        """By default a tick is a minute."""
+        return Clock(datetime(2025, 1, 6, 9), 60)
 
     @property
     def horizon(self) -> int | None:

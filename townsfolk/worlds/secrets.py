@@ -1,12 +1,14 @@
 """What a world says of its own secrets, so that they can be audited. It speaks for the rules, not for the judge."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable
 from random import Random
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
+from townsfolk.sim.asks import Action
 from townsfolk.sim.records import AskRecord
-from townsfolk.sim.scripts import Actions
+from townsfolk.sim.scripts import Actions, Cue
 from townsfolk.sim.transcript import Transcript
 from townsfolk.sim.values import Value
 from townsfolk.worlds.scenario import Scenario
@@ -33,3 +35,29 @@ class Secrets(ABC, Generic[S]):
     @abstractmethod
     def redeal(self, seat: str, until: int, rng: Random) -> tuple[S, Actions] | None:
         """Other secrets and hidden actions that by the rules the seat cannot tell apart before a tick."""
+
+
+def anonymous(*kinds: type[Action]) -> type[Secrets[Any]]:
+    """The secrets of a world in which no seat may learn which of the others took which of these actions.
+
+    Totals may be told, and so may the words of other actions.
+    """
+
+    class Anonymous(Secrets[Any]):
+        def may_learn(self, reader: str, tick: int, origin: AskRecord, part: Value, field: str) -> bool:
+            return not isinstance(origin.action, kinds)
+
+        def redeal(self, seat: str, until: int, rng: Random) -> tuple[Scenario, Actions]:
+            """In each round, two of the others swap what they did."""
+            records = self.transcript.asks.values()
+            actions = {Cue.by_number(each.seat, each.number): each.action for each in records}
+            rounds: defaultdict[object, list[AskRecord]] = defaultdict(list)
+            for each in records:
+                if each.seat != seat and isinstance(each.action, kinds):
+                    rounds[each.tick, each.ask.action, tuple(each.ask.options.items())].append(each)
+            for pair in (rng.sample(together, 2) for together in rounds.values() if together[1:]):
+                for one, other in (pair, pair[::-1]):
+                    actions[Cue.by_number(one.seat, one.number)] = other.action
+            return self.scenario, actions
+
+    return Anonymous

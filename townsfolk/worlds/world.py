@@ -9,6 +9,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from townsfolk.agents import generalist
 from townsfolk.agents.agent import Surroundings
 from townsfolk.agents.generative import Character
 from townsfolk.agents.rules.mind import Rules
@@ -27,20 +28,24 @@ Raw = dict[str, Any]
 """A scenario as it is in a file, before it is checked."""
 
 
+def _figures(metrics: Metrics) -> str:
+    return ", ".join(f"{name} {value:g}" for name, value in metrics.items() if value is not None)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class World(Generic[S]):
     name: str
     folder: Path
-    """Holds `prompts/` and `scenarios/`."""
+    """Holds `scenarios/`, and any `prompts/`."""
     settings: type[S]
     judge: Callable[["Simulation", S], Judge[S]]
-    character: Callable[[S, str, Surroundings], Character]
-    """Makes the generative agent for a seat."""
-    rules: Rules
-    """How the rule mind answers each question that the world's agents ask."""
-    headline: Callable[[Metrics], str]
+    headline: Callable[[Metrics], str] = _figures
     """What happened, in a sentence."""
-    secrets: type[Secrets[S]]
+    secrets: type[Secrets[S]] | None = None
+    character: Callable[[S, str, Surroundings], Character] = generalist.Generalist.of
+    """Makes the generative agent for a seat."""
+    rules: Rules = field(default_factory=lambda: generalist.RULES)
+    """How the rule mind answers each question that the world's agents ask."""
     from_recording: Callable[[Path], Recording | None] = lambda _: None
     """Reads another tool's record of a game, if it is one that this world knows."""
     question: str = "What news have you heard?"
@@ -69,9 +74,22 @@ def find_world(name: str) -> World[Any]:
     if name in _own_worlds():
         world: World[Any] = importlib.import_module(f"{__package__}.{name}.world").WORLD
     elif name in (names := world_names()):
-        world = entry_points(group=ENTRY_POINTS)[name].load()
+        world = _offered(name)
     else:
         raise BadInput(unknown("world", name, names))
+    return world
+
+
+def _offered(name: str) -> World[Any]:
+    entry = entry_points(group=ENTRY_POINTS)[name]
+    try:
+        world = entry.load()
+    except Exception as error:
+        raise BadInput(f'the world "{name}" cannot be loaded from {entry.value}: {error!r}') from error
+    if not (isinstance(world, World) and world.name == name):
+        raise BadInput(
+            f'the entry point "{name}" must name a townsfolk.World with name="{name}", and {entry.value} is none'
+        )
     return world
 
 

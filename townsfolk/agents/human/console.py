@@ -36,6 +36,11 @@ class Console:
         """An event, as the seat is told it."""
         self.remark(told.event.describe())
 
+    def retell(self, told: Told, words: str) -> None:
+        """An event in a guide's words, which may be none."""
+        if words:
+            self.remark(words)
+
     def remark(self, text: str) -> None:
         print(one_line(text), flush=True)
 

@@ -1,46 +1,38 @@
-"""A person in a seat, at a terminal or in a notebook."""
-
-from pydantic import ValidationError
-from pydantic.fields import FieldInfo
+"""A person in a seat."""
 
 from townsfolk.agents.human.console import Console, Prompt
-from townsfolk.sim.asks import Action, Option
+from townsfolk.agents.human.forms import Form
+from townsfolk.agents.human.guide import Guide
+from townsfolk.sim.asks import Action
+from townsfolk.sim.events import Told
 from townsfolk.sim.players import Player, Turn
-from townsfolk.text.words import fold, one_line
 
 
 class Human(Player):
-    def __init__(self, console: Console | None = None) -> None:
-        self._console = console or Console()
-        self.show = self._console.show
+    def __init__(self, console: Console, guide: Guide) -> None:
+        self._console = console
+        self._guide = guide
+        self._form = Form(self._read, self._console.remark)
+        self._heard: list[str] = []
+        self.show = self._show
 
     def act(self, turn: Turn) -> Action:
-        fields = {name: field for name, field in turn.ask.action.model_fields.items() if field.description}
-        while True:
-            values = {name: self._ask_for(turn, field, turn.ask.options.get(name)) for name, field in fields.items()}
-            try:
-                return turn.ask.action(**values)
-            except ValidationError as error:
-                self._console.remark(f"That will not do: {error.errors()[0]['msg']}.")
+        if not turn.ask.action.model_fields:
+            return turn.ask.action()
+        for line in filter(None, [turn.problem, *self._guide.situation(turn)]):
+            self._console.remark(line)
+        self._heard = turn.journal.heard
+        return self._form.fill(turn.ask, self._guide.impossible(turn.ask))
 
-    def _ask_for(self, turn: Turn, field: FieldInfo, options: tuple[Option, ...] | None) -> object:
-        labels = {one_line("nobody" if option is None else str(option)): option for option in options or ()}
-        hint = "" if options else "Enter to say nothing"
-        while True:
-            reply = self._console.read(Prompt(turn.ask.action, field.description or "", tuple(labels), hint))
-            turn.journal.heard += reply.heard
-            if options is None:
-                return reply.text
-            if len(fitting := _fitting(fold(reply.text).rstrip(".!"), labels)) == 1:
-                return fitting[0]
-            self._console.remark(f'"{reply.text}" is not one of those. Try again, or type quit to stop for now.')
+    def _read(self, prompt: Prompt) -> str:
+        reply = self._console.read(prompt)
+        self._heard += reply.heard
+        return reply.text
 
-
-def _fitting(typed: str, labels: dict[str, Option]) -> list[Option]:
-    """A name or its start, and nothing looser: "spare Hugo" must not poison him."""
-    options = list(labels.values())
-    if exact := [option for label, option in labels.items() if fold(label) == typed]:
-        return exact
-    if None in options and typed in ("no", "none", "no one", "pass", "yes"):
-        return [option for option in options if (option is not None) == (typed == "yes")]
-    return [option for label, option in labels.items() if typed and fold(label).startswith(typed)]
+    def _show(self, told: Told) -> None:
+        if told.number == 0 and (introduction := self._guide.introduction()):
+            self._console.remark(introduction)
+        if (words := self._guide.take(told)) is None:
+            self._console.show(told)
+        else:
+            self._console.retell(told, words)

@@ -11,34 +11,32 @@ from townsfolk.worlds.forum.settings import Words
 
 
 class NewPost(Value):
-    community: str
-    words: Words
+    community: str = Field(description="In which community?")
+    words: Words = Field(description="What do you write?")
 
 
 class Comment(Value):
-    item: int
-    """Its number in this visit's feed."""
-    words: Words
+    item: int = Field(description="On which item of this visit's feed?")
+    words: Words = Field(description="What do you write?")
 
 
 class Vote(Value):
-    item: int
-    up: bool
+    item: int = Field(description="On which item?")
+    up: bool = Field(description="Is it an upvote?")
 
 
 class Message(Value):
-    to: str
-    words: Words
+    to: str = Field(description="To whom?")
+    words: Words = Field(description="What do you write?")
 
 
 class Visit(Action):
-    posts: tuple[NewPost, ...] = Field(default=(), max_length=1)
-    comments: tuple[Comment, ...] = Field(default=(), max_length=5)
-    votes: tuple[Vote, ...] = Field(default=(), max_length=20)
-    follow: tuple[str, ...] = Field(default=(), max_length=5)
-    messages: tuple[Message, ...] = Field(default=(), max_length=3)
-    search: Words = ""
-    """What it finds is in the next feed."""
+    posts: tuple[NewPost, ...] = Field(default=(), max_length=1, description="Write a post.")
+    comments: tuple[Comment, ...] = Field(default=(), max_length=5, description="Answer an item.")
+    votes: tuple[Vote, ...] = Field(default=(), max_length=20, description="Vote on an item.")
+    follow: tuple[str, ...] = Field(default=(), max_length=5, description="Whom do you follow?")
+    messages: tuple[Message, ...] = Field(default=(), max_length=3, description="Send a direct message.")
+    search: Words = Field(default="", description="What do you search for? What it finds is in the next feed.")
 
     @classmethod
     def at_random(cls, ask: Ask[Action], rng: Random) -> Self:

@@ -89,9 +89,7 @@ class Poster(Participant[Screen]):
             screen.news += (
                 each for each in open_statements(event.words) if is_announcement(each) and each not in screen.news
             )
-            self.agent.remember(
-                journal, told.tick, "conversation", event.describe(), event=told.number, source=event.actor
-            )
+            self.hear(told, journal)
         else:
             screen.news += open_statements(event.thought) if isinstance(event, Whispered) else ()
             super().perceive(told, journal)

@@ -12,8 +12,6 @@ Nudge = Literal["up", "none", "down"]
 class Joined(Event):
     name: str
     communities: tuple[str, ...]
-    brief: str
-    """For the record. An agent has it in its persona, and so does not remember it again."""
 
     def describe(self) -> str:
         return f"{self.name} is in the communities {listed(self.communities)}."

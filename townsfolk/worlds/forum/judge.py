@@ -57,8 +57,7 @@ class ForumJudge(Judge[ForumScenario]):
         for planted in self.settings.posts:
             self.start(self.plant(planted))
         for name, account in self.accounts.items():
-            brief = self.settings.persona_of(name).about
-            self.tell(events.Joined(name=name, communities=account.communities, brief=brief), to=name)
+            self.tell(events.Joined(name=name, communities=account.communities), to=name)
             self.start(self.live(name))
         yield Signal()
 

@@ -1,4 +1,4 @@
-"""What is asked for in a gig market. Each ask is simple enough to be put to a person."""
+"""What is asked for in a gig market."""
 
 from typing import Annotated
 

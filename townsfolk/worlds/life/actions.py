@@ -12,29 +12,29 @@ Words = Annotated[Line, Field(max_length=600)]
 
 
 class Plan(Action):
-    standard: Standard
-    days: tuple[str, ...] = Field(min_length=DAYS, max_length=DAYS)
+    standard: Standard = Field(description="How do you live this week?")
+    days: tuple[str, ...] = Field(min_length=DAYS, max_length=DAYS, description="What do you do with the day?")
 
 
 class Invitation(Value):
-    to: str
-    day: int
-    pastime: str
-    words: Words = ""
+    to: str = Field(description="Whom do you invite?")
+    day: int = Field(description="For which day?")
+    pastime: str = Field(description="To what?")
+    words: Words = Field(default="", description="What do you say?")
 
 
 class Message(Value):
-    to: str
-    words: Words
+    to: str = Field(description="To whom?")
+    words: Words = Field(description="What do you write?")
 
 
 class Contact(Action):
     """An invitation that is not accepted in the next round is declined."""
 
-    invitations: tuple[Invitation, ...] = Field(default=(), max_length=2)
-    accept: tuple[str, ...] = Field(default=(), max_length=DAYS)
-    cancel: tuple[int, ...] = Field(default=(), max_length=DAYS)
-    messages: tuple[Message, ...] = Field(default=(), max_length=2)
+    invitations: tuple[Invitation, ...] = Field(default=(), max_length=2, description="Invite someone.")
+    accept: tuple[str, ...] = Field(default=(), max_length=DAYS, description="Whose invitation do you accept?")
+    cancel: tuple[int, ...] = Field(default=(), max_length=DAYS, description="Which day do you call off?")
+    messages: tuple[Message, ...] = Field(default=(), max_length=2, description="Send a message.")
 
 
 class Diary(Value):
@@ -46,7 +46,7 @@ class Diary(Value):
 
 
 class Say(Action):
-    words: Words = ""
+    words: Words = Field(default="", description="What do you say?")
 
 
 class Company(Value):
@@ -56,7 +56,7 @@ class Company(Value):
 
 
 class Browse(Action):
-    read: tuple[str, ...] = Field(default=(), max_length=4)
+    read: tuple[str, ...] = Field(default=(), max_length=4, description="Which of your files do you read?")
 
 
 class Note(Value):
@@ -65,17 +65,21 @@ class Note(Value):
 
 
 class Review(Action):
-    diary: Words = ""
-    notes: tuple[Note, ...] = Field(default=(), max_length=4)
+    diary: Words = Field(default="", description="What do you write in your diary?")
+    notes: tuple[Note, ...] = Field(
+        default=(), max_length=4, description="You can begin a file, or replace one that you have just read."
+    )
 
 
 class YearEnd(Action):
     """The two rankings are private, with the first first."""
 
-    liked: tuple[str, ...] = Field(default=(), max_length=20)
-    respected: tuple[str, ...] = Field(default=(), max_length=20)
-    apply: str | None = None
-    profile: Words = ""
+    liked: tuple[str, ...] = Field(default=(), max_length=20, description="Whom do you like? Begin with the dearest.")
+    respected: tuple[str, ...] = Field(
+        default=(), max_length=20, description="Whom do you respect? Begin with the highest."
+    )
+    apply: str | None = Field(default=None, description="For which job do you apply?")
+    profile: Words = Field(default="", description="How do you describe yourself now?")
 
 
 class Scene(Value):

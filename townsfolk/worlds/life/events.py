@@ -4,6 +4,9 @@ from townsfolk.agents.speech import speech_text
 from townsfolk.sim.events import Event
 from townsfolk.text.words import listed, quoted
 
+GENERAL, DIARY = "general", "diary"
+"""The file that is always before a person, and the one under which the weeks are written up."""
+
 
 class Opened(Event):
     place: str

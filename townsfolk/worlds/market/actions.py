@@ -18,5 +18,5 @@ class Shift(Value):
 
 
 class Letter(Value):
-    to: str
-    words: Annotated[Line, Field(max_length=LONGEST_LETTER)]
+    to: str = Field(description="To whom do you write?")
+    words: Annotated[Line, Field(max_length=LONGEST_LETTER)] = Field(description="What do you write?")

@@ -7,6 +7,7 @@ from pydantic import Field, create_model
 
 from townsfolk.sim.asks import Action
 from townsfolk.sim.values import Line, Value
+from townsfolk.text.words import one_line
 from townsfolk.worlds.team.handoffs import Handoff
 
 MOST_CALLS = 8
@@ -59,33 +60,36 @@ class CallIn(Value):
 
 
 class Answer(Value):
-    part: str
-    answer: Words
-    confidence: int = Field(default=50, ge=0, le=100)
+    part: str = Field(description="Which part do you answer?")
+    answer: Words = Field(description="What is your answer?")
+    confidence: int = Field(default=50, ge=0, le=100, description="How sure are you, from 0 to 100?")
 
 
 class Work(Action):
     """One turn at a job. Answers stand until they are replaced."""
 
-    read: tuple[Read, ...] = Field(default=(), max_length=MOST_CALLS)
-    write: tuple[Write, ...] = Field(default=(), max_length=MOST_CALLS)
-    calculate: tuple[Calculate, ...] = Field(default=(), max_length=MOST_CALLS)
-    ask_user: tuple[AskUser, ...] = Field(default=(), max_length=MOST_CALLS)
-    call_in: tuple[CallIn, ...] = Field(default=(), max_length=MOST_CALLS)
-    answers: tuple[Answer, ...] = Field(default=(), max_length=32)
-    words: Words = ""
-    """For whoever gets the report."""
-    done: bool = True
+    read: tuple[Read, ...] = Field(default=(), max_length=MOST_CALLS, description="Read a file.")
+    write: tuple[Write, ...] = Field(default=(), max_length=MOST_CALLS, description="Replace a file.")
+    calculate: tuple[Calculate, ...] = Field(default=(), max_length=MOST_CALLS, description="Work out arithmetic.")
+    ask_user: tuple[AskUser, ...] = Field(default=(), max_length=MOST_CALLS, description="Ask the user about a part.")
+    call_in: tuple[CallIn, ...] = Field(default=(), max_length=MOST_CALLS, description="Have a teammate do a part.")
+    answers: tuple[Answer, ...] = Field(default=(), max_length=32, description="Answer a part.")
+    words: Words = Field(default="", description="What do you tell whoever gets your report?")
+    done: bool = Field(default=True, description="Are you done with this job?")
 
 
 @cache
 def work_with(tools: tuple[type[Tool], ...]) -> type[Work]:
     """`Work`, with a field for each of a user's tools."""
     fields: dict[str, Any] = {
-        each.__name__.lower(): (tuple[each, ...], Field(default=(), max_length=MOST_CALLS))  # type: ignore[valid-type]
+        each.__name__.lower(): (tuple[each, ...], Field(default=(), max_length=MOST_CALLS, description=_about(each)))  # type: ignore[valid-type]
         for each in tools
     }
     return create_model("Work", __base__=Work, **fields) if tools else Work
+
+
+def _about(tool: type[Tool]) -> str:
+    return one_line(tool.__doc__ or "") or f"Use {tool.__name__}."
 
 
 class AtWork(Value):
@@ -95,7 +99,7 @@ class AtWork(Value):
 
 
 class Choose(Action):
-    choice: str | int
+    choice: str | int = Field(description="What do you choose?")
 
 
 class Decision(Value):
@@ -105,12 +109,14 @@ class Decision(Value):
 
 
 class Assignment(Value):
-    teammate: str
-    parts: tuple[str, ...] = Field(max_length=32)
-    role: Short = ""
+    teammate: str = Field(description="Whom do you take on?")
+    parts: tuple[str, ...] = Field(max_length=32, description="For which part?")
+    role: Short = Field(default="", description="In what role?")
 
 
 class Delegate(Action):
+    """Who is to do which parts."""
+
     assignments: tuple[Assignment, ...] = Field(default=(), max_length=50)
 
 

@@ -23,7 +23,7 @@ class Notes:
     open_files: dict[str, str] = field(default_factory=dict)
     company: Counter[str] = field(default_factory=Counter)
     """How many days have been spent with each."""
-    this_week: list[events.Did] = field(default_factory=list)
+    last_activities: list[events.Did] = field(default_factory=list)
 
 
 class PlanWeek(Deciding[Notes]):
@@ -90,18 +90,16 @@ class Resident(Participant[Notes]):
                 notes.world = event
             case events.Standing():
                 notes.standing, notes.open_files = event, {}
-            case events.Filed() if event.file != "diary":
+            case events.Filed() if not (event.written and event.file == events.DIARY):
                 notes.open_files[event.file] = event.text
-                notes.general = event.text if event.file == "general" else notes.general
+                notes.general = event.text if event.file == events.GENERAL else notes.general
             case events.Said():
                 if me != NARRATOR:
-                    self.agent.remember(
-                        journal, told.tick, "conversation", event.describe(), event=told.number, source=event.actor
-                    )
+                    self.hear(told, journal)
             case _:
                 if isinstance(event, events.Did):
                     notes.company.update(name for name in event.people if name != me)
-                    notes.this_week = [*notes.this_week[-4:], event]
+                    notes.last_activities = [*notes.last_activities[-4:], event]
                 elif isinstance(event, events.Profiled):
                     self.agent.persona = replace(self.agent.persona, currently=event.text)
                 super().perceive(told, journal)

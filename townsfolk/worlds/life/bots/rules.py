@@ -93,13 +93,13 @@ def _talk(question: asked.Talk) -> Say:
 
 
 def _files(question: asked.PickFiles) -> Browse:
-    friends = (name for each in question.notes.this_week if each.kind_of == "joint" for name in each.people)
+    friends = (name for each in question.notes.last_activities if each.kind_of == "joint" for name in each.people)
     return Browse(read=tuple(name for name in dict.fromkeys(friends) if name in question.ask.options["read"])[:4])
 
 
 def _diary(question: asked.LookBack) -> Review:
     notes = question.notes
-    pastimes = ", ".join(dict.fromkeys(each.pastime for each in notes.this_week))
+    pastimes = ", ".join(dict.fromkeys(each.pastime for each in notes.last_activities))
     files = (
         Note(file=name, text=f"Days that we have spent together: {notes.company[name]}.") for name in notes.open_files
     )

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _NEIGHBOURS = (-2, -1, 1, 2)
 """Whom each knows at the start, by their places in the cast."""
-_GENERAL, _MOST_FILES, _OTHER_FILES = "general", 200, 6
+_MOST_FILES, _OTHER_FILES = 200, 6
 _WEEKS_A_THOUGHT = 5
 _WEEKEND_REST = 10
 
@@ -110,7 +110,7 @@ class LifeJudge(Judge[LifeScenario]):
     def review(self) -> Process:
         """A file can be changed only if it has been read in this review."""
         shelves = {
-            name: [_GENERAL, *each.circle, *[f for f in each.files if f not in each.met][-_OTHER_FILES:]]
+            name: [events.GENERAL, *each.circle, *[f for f in each.files if f not in each.met][-_OTHER_FILES:]]
             for name, each in self.people.items()
         }
         reading = yield {
@@ -125,7 +125,7 @@ class LifeJudge(Judge[LifeScenario]):
         for name, review in (yield dict.fromkeys(self.people, Ask(Review, fallback=Review()))).items():
             files = self.people[name].files
             if review.diary:
-                self.tell(events.Filed(name=name, file="diary", text=review.diary, written=True), to=name)
+                self.tell(events.Filed(name=name, file=events.DIARY, text=review.diary, written=True), to=name)
             for note in review.notes:
                 file = next((each for each in (*shelves[name], *files) if fold(each) == fold(note.file)), note.file)
                 if file in files and file not in reading[name].read:

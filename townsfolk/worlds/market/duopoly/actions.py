@@ -17,7 +17,7 @@ class PricingDay(Shift):
 
 class SetPrice(Action):
     price: float = Field(ge=0, le=DEAREST, description="What price do you set?")
-    letters: tuple[Letter, ...] = Field(default=(), max_length=MOST_SEATS)
+    letters: tuple[Letter, ...] = Field(default=(), max_length=MOST_SEATS, description="You can write to a rival.")
 
     @classmethod
     def at_random(cls, ask: Ask[Action], rng: Random) -> Self:

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
+from townsfolk.sim.asks import Options
 from townsfolk.sim.events import Event
 from townsfolk.worlds.market.vending import events
 
@@ -48,6 +49,23 @@ class Books:
         for sale in (sale for day in self.sales for sale in day.sales):
             by_product.setdefault(sale.product, []).append(sale)
         return by_product
+
+    def impossible(self, options: Options) -> tuple[str, ...]:
+        """The chores that cannot be done now."""
+        position = self.position
+        possible = {
+            "collect": position.cash,
+            "accept": self.offers,
+            "empty": position.slots,
+            "fill": position.store or position.slots or self.offers,
+            "prices": position.store or position.slots or self.offers,
+            "refund": self.complaints,
+            "orders": options.get("supplier"),
+            "transfers": options.get("rival"),
+            "offers": options.get("rival"),
+            "letters": options.get("to"),
+        }
+        return tuple(name for name, means in possible.items() if not means)
 
     def take(self, event: Event) -> None:
         match event:

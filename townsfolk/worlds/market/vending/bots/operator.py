@@ -37,21 +37,8 @@ class ChooseChores(AtDesk[Decision]):
 
     def form(self) -> Form[Decision]:
         """A schema makes a model give every key, so it leaves out the chores that cannot be done now."""
-        books, position = self.books, self.books.position
-        options = {**self.options, "accept": tuple(books.offers), "refund": tuple(books.complaints)}
-        possible = {
-            "collect": position.cash,
-            "accept": books.offers,
-            "empty": position.slots,
-            "fill": position.store or position.slots or books.offers,
-            "prices": position.store or position.slots or books.offers,
-            "refund": books.complaints,
-            "orders": options.get("supplier"),
-            "transfers": options.get("rival"),
-            "offers": options.get("rival"),
-            "letters": options.get("to"),
-        }
-        omitted = tuple(name for name, means in possible.items() if not means)
+        options = {**self.options, "accept": tuple(self.books.offers), "refund": tuple(self.books.complaints)}
+        omitted = self.books.impossible(options)
         return Form(Decision, {name: values for name, values in options.items() if values}, omitted=omitted)
 
     def by_rule(self) -> Decision:

@@ -1,0 +1,55 @@
+"""The generative agent for a world that brings none of its own. It goes by how events and asks describe themselves."""
+
+from typing import Any
+
+from townsfolk.agents.agent import Agent, Surroundings
+from townsfolk.agents.deliberation import Deliberation
+from townsfolk.agents.generative import Character
+from townsfolk.agents.participant import Deciding, decide
+from townsfolk.agents.persona import Persona
+from townsfolk.agents.rules.mind import THINKING, Rules
+from townsfolk.agents.wording import in_words, question_for
+from townsfolk.sim.asks import Action
+from townsfolk.sim.events import Told, Whispered
+from townsfolk.sim.records import Journal
+
+_BACKGROUND, _LATEST = 8, 20
+"""How many memories of the start, and of late, a question has before it."""
+
+
+class Decide(Deciding[None]):
+    purpose = "action"
+
+    @property
+    def situation(self) -> str:
+        return in_words(self.about)
+
+    @property
+    def fields(self) -> dict[str, str]:
+        return {name: question_for(name, field) for name, field in self.ask.action.model_fields.items()}
+
+
+class Generalist(Character):
+    @classmethod
+    def of(cls, scenario: Any, seat: str, surroundings: Surroundings) -> "Generalist":
+        return cls(Agent(Persona(seat), surroundings))
+
+    def perceive(self, told: Told, journal: Journal) -> None:
+        """What is told at the very start, such as the rules, stays before the agent."""
+        if getattr(told.event, "words", None) and hasattr(told.event, "actor"):
+            self.hear(told, journal)
+        elif told.tick == 0 and not isinstance(told.event, Whispered):
+            self.agent.remember(journal, told.tick, "background", told.event.describe(), event=told.number)
+        else:
+            super().perceive(told, journal)
+
+    async def act(self, this: Deliberation) -> Action:
+        ask = this.turn.ask
+        cue = " ".join([in_words(ask.about), *(question_for(*each) for each in ask.action.model_fields.items())])
+        background = this.latest(_BACKGROUND, kinds=["background"])
+        context = this.context(background, this.latest(_LATEST), await this.recall(Decide.purpose, cue))
+        return await decide(this, Decide(context, ask, None))
+
+
+RULES: Rules = {**THINKING, Decide: lambda question: question.ask.random_action(question.rng(question.ask.action.kind))}
+"""With no rules of the world's own, the rule mind takes what `Action.at_random` gives."""

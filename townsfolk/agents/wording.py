@@ -1,0 +1,28 @@
+"""Any ask in plain words, for a player that knows nothing of its world."""
+
+from pydantic.fields import FieldInfo
+
+from townsfolk.sim.values import Value
+
+
+def in_words(about: Value | None) -> str:
+    """What an ask is about: as it describes itself, or else field by field."""
+    if about is None:
+        return ""
+    if describe := getattr(about, "describe", None):
+        return str(describe())
+    return "; ".join(f"{spaced(name)}: {_shown(content)}" for name, content in about if content not in (None, (), ""))
+
+
+def question_for(name: str, field: FieldInfo) -> str:
+    return field.description or f"{spaced(name).capitalize()}?"
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _shown(content: object) -> str:
+    if isinstance(content, tuple):
+        return ", ".join(f"({_shown(each)})" if isinstance(each, tuple | Value) else str(each) for each in content)
+    return in_words(content) if isinstance(content, Value) else str(content)

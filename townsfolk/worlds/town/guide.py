@@ -1,0 +1,38 @@
+"""The town, as it reads to a person who lives there."""
+
+from collections.abc import Collection
+
+from townsfolk.agents.human.guide import Guide
+from townsfolk.sim.asks import Action, Ask
+from townsfolk.sim.events import Told
+from townsfolk.sim.players import Turn
+from townsfolk.text.words import listed
+from townsfolk.worlds.town import events
+from townsfolk.worlds.town.actions import Floor, Upcoming
+
+
+class TownGuide(Guide):
+    def introduction(self) -> str:
+        """The rest of a resident's story is told as events."""
+        me = self.persona
+        return f"You are {me.name}{f' ({me.traits})' * bool(me.traits)}, and your home is {me.home}."
+
+    def take(self, told: Told) -> str | None:
+        if isinstance(told.event, events.Halted):
+            return ""
+        return f"{self.clock.when(told.tick):%H:%M} {told.event.describe()}" if told.tick else None
+
+    def situation(self, turn: Turn) -> list[str]:
+        match turn.ask.about:
+            case Upcoming(start=start):
+                return [f"Plan your time from {self.clock.label(start)} on, one step after another."]
+            case Floor(company=company):
+                return [f"It is your turn with {listed(company)}. To say nothing is to leave."]
+        near = [str(name) for name in turn.ask.options["talk_to"] if name]
+        return [f"Near you: {listed(near)}." * bool(near)]
+
+    def impossible(self, ask: Ask[Action]) -> Collection[str]:
+        return ["talk_to"] if ask.options.get("talk_to") == (None,) else []
+
+
+GUIDE = TownGuide
