@@ -6,6 +6,7 @@ import typer
 
 from townsfolk.cli import options as o
 from townsfolk.cli.running import conclude
+from townsfolk.errors import BadInput
 
 
 def play(
@@ -13,6 +14,15 @@ def play(
     scenario: o.ScenarioName,
     name: Annotated[str | None, typer.Option("--as", metavar="NAME", help="Your seat; else one by lot.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="The deal; else a new one each time.")] = None,
+    window: Annotated[bool, typer.Option("--window", help="Play in the viewer.")] = False,
+    voice: Annotated[bool, typer.Option("--voice", help="Hear the game, and speak your part.")] = False,
+    speech_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="An OpenAI-compatible audio endpoint; else speech is local.")
+    ] = None,
+    speech: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="For --voice: recogniser, voices, synthesiser or api_key_env."),
+    ] = None,
     out: o.Out = None,
     settings: o.Set = None,
     seat: o.Seat = None,
@@ -27,8 +37,21 @@ def play(
     """Take a seat. Type quit to stop for now, and go on later with resume."""
     from townsfolk.runs import commands, playing
 
+    if window and voice:
+        raise BadInput("--window and --voice cannot be used together; choose one")
+    if (speech or speech_url is not None) and not voice:
+        raise BadInput("--speech and --speech-url are for playing by voice; add --voice")
+
     def execute(how: commands.Invocation) -> commands.Outcome:
+        if voice:
+            from townsfolk.runs.voice import play_by_voice
+
+            return play_by_voice(scenario, name, seed, out, how, speech_url, dict(o.pairs("--speech", speech)))
         script = playing.with_a_person(scenario, name, seed, how)
+        if window:
+            from townsfolk.runs.seat_window import play_in_window
+
+            return play_in_window(script, out, how)
         return commands.record(script, out, how)
 
     conclude(context, execute)

@@ -1,0 +1,118 @@
+"""Starting a run whose person plays by voice."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import Field
+
+from townsfolk.agents.voice import local, remote
+from townsfolk.agents.voice.console import Engines, Table, VoiceConsole
+from townsfolk.agents.voice.devices import Devices
+from townsfolk.agents.voice.ear import silero
+from townsfolk.agents.voice.keyboard import Keyboard
+from townsfolk.agents.voice.sound import SpeechFailed, Voice
+from townsfolk.errors import BadInput, Stopped
+from townsfolk.llm.access import OPENAI_KEY, Access, Address
+from townsfolk.llm.settings import ModelSettings
+from townsfolk.runs import commands, playing
+from townsfolk.runs.commands import Invocation, Outcome
+from townsfolk.runs.lineup import Lineup
+from townsfolk.runs.scenarios import built_in
+from townsfolk.runs.script import Script
+from townsfolk.text.extras import require
+from townsfolk.text.validation import Settings, validate
+
+
+class Speech(Settings):
+    """The keys of `--speech`. None of them is recorded."""
+
+    recogniser: str | None = Field(default=None, min_length=1)
+    synthesiser: str | None = Field(default=None, min_length=1)
+    voices: str = ""
+    """With commas between them."""
+    api_key_env: str | None = None
+
+
+def play_by_voice(
+    given: str,
+    name: str | None,
+    seed: int | None,
+    out: Path | None,
+    how: Invocation,
+    url: str | None,
+    speech: Mapping[str, str],
+) -> Outcome:
+    """Whatever is missing is refused before there is a run file, and the devices before any download."""
+    settings = validate(Speech, dict(speech), "--speech")
+    script = with_hands(given, name, seed, how)
+    address = address_of(url, settings, script.scenario.llm)
+    require("voice", "playing by voice", "sounddevice", "faster_whisper", *([] if address else ["piper"]))
+    table = table_of(script)
+    with ExitStack() as stack:
+        try:
+            room = stack.enter_context(closing(Devices()))
+            engines = _engines(settings, address, stack)
+            _try_out(engines, table)
+        except SpeechFailed as failure:
+            raise BadInput(str(failure)) from None
+        console = VoiceConsole(table, engines, room, Keyboard())
+        path, reason = commands.record(script, out, playing.at_console(how, console))
+        if reason is None:
+            console.finish()
+        return path, reason
+
+
+def with_hands(given: str, name: str | None, seed: int | None, how: Invocation) -> Script:
+    """The floor is bid for, where the world allows that and the user has not said otherwise."""
+    script = playing.with_a_person(given, name, seed, how)
+    rules, settings = getattr(script.scenario, "rules", None), how.options.settings
+    if rules is None or not hasattr(rules, "floor"):
+        return script
+    # What a built-in scenario says is only our default.
+    users_word = given not in built_in() or "rules" in settings or "rules.floor" in settings
+    if users_word and "floor" in rules.model_fields_set:
+        return script
+    options = replace(how.options, settings={**settings, "rules.floor": "bidding"})
+    return playing.with_a_person(given, name, script.seed, replace(how, options=options))
+
+
+def table_of(script: Script) -> Table:
+    scenario = script.scenario
+    bidding = getattr(getattr(scenario, "rules", None), "floor", None) == "bidding"
+    roles = getattr(scenario, "roles", None)
+    person = Lineup(scenario, script.world).people()[0]
+    return Table(tuple(scenario.cast), person, bidding, tuple(roles) if isinstance(roles, dict) else ())
+
+
+def address_of(url: str | None, speech: Speech, main: ModelSettings) -> Address | None:
+    """An endpoint gets the key that is named for it, or else the one that the run's models would send there."""
+    if url is None:
+        for key in speech.model_fields_set & {"synthesiser", "api_key_env"}:
+            raise BadInput(f"--speech {key} is for an endpoint; name one with --speech-url")
+        return None
+    own = validate(ModelSettings, {"base_url": url}, "--speech-url")
+    variable = speech.api_key_env or (main.api_key_env if own.base_url == main.base_url else None)
+    own = validate(ModelSettings, {"base_url": url, "api_key_env": variable}, "--speech")
+    try:
+        return Access(None, frozenset(filter(None, [own.base_url, variable]))).address(own, main)
+    except Stopped:
+        raise BadInput(f"{variable or OPENAI_KEY} holds no key that can be sent; set it for {own.base_url}") from None
+
+
+def _engines(speech: Speech, address: Address | None, stack: ExitStack) -> Engines:
+    voices = [name for each in speech.voices.split(",") if (name := each.strip())]
+    if address is None:
+        recogniser = local.Whisper(speech.recogniser or local.RECOGNISER)
+        return Engines(local.Piper(voices or local.VOICES), recogniser, silero())
+    models = speech.synthesiser or remote.SYNTHESISER, speech.recogniser or remote.RECOGNISER
+    endpoint = stack.enter_context(closing(remote.AudioEndpoint(address, *models, voices or remote.VOICES)))
+    return Engines(endpoint, endpoint, silero())
+
+
+def _try_out(engines: Engines, table: Table) -> None:
+    """A word in each voice that is needed, and one transcript. It also warms the models up."""
+    names = engines.synthesiser.voices[: len(table.seats)]
+    sounds = [engines.synthesiser.speak("Ready.", Voice(name)) for name in names]
+    engines.recogniser.transcribe(sounds[0], table.hint)
