@@ -20,8 +20,7 @@ if TYPE_CHECKING:
     from townsfolk.sim.processes import Process, Sleep
     from townsfolk.sim.values import Line, Value
     from townsfolk.studies.api import study, tournament
-    from townsfolk.studies.results import Study
-    from townsfolk.studies.tournaments import Tournament
+    from townsfolk.studies.study import Study, Tournament
     from townsfolk.text.words import quoted
     from townsfolk.worlds.scenario import Scenario
     from townsfolk.worlds.secrets import anonymous
@@ -90,8 +89,7 @@ _HOMES = {
     "sim.processes": ("Process", "Sleep"),
     "sim.values": ("Line", "Value"),
     "studies.api": ("study", "tournament"),
-    "studies.results": ("Study",),
-    "studies.tournaments": ("Tournament",),
+    "studies.study": ("Study", "Tournament"),
     "text.words": ("quoted",),
     "worlds.scenario": ("Scenario",),
     "worlds.secrets": ("anonymous",),

@@ -86,13 +86,13 @@ def effect(
     from townsfolk.analysis import effects
     from townsfolk.analysis.sheets import Sheet
     from townsfolk.replays.reader import Replay
-    from townsfolk.studies.results import Study
+    from townsfolk.studies.results import Results
 
     contrast = effects.Contrast(
         item=item, treatment=treatment, before=before, after=after, answer=answer, wording=wording, mind=mind
     )
     if where.is_dir():
-        sheet, minds = (study := Study(where)).effect_sheet(contrast), study.minds
+        sheet, minds = (study := Results(where)).effect_sheet(contrast), study.minds
     else:
         found = effects.effect(replay := Replay(where), contrast)
         sheet, minds = Sheet(found._fields, [found]).rounded(), replay.header.minds

@@ -1,6 +1,5 @@
 """The commands that name and copy scenarios."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from townsfolk.cli import options as o
 from townsfolk.cli.output import say, say_json, say_table, warn
+from townsfolk.cli.shells import as_argument
 from townsfolk.text.files import read_toml
 
 _STARTER = "town-small"
@@ -39,4 +39,4 @@ def new(
         scenario, out = _STARTER, Path(scenario)
     out = out or Path(f"my-{scenario}.toml")
     files = write_copy(scenario, out, force=force)
-    say(f"Wrote {' and '.join(map(str, files))}.\nEdit, then: townsfolk run {shlex.quote(str(out))}")
+    say(f"Wrote {' and '.join(map(str, files))}.\nEdit, then: townsfolk run {as_argument(str(out))}")

@@ -12,7 +12,7 @@ from townsfolk.cli.output import CHECK_FAILED, STOPPED, say, say_json, say_minds
 if TYPE_CHECKING:
     from townsfolk.studies.design import Design
     from townsfolk.studies.folder import Folder
-    from townsfolk.studies.results import Study
+    from townsfolk.studies.results import Results
 
 FirstSeed = Annotated[int, typer.Option(metavar="N", help="The first of them.")]
 Where = Annotated[Path | None, typer.Option(metavar="DIR", help="Where results.csv and the runs go.")]
@@ -59,7 +59,7 @@ def study(
     from townsfolk.runs.api import invocation
     from townsfolk.studies import api, conduct
     from townsfolk.studies.design import design
-    from townsfolk.studies.results import Study
+    from townsfolk.studies.results import Results
 
     how, folder = invocation(o.run_options(context)), api.folder_for(scenario, out)
     varied = {key: o.values(text) for key, text in o.pairs("--vary", vary)}
@@ -78,7 +78,7 @@ def study(
     if estimate:
         _estimate(planned, folder, as_json=json)
         return
-    done = api.carry_out(planned, folder, conduct.Means(how, workers, scheduler, replays), Study)
+    done = api.carry_out(planned, folder, conduct.Means(how, workers, scheduler, replays), Results)
     if json:
         _say_json(done, summary=done.summary_sheet().records(), differences=done.differences_sheet().records())
     else:
@@ -116,14 +116,15 @@ def tournament(
     """Rotate players through the seats of the same deals, and rate them. Run again, it does only what is missing."""
     from townsfolk.runs.api import invocation
     from townsfolk.studies import api, conduct
-    from townsfolk.studies.tournaments import DEALS, Tournament, fixtures
+    from townsfolk.studies.standings import Standings
+    from townsfolk.studies.tournaments import DEALS, fixtures
 
     how, folder = invocation(o.run_options(context)), api.folder_for(scenario, out, "tournament")
     planned = fixtures(scenario, how.options, players, DEALS if seeds is None else seeds, seed)
     if estimate:
         _estimate(planned, folder, as_json=json)
         return
-    done = api.carry_out(planned, folder, conduct.Means(how, workers, scheduler, replays), Tournament)
+    done = api.carry_out(planned, folder, conduct.Means(how, workers, scheduler, replays), Standings)
     if json:
         _say_json(
             done, measure=done.measure, standings=done.standings_sheet().records(), pairs=done.pairs_sheet().records()
@@ -144,7 +145,7 @@ def _estimate(planned: "Design", folder: "Folder", *, as_json: bool) -> None:
     say_estimate(conduct.estimate(planned, folder, progress=True), as_json=as_json)
 
 
-def _say_json(done: "Study", **tables: object) -> None:
+def _say_json(done: "Results", **tables: object) -> None:
     statuses = Counter(str(row["status"]) for row in done.results_sheet().records())
     status = "stopped" if done.unfinished else "finished"
     say_json(
@@ -152,13 +153,13 @@ def _say_json(done: "Study", **tables: object) -> None:
     )
 
 
-def _say_progress(done: "Study", minds: str) -> None:
+def _say_progress(done: "Results", minds: str) -> None:
     total = len(done.arms) * len(done.seeds)
     say(f"{total - done.unfinished:,} of {total:,} runs have finished.")
     say_minds(minds)
 
 
-def _conclude(done: "Study") -> None:
+def _conclude(done: "Results") -> None:
     rows = [row for row in done.results_sheet().records() if row["status"] != "finished"]
     troubles = Counter(f"{row['status']}: {row['reason']}".rstrip(": ") for row in rows)
     for trouble, count in troubles.most_common(_REASONS_SHOWN):

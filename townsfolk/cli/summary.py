@@ -1,9 +1,9 @@
 """What is printed at the end of a run: who played, what happened, what it cost, and what to try next."""
 
-import shlex
 from collections.abc import Sequence
 
 from townsfolk.cli.output import say, say_json, say_table, warn
+from townsfolk.cli.shells import as_argument
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import Usage
 from townsfolk.runs.api import Run
@@ -26,17 +26,17 @@ def say_summary(run: Run, *, as_json: bool) -> None:
             say(script.world.headline(run.metrics))
         _say_usage(replay.usage())
         say(f"Saved in {run.path} (digest {run.digest[:12]}).")
-    file = shlex.quote(str(run.path))
+    file = as_argument(str(run.path))
     if run.reason:
         warn(f"Stopped: {run.reason}.\nGo on with: townsfolk resume {file}{_options_to_resume(script)}")
     elif not as_json:
-        seat = shlex.quote(run.seats[0])
+        seat = as_argument(run.seats[0])
         say("\nTry next:")
         say(f"  townsfolk view {file}")
         say(f"  townsfolk report {file}")
-        say(f"  townsfolk trace {file} {shlex.quote(script.scenario.topic or 'a few words of news')}")
+        say(f"  townsfolk trace {file} {as_argument(script.scenario.topic or 'a few words of news')}")
         for agent in [name for name in run.seats if script.lineup_at(replay.progress.ticks).has_mind(name)][:1]:
-            say(f"  townsfolk ask {file} {shlex.quote(agent)} {shlex.quote(script.world.question)}")
+            say(f"  townsfolk ask {file} {as_argument(agent)} {as_argument(script.world.question)}")
         say(f"  townsfolk export {file} events --as {seat}")
 
 
@@ -79,4 +79,4 @@ def _options_to_resume(script: Script) -> str:
     lineup = script.lineup_at()
     main = lineup.scenario.llm.base_url
     names = sorted(lineup.outside_names(), key=lambda name: (name != main, name))
-    return "".join(f" {'--base-url' if name == main else '--allow'} {shlex.quote(name)}" for name in names)
+    return "".join(f" {'--base-url' if name == main else '--allow'} {as_argument(name)}" for name in names)

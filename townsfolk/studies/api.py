@@ -11,11 +11,13 @@ from townsfolk.sim.clock import Time
 from townsfolk.studies import conduct
 from townsfolk.studies.design import Design, design
 from townsfolk.studies.folder import Folder
-from townsfolk.studies.results import Study
-from townsfolk.studies.tournaments import DEALS, Tournament, fixtures
+from townsfolk.studies.results import Results
+from townsfolk.studies.standings import Standings
+from townsfolk.studies.study import Study, Tournament
+from townsfolk.studies.tournaments import DEALS, fixtures
 from townsfolk.text.questionnaires import Questions
 
-S = TypeVar("S", bound=Study)
+S = TypeVar("S", bound=Results)
 
 
 def study(
@@ -45,7 +47,8 @@ def study(
         survey=survey,
         at=times_of(at),
     )
-    return _warned(carry_out(planned, folder_for(given, out), conduct.Means(how, workers, scheduler, replays), Study))
+    means = conduct.Means(how, workers, scheduler, replays)
+    return Study(_warned(carry_out(planned, folder_for(given, out), means, Results)))
 
 
 def tournament(
@@ -62,13 +65,13 @@ def tournament(
     """Rotate players through the seats of the same deals, and rate them. Run again, it does only what is missing."""
     how, given = invocation(options), scenario if isinstance(scenario, str) else Path(scenario)
     planned, folder = fixtures(given, how.options, players, seeds), folder_for(given, out, "tournament")
-    return _warned(carry_out(planned, folder, conduct.Means(how, workers, scheduler, replays), Tournament))
+    return Tournament(_warned(carry_out(planned, folder, conduct.Means(how, workers, scheduler, replays), Standings)))
 
 
-def _warned(done: S) -> S:
+def _warned(done: Results) -> Path:
     if done.unfinished:
         warnings.warn(f"{done.unfinished} runs of {done.path} have not finished; see .results for why", stacklevel=3)
-    return done
+    return done.path
 
 
 def folder_for(given: File, out: File | None, kind: str = "study") -> Folder:

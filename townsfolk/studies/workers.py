@@ -11,6 +11,7 @@ from typing import Protocol, TypeVar
 
 from townsfolk.errors import BadInput, Stopped
 from townsfolk.studies.jobs import Job, Record, Result, work
+from townsfolk.text.extras import require
 
 K = TypeVar("K")
 Tasks = deque[tuple[K, Callable[[], Job]]]
@@ -143,10 +144,9 @@ def workers_for(count: int, scheduler: str | None) -> Iterator[Workers]:
 
 @contextmanager
 def _connected(address: str) -> Iterator[Executor]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise BadInput('a cluster needs Dask; in the project\'s folder, run pip install ".[dask]"') from None
+    require("dask", "a cluster", "distributed")
+    from distributed import Client
+
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
