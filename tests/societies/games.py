@@ -1,5 +1,6 @@
 """Playing any built-in scenario in memory."""
 
+from townsfolk.agents.rules.mind import RuleMind
 from townsfolk.runs.rehearsals import rehearse, understudies
 from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.sim.players import Player
@@ -11,6 +12,37 @@ def play(name, seed=0, players=None, **settings):
     return rehearse(
         world, scenario, seed, {s: players.get(s) or players.get("*") or casting.player(s) for s in scenario.cast}
     )
+
+
+def prompts_of(name, seed=0, players=None, **settings):
+    """What a model would have been sent in a game on rules, as (purpose, seat, prompt)."""
+    _, world, scenario = resolve(name, Options(settings))
+    prompts, rules, players = [], RuleMind(world.rules), players or {}
+
+    class Scribe:
+        needs_io = False
+
+        def __init__(self, mind):
+            self.mind = mind
+
+        async def answer(self, question, turn):
+            prompt = self.mind.prompt(question)
+            prompts.append((question.purpose, turn.seat, f"{prompt.system}\n\n=== user ===\n{prompt.user}\n"))
+            return await rules.answer(question, turn)
+
+    casting = understudies(world, scenario, "model:scribe", Scribe)
+    rehearse(world, scenario, seed, {seat: players.get(seat) or casting.player(seat) for seat in scenario.cast})
+    return prompts
+
+
+def transcript(game):
+    """A line an event: its tick, who was told, and its text."""
+    cast = {seat for each in game.transcript.events for seat in each.audience}
+
+    def told(audience):
+        return "all" if set(audience) == cast else ", ".join(seat.split()[0] for seat in audience) or "nobody"
+
+    return "".join(f"{tick} [{told(seats)}] {event.describe()}\n" for tick, event, seats in game.transcript.events)
 
 
 class Always(Player):
