@@ -82,10 +82,11 @@ def test_a_correction_after_a_hesitation_counts():
 
 def test_an_utterance_ends_after_its_pause_and_is_not_whole_if_its_start_was_missed():
     for lead, whole in ((3, True), (0, False)):
-        ear = Ear(is_speech, pause=0.7)
-        *before, last = map(ear.feed, [*[silence(1)] * lead, sound_of("Hugo"), *[silence(1)] * 7])
+        ear = Ear(is_speech, pause=1.0)
+        *before, last = map(ear.feed, [*[silence(1)] * lead, sound_of("Hugo"), *[silence(1)] * 4])
         assert not any(before)
         assert (text_of(last.sound), last.whole) == ("Hugo", whole)
+        assert [ear.feed(silence(1)) and ear.over for _ in range(6)] == [False] * 5 + [True]
 
 
 @pytest.mark.parametrize(("answer", "words"), [("I am the seer.", "I am the seer."), ("Pass.", ""), (">pass", "pass")])

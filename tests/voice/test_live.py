@@ -1,5 +1,7 @@
 """Real synthesis and real recognition, with sound fed in place of the microphone."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -38,6 +40,7 @@ def test_spoken_votes_are_understood_and_none_is_cast_for_the_wrong_player(engin
     results = {case: cast(case, engines, voices[at % len(voices)]) for at, case in enumerate((*VOTES, *TRAPS))}
     missed = {case.said: result for case, result in results.items() if result.cast != case.meant}
     assert all(result.cast is None for result in missed.values()), missed
+    assert all(results[case].heard for case in TRAPS)
     assert len(VOTES) == 20
     assert len(missed) <= 2, missed
 
@@ -76,31 +79,40 @@ def test_what_is_no_model_is_refused(tmp_path):
 
 
 def test_a_whole_game_is_played_by_voice_and_verifies_without_sound(engines, recogniser, cli, monkeypatch):
-    asked, meant, to_say = [], [], ["Wait, I want to speak."]
+    meant, to_say, hand = [], [], ["Wait, I want to speak."]
 
     class Watched(VoiceConsole):
+        def __init__(self, *parts):
+            super().__init__(*parts)
+            stage.person = self.person
+
         def read(self, prompt):
-            asked.append(prompt)
-            if prompt.action is not Bid and prompt.choices:
+            if prompt.action is Bid:
+                to_say[:], hand[:] = hand, []
+            elif prompt.choices:
                 meant.append(prompt.choices[-1])
                 to_say[:] = [f"I vote for {meant[-1]}.", "Yes, that's right."] * 2
-            elif prompt.action is not Bid:
+            else:
                 to_say[:] = ["I am only a villager, and I suspect Bruno."]
+            self.bidding = prompt.action is Bid
             reply = super().read(prompt)
             to_say.clear()
             return reply
 
-    def person():
-        return engines.synthesiser.speak(to_say.pop(0), speakers(engines)[3]) if asked and to_say else None
+        def person(self):
+            """Answers a question when it has been put, and not in the pause before it."""
+            if to_say and (self.bidding or self._asking):
+                return engines.synthesiser.speak(to_say.pop(0), speakers(engines)[3])
+            return None
 
-    stage = Stage(person, HISS)
+    stage = Stage(None, HISS)
     monkeypatch.setattr(voice, "Devices", lambda: stage)
     monkeypatch.setattr(voice, "Keyboard", Keys)
     monkeypatch.setattr(voice, "VoiceConsole", Watched)
     settings = ["roles={werewolf=1, seer=1, villager=4}", "deal.Alma=villager", "rules.talk_rounds=1"]
     speech = [f"recogniser={recogniser}", f"voices={','.join(local.VOICES[:2])}"]
     options = [*(f"--set={each}" for each in settings), *(f"--speech={each}" for each in speech)]
-    cli("play", "werewolf", "--voice", "--as", "Alma", "--seed", SEED, "--out", "game.db", *options)
+    played = cli("play", "werewolf", "--voice", "--as", "Alma", "--seed", SEED, "--out", "game.db", *options)
 
     run = tf.verify("game.db")
     events = run.events
@@ -110,5 +122,7 @@ def test_a_whole_game_is_played_by_voice_and_verifies_without_sound(engines, rec
     ballots = [dict(data["ballots"]) for data in events[events.kind == "voted"].data]
     assert meant
     assert [each["Alma"] for each in ballots if "Alma" in each] == meant
-    heard = " ".join(line for request in run.calls.request if request for line in request["heard"])
-    assert all(words in heard for words in ("Wait", "suspect Bruno", *meant))
+    raised, *answers = (line for request in run.calls.request if request for line in request["heard"])
+    assert "to speak" in raised
+    assert answers == [json.loads(line[7:]) for line in played.output.splitlines() if line.startswith("Heard: ")]
+    assert len(answers) > len(meant)

@@ -113,7 +113,7 @@ def cast(case, engines, voice, *, sound=None, real_time=False):
             raise Unanswered
         return spoken[-1]
 
-    stage = (LiveStage if real_time else Stage)(person, HISS, patience=2)
+    stage = (LiveStage if real_time else Stage)(person, HISS, patience=6 if real_time else 2)
     table = Table(case.seats, case.seats[0], terms=ROLES)
     console = VoiceConsole(table, Engines(questions, engines.recogniser, engines.is_speech), stage, Keys())
     with redirect_stdout(io.StringIO()) as screen:

@@ -22,7 +22,7 @@ from townsfolk.sim.asks import Bid
 from townsfolk.sim.events import Told
 from townsfolk.text.words import fold, one_line, quoted
 
-CHOICE_PAUSE = 0.7
+CHOICE_PAUSE = 1.0
 SPEECH_PAUSE = 1.5
 """Seconds of silence that end a choice, and a speech."""
 
@@ -185,7 +185,7 @@ class VoiceConsole(Console):
                 return None
             said = self._engines.recogniser.transcribe(utterance.sound, self._table.hint)
             del self._failures["listen"]
-            while self._room.backlog:
+            while self._room.backlog or not ear.over:
                 # The pause was only a hesitation if the person went on meanwhile: "Hugo ... no, Clara".
                 if ear.feed(self._room.record()) is None:
                     return None

@@ -14,6 +14,9 @@ Detector = Callable[[Sound], bool]
 LONGEST = 90.0
 """Seconds, after which an utterance is cut off."""
 
+HEAD_START = 0.6
+"""Seconds before the end of its pause at which an utterance is given, to be transcribed while the rest passes."""
+
 _CONTEXT_BLOCKS = 10
 _LEAD_BLOCKS = 5
 _SILERO_FRAME = 512
@@ -39,7 +42,12 @@ class Ear:
         self._blocks: list[Sound] = []
         self._quiet = self._length = 0.0
 
+    @property
+    def over(self) -> bool:
+        return round(self._quiet, 2) >= self._pause or self._length >= LONGEST
+
     def feed(self, block: Sound) -> Utterance | None:
+        """The utterance, whenever it seems to have ended. Until it is `over`, it may yet go on."""
         self._blocks.append(block)
         if self._is_speech(Sound.joined(self._blocks[-_CONTEXT_BLOCKS:])):
             if not self.speaking:
@@ -52,7 +60,7 @@ class Ear:
             del self._blocks[:-_CONTEXT_BLOCKS]
             return None
         self._length += block.seconds
-        if round(self._quiet, 2) < self._pause and self._length < LONGEST:
+        if round(self._quiet + HEAD_START, 2) < self._pause and self._length < LONGEST:
             return None
         return Utterance(Sound.joined(self._blocks), self.waited > block.seconds and self._length < LONGEST)
 
