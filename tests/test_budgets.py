@@ -4,8 +4,10 @@ import warnings
 import pytest
 
 import townsfolk as tf
-from tests.support.runs import model_run
-from tests.support.server import Server, error, purpose_of
+from tests.support.runs import model_run, one_hour
+from tests.support.server import Reply, Server, error, purpose_of
+from townsfolk.llm.prices import cost_of
+from townsfolk.llm.settings import ModelSettings
 
 PRICE = {"llm.price": {"input": 2, "output": 10}}
 
@@ -43,6 +45,19 @@ def test_an_unknown_price_is_said_to_be_unknown_and_a_listed_one_is_found(server
     cli(*options, "--model", "gpt-4o-mini", "--out", "listed.db")
     calls = tf.load("listed.db").calls
     assert list(calls.cost) == pytest.approx(list((0.15 * calls.input_tokens + 0.6 * calls.output_tokens) / 1e6))
+
+
+def test_cached_tokens_have_their_own_prices_and_reasoning_that_is_counted_apart_is_output(server):
+    details = {"cached_tokens": 600, "cache_write_tokens": 300}
+    usage = {"prompt_tokens": 1000, "completion_tokens": 10, "total_tokens": 1100, "prompt_tokens_details": details}
+    server.fault = lambda body, _: Reply(200, server.answer(body).body | {"usage": usage})
+    call = one_hour(server, {"players.listed.model": "claude-sonnet-4-5"}, seats={"*": "listed"}).calls.iloc[0]
+    assert (call.input_tokens, call.output_tokens) == (1000, 100)
+    assert call.cost == pytest.approx((100 * 3 + 600 * 0.3 + 300 * 3.75 + 100 * 15) / 1e6)
+
+
+def test_an_embedding_model_of_openais_has_a_price():
+    assert cost_of(ModelSettings(model="text-embedding-3-small"), 1_000_000, 0) == pytest.approx(0.02)
 
 
 def test_an_estimate_makes_no_call_or_file_and_is_near_the_mark(server, cli, tmp_path):

@@ -1,4 +1,7 @@
+import asyncio
 import math
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import numpy as np
 import pytest
@@ -8,7 +11,10 @@ from hypothesis import strategies as st
 import townsfolk as tf
 from tests.support.runs import model_run
 from tests.support.server import Reply
-from townsfolk.memory.embedders import lexical_vector
+from townsfolk.llm.access import Access
+from townsfolk.llm.gateway import Gateway
+from townsfolk.llm.settings import FallbackSettings, Limits, ModelSettings
+from townsfolk.memory.embedders import RemoteEmbedder, lexical_vector
 from townsfolk.memory.settings import MemorySettings
 from townsfolk.memory.stream import MemoryStream
 from townsfolk.sim.records import Memory
@@ -97,6 +103,28 @@ def test_a_remote_embedder_is_sent_each_text_once_and_is_not_needed_to_verify(se
     requests = len(server.requests)
     assert tf.verify(run.path).digest == run.digest
     assert len(server.requests) == requests
+
+
+def test_a_remote_embedder_is_sent_nothing_that_openai_would_refuse(server):
+    texts, kept, model = ["", *(f"{number} {'茶' * 3000}" for number in range(40))], {}, ModelSettings(model="vectors")
+    answers = SimpleNamespace(
+        go_live=AsyncMock(),
+        find_vector=kept.get,
+        vector_size=lambda: None,
+        keep_vectors=lambda texts, vectors, call: kept.update(zip(texts, vectors, strict=True)),
+    )
+
+    async def embed():
+        gateway = Gateway(answers, model, Access(server.url), Limits(), FallbackSettings())
+        await RemoteEmbedder(model, gateway).embed(texts, SimpleNamespace(seat="Ann", number=0, tick=0))
+        await gateway.close(0)
+
+    asyncio.run(embed())
+    assert kept.keys() == set(texts)
+    for body in server.requests:
+        sizes = [len(text.encode()) for text in body["input"]]
+        assert 0 < min(sizes) <= max(sizes) <= 8192
+        assert sum(sizes) <= 300_000
 
 
 def test_a_memory_names_the_event_and_the_speaker_that_it_came_from(small):

@@ -9,7 +9,7 @@ from pydantic import Field
 from townsfolk.agents.encounters import Utterance
 from townsfolk.agents.plans import Breakdown, PlanDay, PlanSteps, Schedule
 from townsfolk.agents.questions import Ratings
-from townsfolk.llm.budget import Pace
+from townsfolk.llm.pace import Pace
 from townsfolk.llm.replies import Unusable, read_reply
 from townsfolk.llm.schemas import Form
 from townsfolk.sim.values import Value
@@ -88,6 +88,15 @@ def test_lettered_choices_quoted_booleans_and_a_worded_null_are_read():
 def test_rubbish_is_never_an_empty_action(reply, form):
     with pytest.raises(Unusable):
         read_reply(reply, form)
+
+
+def test_only_a_bounded_amount_is_repaired_or_searched_for_an_option():
+    words = "la " * 5000
+    assert read_reply(f'{{"target": "Marcus", "why": "{words}"}} Done.', PEOPLE).target == "Marcus"
+    with pytest.raises(Unusable, match="not valid JSON"):
+        read_reply(f'{{"target": "Marcus", "why": "{words}",}}', PEOPLE)
+    with pytest.raises(Unusable, match="choose from"):
+        read_reply(f'{{"target": "{words} Marcus"}}', PEOPLE)
 
 
 def test_a_batch_of_ratings_must_have_one_for_each_memory():

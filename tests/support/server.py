@@ -55,6 +55,8 @@ class Server(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests = []
         self.keys = set()
+        self.headers = []
+        self.clients = set()
         self.answered = []
         self.in_flight = self.most_in_flight = 0
         self.lock = threading.Lock()
@@ -111,13 +113,17 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.keys.add(self.headers["Authorization"])
+        self.server.headers.append(self.headers)
+        self.server.clients.add(self.client_address)
         reply = self.server.respond(body)
         if reply.status is None:
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             self.close_connection = True
             return
         is_text = isinstance(reply.body, str)
-        content = (reply.body if is_text else json.dumps(reply.body)).encode()
+        content = reply.body
+        if not isinstance(content, bytes):
+            content = (content if is_text else json.dumps(content)).encode()
         self.send_response(reply.status)
         headers = {"Content-Type": "text/html" if is_text else "application/json", **reply.headers}
         for name, value in {**headers, "Content-Length": len(content)}.items():

@@ -1,7 +1,9 @@
 """Where a model's requests may go, and with which key."""
 
+import ipaddress
 import os
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 from townsfolk.errors import Stopped
 from townsfolk.llm.settings import ModelSettings
@@ -18,6 +20,11 @@ class Address:
     @property
     def key(self) -> str:
         return os.environ.get(self.key_variable or "", "").strip()
+
+    @property
+    def is_openai(self) -> bool:
+        """Its regional hosts, such as eu.api.openai.com, count too."""
+        return f".{urlsplit(self.url).hostname}".endswith(".api.openai.com")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,3 +58,10 @@ class Access:
     def require(self, name: str, option: str = "--allow") -> None:
         if name not in self.named:
             raise Stopped(f"the run file asks for {name}, which you have not named; to use it, add {option} {name}")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

@@ -1,10 +1,12 @@
 """Telling an endpoint's errors apart. Servers agree on status codes, and on little else."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
+from townsfolk.sim.records import Outcome
 from townsfolk.text.words import encodable, one_line
 
 _TOO_LONG = re.compile(
@@ -13,8 +15,15 @@ _TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 _EXCEEDED = re.compile(r"exceed|too (?:long|many)", re.IGNORECASE)
-_FILTERED = re.compile(r"content[ _](?:filter|policy|management)|invalid_prompt|moderation|safety", re.IGNORECASE)
-_NO_CREDIT = re.compile(r"insufficient[ _](?:quota|credit|balance|funds)|credit balance|billing_", re.IGNORECASE)
+_OUT_OF_ROOM = re.compile(r"could not finish the message|output limit was reached", re.IGNORECASE)
+_FILTERED = re.compile(
+    r"content[ _](?:filter|policy|management)|(?:bio|cyber)_policy|invalid_prompt|moderation|safety", re.IGNORECASE
+)
+_NO_CREDIT = re.compile(
+    r"insufficient[ _](?:quota|credit|balance|funds)|credit[ _]balance|billing_|(?:spend|usage)_limit_exceeded"
+    r"|spending limit",
+    re.IGNORECASE,
+)
 _NO_MODEL = re.compile(
     r"model_not_found|(?:unknown|invalid|no such) model|not a valid model"
     r"|\bmodel\b.{0,80}(?:not found|not exist)",
@@ -22,6 +31,9 @@ _NO_MODEL = re.compile(
 )
 # Placeholders for local servers, such as "ollama", are no secret, and may well occur in a reply.
 _SHORTEST_SECRET = 8
+_LONGEST_MESSAGE = 100_000
+_DEEPEST_MESSAGE = 5
+_MOST_PARTS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +44,16 @@ class Failure:
     message: str
     retry_after: float | None = None
     from_proxy: bool = False
+    should_retry: bool | None = None
+    """The server's own word, where it gives one."""
 
     @classmethod
-    def of_response(cls, status: int, body: object, retry_after: str | None = None) -> "Failure":
+    def of_response(cls, status: int, body: object, headers: Mapping[str, str] | None = None) -> "Failure":
+        headers = headers or {}
         is_html = isinstance(body, str) and body.lstrip().startswith("<")
-        message = "an HTML page" if is_html else one_line(_message(body))
-        return cls(status, message, _seconds(retry_after), is_html)
+        message = "an HTML page" if is_html else one_line(_message(body)[:_LONGEST_MESSAGE])
+        should_retry = {"true": True, "false": False}.get(headers.get("x-should-retry", ""))
+        return cls(status, message, _retry_after(headers), is_html, should_retry)
 
     def __str__(self) -> str:
         return " ".join(filter(None, [str(self.status or ""), self.message.removeprefix(f"{self.status} ")]))
@@ -57,13 +73,20 @@ class Failure:
         return self.status == 413 or bool(meant and _TOO_LONG.search(self.message))
 
     @property
+    def outcome(self) -> Outcome | None:
+        """What to record, if this is the endpoint's answer to this one prompt."""
+        if self.status == 400 and _OUT_OF_ROOM.search(self.message):
+            return "cut_off"
+        return "too_long" if self.too_long else "refused" if self.filtered else None
+
+    @property
     def filtered(self) -> bool:
         return self.status in (400, 403, 422) and bool(_FILTERED.search(self.message))
 
     @property
     def in_transit(self) -> bool:
         """Whether the same request may well succeed later."""
-        if self.status is None or self.status in (200, 408, 409, 425, 429):
+        if self.should_retry or self.status is None or self.status in (200, 408, 409, 425, 429):
             return True
         return self.status >= 500 or (self.from_proxy and self.status not in (401, 404))
 
@@ -73,20 +96,22 @@ def redacted(text: str, key: str) -> str:
     return encodable(text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text)
 
 
-def _message(body: object) -> str:
+def _message(body: object, depth: int = _DEEPEST_MESSAGE) -> str:
     """The words of an error, without the copy of the request that some servers send back."""
     if isinstance(body, dict):
-        keys = ("error", "param", "code", "loc", "message", "msg", "detail")
-        return " ".join(_message(body[key]) for key in keys if body.get(key))
-    return " ".join(map(_message, body)) if isinstance(body, list) else str(body or "")
+        keys = ("error", "param", "code", "loc", "message", "msg", "detail", "type")
+        body = [body[key] for key in keys if body.get(key)]
+    if isinstance(body, list):
+        return " ".join(_message(each, depth - 1) for each in body[:_MOST_PARTS]) if depth else ""
+    return str(body or "")
 
 
-def _seconds(retry_after: str | None) -> float | None:
-    if not retry_after:
-        return None
-    if re.fullmatch(r"\d+(?:\.\d+)?", retry_after):
-        return float(retry_after)
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """Seconds."""
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d+(?:\.\d+)?", headers.get(name, "")):
+            return float(headers[name]) * unit
     try:
-        return max(0.0, (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds())
-    except (ValueError, TypeError):
+        return max(0.0, (parsedate_to_datetime(headers["retry-after"]) - datetime.now(UTC)).total_seconds())
+    except (KeyError, ValueError, TypeError, OverflowError):
         return None

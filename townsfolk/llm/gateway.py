@@ -13,8 +13,9 @@ from townsfolk.errors import Stopped
 from townsfolk.llm.access import Access, Address
 from townsfolk.llm.budget import Budget, Spend
 from townsfolk.llm.dialect import Request
-from townsfolk.llm.endpoint import Endpoint, Response
-from townsfolk.llm.prices import cost_of, estimate_tokens
+from townsfolk.llm.endpoint import Endpoint
+from townsfolk.llm.prices import Tokens, cost_of, estimate_tokens
+from townsfolk.llm.responses import Response
 from townsfolk.llm.settings import FallbackSettings, Limits, ModelSettings
 from townsfolk.sim.records import Answers, Call, CallKey
 
@@ -51,12 +52,14 @@ class Gateway:
     async def chat(self, key: CallKey, tick: int, question: str, request: Request, settings: ModelSettings) -> Call:
         """Buy an answer, and keep it."""
         tokens = prompt_tokens(request)
-        call, _ = await self._buy(
-            Call(key, tick, request.name, question, reply=""),
-            settings,
-            (tokens, request.room),
-            lambda endpoint: endpoint.chat(request, settings, tokens + request.room),
-        )
+        async with self._turn_at(settings, key) as endpoint:
+            request = endpoint.dialect.with_room(request, settings)
+            call, _ = await self._buy(
+                Call(key, tick, request.name, question, reply=""),
+                settings,
+                Tokens(tokens, request.room),
+                lambda: endpoint.chat(request, settings, tokens + request.room),
+            )
         self.answers.keep(call)
         return call
 
@@ -64,12 +67,13 @@ class Gateway:
         self, key: CallKey, tick: int, texts: list[str], settings: ModelSettings
     ) -> tuple[Call, tuple[list[float], ...]]:
         tokens = sum(map(estimate_tokens, texts))
-        call, response = await self._buy(
-            Call(key, tick, "embedding", question="", reply=""),
-            settings,
-            (tokens, 0),
-            lambda endpoint: endpoint.embed(texts, settings, tokens),
-        )
+        async with self._turn_at(settings, key) as endpoint:
+            call, response = await self._buy(
+                Call(key, tick, "embedding", question="", reply=""),
+                settings,
+                Tokens(tokens, 0),
+                lambda: endpoint.embed(texts, settings, tokens),
+            )
         return call, response.vectors
 
     async def consult(self, key: CallKey, send: Callable[[], Awaitable[Call]]) -> Call:
@@ -120,40 +124,39 @@ class Gateway:
             await each.close()
 
     async def _buy(
-        self,
-        blank: Call,
-        settings: ModelSettings,
-        size: tuple[int, int],
-        send: Callable[[Endpoint], Awaitable[Response]],
+        self, blank: Call, settings: ModelSettings, size: Tokens, send: Callable[[], Awaitable[Response]]
     ) -> tuple[Call, Response]:
-        await self.answers.go_live(blank.key.seat, blank.key.ask)
-        padded = round(size[0] * _PROMPT_MARGIN)
-        most = Spend.of_call(padded + size[1], cost_of(settings, padded, size[1]))
-        async with self._slot():
-            endpoint = self._endpoint(settings)
-            await self.budget.reserve(most)
-            spend = Spend()
-            try:
-                started = time.monotonic()
-                response = await send(endpoint)
-                tokens = response.usage or (size[0], estimate_tokens(response.text))
-                cost = cost_of(settings, *tokens)
-                spend = Spend.of_call(sum(tokens), cost)
-            finally:
-                self.budget.settle(most, spend)
+        padded = round(size.input * _PROMPT_MARGIN)
+        # Writing a prompt to the provider's cache may cost more than plain input.
+        most = Spend.of_call(padded + size.output, cost_of(settings, padded, size.output, cache_written=padded))
+        await self.budget.reserve(most)
+        spend, started = Spend(), time.monotonic()
+        try:
+            response = await send()
+            tokens = response.usage or Tokens(size.input, estimate_tokens(response.text))
+            cost = cost_of(settings, *tokens)
+            spend = Spend.of_call(tokens.input + tokens.output, cost)
+        finally:
+            self.budget.settle(most, spend)
         call = replace(
             blank,
             reply=response.text,
             outcome=response.outcome,
             model=response.model or settings.model or "",
             request=json.dumps(response.sent, ensure_ascii=False),
-            input_tokens=tokens[0],
-            output_tokens=tokens[1],
+            input_tokens=tokens.input,
+            output_tokens=tokens.output,
             estimated=response.usage is None,
             cost=cost,
             seconds=round(time.monotonic() - started, 3),
         )
         return call, response
+
+    @asynccontextmanager
+    async def _turn_at(self, settings: ModelSettings, key: CallKey) -> AsyncIterator[Endpoint]:
+        await self.answers.go_live(key.seat, key.ask)
+        async with self._slot():
+            yield self._endpoint(settings)
 
     @asynccontextmanager
     async def _slot(self) -> AsyncIterator[None]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from townsfolk.llm.dialect import Message, Request
+from townsfolk.llm.dialect import REASONING_ROOM, Message, Request
 from townsfolk.llm.gateway import Gateway
 from townsfolk.llm.replies import LONGEST_PROBLEM, Unusable, read_reply
 from townsfolk.llm.schemas import Form
@@ -20,8 +20,6 @@ V = TypeVar("V", bound=Value)
 ATTEMPTS = 3
 _MORE_ROOM = 4
 """The factor by which a reply that was cut off gets more room."""
-_REASONING_ROOM = 4000
-"""Tokens. Endpoints count reasoning against the reply's limit."""
 
 _PROBLEMS = {
     "cut_off": "it was cut off; be brief",
@@ -71,15 +69,15 @@ class LanguageModel:
                     self._gateway.note(None)
                 return answer
         if live:
-            self._gateway.note(f"{prompt.purpose}: {problem}")
+            mend = "raise the model's max_tokens" if problem == _PROBLEMS["cut_off"] else "use a stronger model"
+            self._gateway.note(f"{prompt.purpose}: {problem}", mend=mend)
         raise Unusable(problem)
 
     def request(self, prompt: Prompt[V], problem: str | None = None, growth: int = 1) -> Request:
         user = prompt.user
         if problem and problem != _PROBLEMS["too_long"]:
             user += f"\n\nYour last reply could not be used: {problem}. Reply again, with the JSON alone."
-        reasons = self.settings.reasoning_effort not in (None, "none")
-        room = self.settings.max_tokens or prompt.room + reasons * _REASONING_ROOM
+        room = self.settings.max_tokens or prompt.room + self.settings.reasons * REASONING_ROOM
         messages = Message(role="system", content=prompt.system), Message(role="user", content=user)
         return Request(prompt.purpose, messages, prompt.form.schema(), room * growth)
 

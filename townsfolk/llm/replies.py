@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
@@ -23,9 +25,12 @@ LONGEST_REPLY = 50_000
 LONGEST_PROBLEM = 1500
 """Characters of the explanation that goes with a second attempt."""
 
+# These keep reading quick, whatever a reply holds. The last two are in characters.
 _MOST_CANDIDATES = 20
+_MOST_TO_REPAIR = 12_000
+_LONGEST_CHOICE = 1000
 _NUMBER = re.compile(r"(?:[a-z ]+(?::| is)\s*)?\$?(-?\d+(?:\.\d+)?)\s*(?:/\s*10|out of 10|min|mins|minutes?)?\.?")
-_ENUMERATOR = re.compile(r"^\(?(?:[a-z]|\d{1,2})[).]\s+|\s*\([^()]*\)\W*$")
+_ENUMERATOR = re.compile(r"^\(?(?:[a-z]|\d{1,2})[).]\s+|(?<!\s)\s*\([^()]*\)\W*$")
 _NOTHING = frozenset({"none", "null", "nobody", "no one", "nothing", "n a"})
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|except|but|sorry)\b|n't")
 
@@ -58,15 +63,27 @@ def match_option(given: object, options: tuple[Option, ...]) -> object:
     """The one option that fits what was given; or, where none or several do, what was given."""
     if given in options or not isinstance(given, str | int) or isinstance(given, bool):
         return given
+    if len(str(given)) > _LONGEST_CHOICE:
+        return given
     text = _ENUMERATOR.sub("", str(given).strip())
-    words = {option: _plain(str(option)) for option in options if option is not None}
+    words = _words_of(options)
     for wanted in (_plain(str(given)), _plain(_ENUMERATOR.sub("", text.lower()))):
         if exact := [option for option in words if words[option] == wanted]:
             return exact[0] if len(exact) == 1 else given
     if wanted in _NOTHING or not str(given).strip():
         return None if None in options else given
-    fitting = [option for option in words if f" {wanted} " in f" {words[option]} " or _names(text, str(option))]
+    part, whole = f" {wanted} ", " ".join(re.findall(r"\w+", fold(text)))
+    fitting = [
+        option
+        for option, plain in words.items()
+        if part in f" {plain} " or (plain in whole and _names(text, str(option)))
+    ]
     return fitting[0] if len(fitting) == 1 else given
+
+
+@lru_cache(maxsize=16)
+def _words_of(options: tuple[Option, ...]) -> dict[Option, str]:
+    return {option: _plain(str(option)) for option in options if option is not None}
 
 
 def _names(text: str, option: str) -> bool:
@@ -84,9 +101,16 @@ def _candidates(text: str) -> list[object]:
     with suppress(ValueError, RecursionError):
         return [json.loads(text)]
     found: list[object] = []
-    for span in list(_bracketed(text))[:_MOST_CANDIDATES]:
-        with suppress(ValueError, RecursionError):
-            found.append(json_repair.loads(span))
+    repaired = 0
+    for span in islice(_bracketed(text), _MOST_CANDIDATES):
+        try:
+            found.append(json.loads(span))
+        except (ValueError, RecursionError):
+            repaired += len(span)
+            if repaired > _MOST_TO_REPAIR:
+                raise Unusable("it was not valid JSON") from None
+            with suppress(ValueError, RecursionError):
+                found.append(json_repair.loads(span))
     objects = [each for each in found if isinstance(each, dict)]
     return [*objects] or found or [re.sub(r"^```\w*|```$", "", text).strip()]
 

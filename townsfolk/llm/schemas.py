@@ -1,7 +1,7 @@
 """JSON schemas for answers, within the part of JSON Schema that OpenAI's strict mode accepts."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Generic, TypeVar
 
@@ -12,8 +12,11 @@ V = TypeVar("V", bound=Value)
 Schema = dict[str, Any]
 
 _KEPT = frozenset({"type", "enum", "pattern", "minimum", "maximum", "minItems", "maxItems"})
-# Strict mode allows 1,000 values in all, and limits the length of any one list beyond 250.
+# Strict mode limits the length of any one list beyond 250 values. A whole schema may have 1,000 values and 120,000
+# characters, of which some are left here for its own names and fixed lists.
 _MOST_OPTIONS = 250
+_MOST_VALUES = 1000
+_MOST_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +32,12 @@ class Form(Generic[V]):
     def schema(self) -> Schema:
         plain = _plain_schema(self.answer)
         offered = {name: each for name, each in plain["properties"].items() if name not in self.omitted}
-        return self._patched({**plain, "properties": offered, "required": list(offered)})
+        schema = self._patched({**plain, "properties": offered, "required": list(offered)})
+        lists = list(_lists(schema)) if self.options else []
+        if sum(map(len, lists)) > _MOST_VALUES or sum(len(str(each)) for each in lists) > _MOST_CHARACTERS:
+            longest = max(self.options, key=lambda name: len(str(self.options[name])))
+            return replace(self, options={k: v for k, v in self.options.items() if k != longest}).schema()
+        return schema
 
     def _patched(self, node: Schema, name: str = "") -> Schema:
         if "properties" in node:
@@ -54,6 +62,14 @@ def _enum(options: tuple[Option, ...]) -> Schema | None:
     ]
     branches += [{"type": "null"}] * (None in options)
     return {"anyOf": branches} if len(branches) > 1 else next(iter(branches), None)
+
+
+def _lists(node: Schema) -> Iterator[list[Option]]:
+    if "enum" in node:
+        yield node["enum"]
+    for child in (*node.get("properties", {}).values(), *node.get("anyOf", ()), node.get("items")):
+        if child:
+            yield from _lists(child)
 
 
 @cache

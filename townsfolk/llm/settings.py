@@ -1,7 +1,7 @@
 """Which model answers, how it samples, and what it may cost."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
@@ -44,7 +44,8 @@ class ModelSettings(Settings):
     temperature: float | None = Field(default=None, ge=0, le=2)
     top_p: float | None = Field(default=None, gt=0, le=1)
     seed: int | None = None
-    reasoning_effort: str | None = None
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max", "default"] | None = None
+    """A closed list, because an endpoint would reject a misspelt one and the run would go on without it."""
     max_tokens: int | None = Field(default=None, ge=1)
     """Room for a reply at the first attempt, in place of what each kind of question allows."""
     price: Price | None = None
@@ -54,6 +55,10 @@ class ModelSettings(Settings):
     """How often a request that fails in transit is sent again."""
     requests_per_minute: int | None = Field(default=None, ge=1)
     tokens_per_minute: int | None = Field(default=None, ge=1)
+
+    @property
+    def reasons(self) -> bool:
+        return self.reasoning_effort not in (None, "none")
 
     @property
     def sampling(self) -> dict[str, float | str]:

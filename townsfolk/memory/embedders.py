@@ -23,7 +23,9 @@ Vector = NDArray[np.float32]
 LEXICAL_DIMENSIONS = 256
 MINILM = "Xenova/all-MiniLM-L6-v2"
 _MINILM_TOKENS = 256
-_REMOTE_BATCH = 256
+# OpenAI takes 8,192 tokens a text and 300,000 a request, and no token is shorter than a byte.
+_REMOTE_BYTES = 8000
+_REMOTE_BATCH = 32
 
 
 class Embedder(ABC):
@@ -79,7 +81,7 @@ class RemoteEmbedder(Embedder):
     async def _fetch(self, texts: list[str], turn: Turn) -> None:
         # Which seat pays for a shared text is a matter of timing, so these calls take no number.
         key = CallKey(turn.seat, turn.number, -1, 0)
-        call, vectors = await self._gateway.embed(key, turn.tick, texts, self._settings)
+        call, vectors = await self._gateway.embed(key, turn.tick, list(map(_acceptable, texts)), self._settings)
         if (size := self._gateway.answers.vector_size()) not in (None, len(vectors[0])):
             self._gateway.answers.keep(call)
             raise Stopped(
@@ -139,11 +141,16 @@ def _download(name: str) -> str:
         ) from error
 
 
+def _acceptable(text: str) -> str:
+    """An endpoint refuses a whole batch for one text that is empty or too long."""
+    start = text.encode()[:_REMOTE_BYTES].decode(errors="ignore")
+    return start if start.strip() else "-"
+
+
 def _stored(answers: Answers, texts: Sequence[str]) -> list[Vector]:
     return [np.asarray(answers.find_vector(text), np.float32) for text in texts]
 
 
 def _unit(values: ArrayLike) -> Vector:
     vector = np.asarray(values, np.float32)
-    vector = vector if np.isfinite(vector).all() else np.nan_to_num(vector)
     return vector / np.float32(np.sqrt(vector @ vector) or 1)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from townsfolk.errors import BadInput
+from townsfolk.llm.access import is_loopback as is_loopback
 from townsfolk.llm.settings import check_url, check_variable
 from townsfolk.text.extras import require
 
@@ -53,10 +54,6 @@ def token_in(variable: str) -> str:
     if not (token.isascii() and token.isprintable()):
         raise BadInput(f"{variable} holds characters that no token has, such as curly quotes; set it again")
     return token
-
-
-def is_loopback(host: str) -> bool:
-    return host == "localhost" or bool((number := _number(host)) and number.is_loopback)
 
 
 def require_sdk(purpose: str, *modules: str) -> None:

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from townsfolk.agents.remote.line import Line
 
 _SECONDS_FOR_A_CARD = 10.0
+_MOST_TEXTS = 12
+"""How many of a reply's parts are searched for the answer."""
 
 
 class RemotePlayer(Player):
@@ -135,7 +137,7 @@ def _line(name: str, world: str) -> "Line":
 
 
 def _best(texts: Sequence[str], form: Form[Action]) -> str:
-    for text in texts:
+    for text in texts[:_MOST_TEXTS]:
         with suppress(Unusable):
             read_reply(text, form)
             return text

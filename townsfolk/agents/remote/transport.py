@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx
 
-from townsfolk.agents.remote.address import is_loopback
+from townsfolk.llm.access import is_loopback
 from townsfolk.llm.failures import Failure
 
 LARGEST_REPLY = 4_000_000
@@ -55,7 +55,7 @@ class Transport(httpx.AsyncClient):
         body: object = response.headers.get("location") or content.decode(errors="replace")
         with suppress(ValueError, RecursionError):
             body = json.loads(content)
-        failure = Failure.of_response(response.status_code, body, response.headers.get("retry-after"))
+        failure = Failure.of_response(response.status_code, body, response.headers)
         raise Trouble(failure, elsewhere=origin != self._origin)
 
 
