@@ -1,11 +1,17 @@
 import json
 import shutil
+import unicodedata
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, given, settings
 
 import townsfolk as tf
+from tests.maps.damage import EDITS, damage
 from tests.viewer.driving import User
+from townsfolk.worlds.town.maps.sources import check_table
+from townsfolk.worlds.town.recorded import read_recording
+from townsfolk.worlds.town.smallville import read_simulation
 
 STORAGE = "data/smallville/environment/frontend_server/storage"
 
@@ -67,6 +73,12 @@ def test_a_simulation_folder_runs_for_two_days_with_its_map_personas_and_history
         ("matrix/maze/collision_maze.csv", "0,0,9,0,0,0,0,9,0,0", '"Tea Shop: cafe" cannot be reached'),
         ("matrix/maze/sector_maze.csv", "1,x", 'line 1: "x" is not a tile number'),
         ("matrix/special_blocks/arena_blocks.csv", "3, Dale, Hut, bedroom", "uses tile 4, which has no name"),
+        ("matrix/maze/collision_maze.csv", "0,0\n" * 5, "line 1: has 2 tiles, and the map is 5 wide"),
+        ("matrix/maze/collision_maze.csv", "0,0,9,0,0" + ",-1" * 5, "has both -1 and 0"),
+        ("matrix/special_blocks/sector_blocks.csv", "1, Dale, Hut\n2, Dale, Tea, Cake", "line 2: .* in quotes"),
+        ("matrix/special_blocks/sector_blocks.csv", "1, Dale, Hut\n1, Dale, Inn", "tile 1 has another name"),
+        ("matrix/maze_meta_info.json", '{"maze_width": 4000, "maze_height": 4000}', "the limit is 10,000,000"),
+        ("../../../storage/sim/environment/0.json", '{"Bob Rey": {"x": 0, "y": 0}}', 'did you mean "Bob Ray"'),
         ("agent_history_init_n2.csv", "Name,Whisper\nZed,Hello", 'line 2: no persona "Zed"'),
     ],
 )
@@ -74,6 +86,22 @@ def test_a_damaged_folder_is_refused_with_the_file_and_the_cause(tiny, file, tex
     Path("static_dirs/assets/dale", file).write_text(text)
     with pytest.raises(tf.BadInput, match=f"{Path(file).name}.*{message}"):
         tf.run(tiny)
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("maze/collision_maze.csv", "-1;-1;0;-1;-1\n\n-1;-1;-1;-1;-1"),
+        ("maze/collision_maze.csv", "-1,-1,-2147483639,-1,-1" + ",-1" * 5),
+        ("maze/game_object_maze.csv", "5,-2147483643,0,0,6.0" + ",0" * 5),
+        ("special_blocks/arena_blocks.csv", "Arenas\nid;world;sector;arena\n3;Dale;HUT;bedroom\n4;Dale;tea  shop;cafe"),
+        ("maze_meta_info.json", '{"Maze_Width": "5", "MAZE_HEIGHT ": 2}'),
+    ],
+)
+def test_a_matrix_is_the_same_as_tiled_or_a_spreadsheet_saves_it(tiny, file, text):
+    before = read_simulation(Path(tiny))
+    Path("static_dirs/assets/dale/matrix", file).write_text(text)
+    assert read_simulation(Path(tiny)) == before
 
 
 def test_a_folder_that_has_left_its_clone_says_where_its_map_should_be(tiny):
@@ -166,6 +194,7 @@ def test_a_recording_imports_with_its_walks_talk_and_memories(cli, recording):
         ("{}", "records nobody"),
         ('{"0": {"Anne Lee": {"movement": [0, 0]}}}', 'did you mean "Ann Lee"'),
         ('{"0": {"Ann Lee": {"movement": "here"}}}', "movement"),
+        ('{"0": {"Ann Lee": {"movement": [5, 0]}}}', "off the map of 5 by 2"),
         ('{"0": {"Ann Lee": {"move', "not valid JSON"),
     ],
 )
@@ -173,6 +202,55 @@ def test_a_damaged_recording_is_refused_and_leaves_no_file(cli, recording, steps
     (recording / "master_movement.json").write_text(steps)
     assert message in cli("import", recording, "--out", "day.db", status=2).stderr
     assert not Path("day.db").exists()
+
+
+def test_names_of_files_and_keys_may_have_any_case_and_files_any_encoding(tiny, recording):
+    def rewrite(change, rename):
+        for path in sorted(Path().rglob("*"), reverse=True):
+            if path.is_file():
+                path.write_bytes(change(path.read_text(encoding="utf-8")))
+            if path.name not in ("sim", "day", "storage", "compressed_storage"):
+                path.rename(path.with_name(rename(path.name)))
+        told = read_recording(recording)
+        return read_simulation(Path(tiny)), told.scenario, told.memories
+
+    before = rewrite(
+        lambda text: (
+            text.replace("Ann ", "Zoë ").replace("Anne ", "Zoë ").replace("Hut", "茶屋").replace("hut", "茶屋").encode()
+        ),
+        lambda name: name.replace("Ann", "Zoë"),
+    )
+    shouted = {
+        '"lifestyle"': '"Lifestyle "',
+        '"chat"': '"CHAT"',
+        '"Zoë Lee":': '"zoe lee":',
+        '["Bob Ray", ': '["bob ray", ',
+    }
+
+    def as_on_windows(text):
+        for old, new in shouted.items():
+            text = text.replace(old, new)
+        return text.replace("\n", "\r\n").encode("utf-16")
+
+    assert rewrite(as_on_windows, lambda name: unicodedata.normalize("NFD", name.upper())) == before
+
+
+@pytest.mark.slow
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(edits=EDITS)
+def test_a_damaged_clone_gives_a_sound_map_or_a_refusal(tiny, recording, edits):
+    files = sorted(path for path in Path().rglob("*.*") if path.suffix in (".json", ".csv"))
+    file = files[sum(edits[0]) % len(files)]
+    whole = file.read_bytes()
+    damage(file, edits)
+    try:
+        layouts = [read_simulation(Path(tiny))["map"], read_recording(recording).scenario["map"]]
+    except tf.BadInput:
+        layouts = []
+    finally:
+        file.write_bytes(whole)
+    for layout in layouts:
+        check_table(layout.model_dump(), "dale")
 
 
 def test_the_recorded_day_of_smallville_imports_and_every_resident_is_drawn_where_it_was_at_every_step(cli, shared):

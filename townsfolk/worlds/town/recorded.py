@@ -7,43 +7,43 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, NaiveDatetime, RootModel
+from pydantic import Field, NaiveDatetime, RootModel
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.events import Event
 from townsfolk.sim.records import Memory, MemoryKind
 from townsfolk.sim.values import Line
-from townsfolk.text.files import read_json
-from townsfolk.text.validation import validate
-from townsfolk.text.words import one_line
+from townsfolk.text.words import fold, one_line
 from townsfolk.worlds.recording import Recording
 from townsfolk.worlds.town import events
 from townsfolk.worlds.town.maps.compass import COMPASS, to_compass
-from townsfolk.worlds.town.maps.layout import Layout, Tile
-from townsfolk.worlds.town.smallville import read_layout, read_resident, read_time
+from townsfolk.worlds.town.maps.folders import Record, read_record, within
+from townsfolk.worlds.town.maps.layout import Layout, Name, Tile
+from townsfolk.worlds.town.smallville import is_idle, memory_of, read_layout, read_resident, read_time
 
 _MOVEMENTS = "master_movement.json"
+_LAST_STEP = 10_000_000
 _KINDS: dict[str, MemoryKind] = {"event": "observation", "chat": "conversation", "thought": "reflection"}
 
 Chat = tuple[tuple[Line, Line], ...]
 Telling = tuple[int, Event, list[str]]
 
 
-class _Meta(BaseModel):
+class _Meta(Record):
     start_date: str
-    sec_per_step: int
+    sec_per_step: int = Field(ge=1, le=60)
     maze_name: str
-    persona_names: list[Line] = Field(min_length=1)
+    persona_names: list[Name] = Field(min_length=1)
 
 
-class _Step(BaseModel):
+class _Step(Record):
     movement: Tile
     description: Line = ""
     chat: Chat | None = None
 
 
-class _Node(BaseModel):
+class _Node(Record):
     node_count: int
     type: str
     created: NaiveDatetime
@@ -62,16 +62,17 @@ class _Life:
 
 
 def read_recording(path: Path) -> Recording | None:
-    folder = path.parent if path.name == _MOVEMENTS else path
-    if not (folder / _MOVEMENTS).is_file():
+    folder = path.parent if fold(path.name) == _MOVEMENTS else path
+    if not (movements := within(folder, _MOVEMENTS)).is_file():
         return None
-    meta = validate(_Meta, read_json(folder / "meta.json"), folder / "meta.json")
-    lives = _read_lives(folder / _MOVEMENTS, meta.persona_names)
+    meta = read_record(_Meta, meta_file := within(folder, "meta.json"))
+    lives = _read_lives(movements, meta.persona_names)
     layout = read_layout(folder, meta.maze_name, [life.steps[0][1].movement for life in lives])
-    clock = Clock(read_time(f"{meta.start_date}, 00:00:00", folder / "meta.json"), meta.sec_per_step)
+    _check_on_map(lives, layout, movements)
+    clock = Clock(read_time(f"{meta.start_date}, 00:00:00", meta_file), meta.sec_per_step)
     told = sorted([*_Retelling(layout).of(lives), *_chats(lives, layout)], key=lambda each: each[0])
     ticks = max(told[-1][0], *(life.steps[-1][0] for life in lives)) + 1
-    personas = {life.name: folder / "personas" / life.name / "bootstrap_memory" for life in lives}
+    personas = {life.name: memory_of(life.name, folder) for life in lives}
     scenario = {
         "world": "town",
         "description": f"The Generative Agents recording {folder.resolve().name}.",
@@ -94,17 +95,34 @@ def read_recording(path: Path) -> Recording | None:
 
 
 def _read_lives(file: Path, names: list[str]) -> list[_Life]:
-    steps = validate(RootModel[dict[int, dict[Line, _Step]]], read_json(file), file).root
-    lives = {name: _Life(name, []) for name in names}
+    steps = read_record(RootModel[dict[int, dict[Line, _Step]]], file).root
+    lives = {fold(name): _Life(name, []) for name in names}
+
+    def spelt(name: str) -> str:
+        return lives[fold(name)].name if fold(name) in lives else name
+
     for tick, changes in sorted(steps.items()):
+        if not 0 <= tick <= _LAST_STEP:
+            raise BadInput(f"{file}, step {tick}: steps are counted from 0, up to {_LAST_STEP:,}")
         for name, step in changes.items():
-            if name not in lives or tick < 0:
-                problem = unknown("persona", name, names) if tick >= 0 else "steps are counted from 0"
-                raise BadInput(f"{file}, step {tick}: {problem}")
-            lives[name].steps.append((tick, step))
+            if fold(name) not in lives:
+                raise BadInput(f"{file}, step {tick}: {unknown('persona', name, names)}")
+            step.chat = step.chat and tuple((spelt(speaker), words) for speaker, words in step.chat)
+            lives[fold(name)].steps.append((tick, step))
     if not (present := [life for life in lives.values() if life.steps]):
         raise BadInput(f"{file}: records nobody at any step")
     return present
+
+
+def _check_on_map(lives: list[_Life], layout: Layout, file: Path) -> None:
+    width, height = len(layout.ground[0]), len(layout.ground)
+    for life in lives:
+        for tick, step in life.steps:
+            if not (0 <= step.movement[0] < width and 0 <= step.movement[1] < height):
+                raise BadInput(
+                    f"{file}, step {tick}: {life.name} is at {list(step.movement)}, off the map of {width} by "
+                    f"{height}; check maze_name in meta.json"
+                )
 
 
 class _Retelling:
@@ -157,7 +175,7 @@ def _is_a_step(start: Tile, end: Tile) -> bool:
 
 def _task(activity: str) -> str:
     """Of `working (wiping the counter)`, the part in brackets."""
-    if activity.startswith("conversing about"):
+    if fold(activity).startswith("conversing about"):
         return "talking"  # The rest is a summary of all that is going to be said.
     inner = re.search(r"\(([^()]+)\)\W*$", activity)
     return (inner[1] if inner else activity).strip(" .") or "standing"
@@ -191,10 +209,10 @@ def _chats(lives: list[_Life], layout: Layout) -> Iterator[Telling]:
 
 
 def _read_memories(folder: Path, clock: Clock, ticks: int) -> list[Memory]:
-    file = folder / "associative_memory" / "nodes.json"
-    nodes = validate(RootModel[dict[str, _Node]], read_json(file), file).root if file.is_file() else {}
+    file = within(folder, "associative_memory", "nodes.json")
+    nodes = read_record(RootModel[dict[str, _Node]], file).root if file.is_file() else {}
     kept = sorted(
-        (key for key, node in nodes.items() if not node.description.endswith("idle")),
+        (key for key, node in nodes.items() if not is_idle(node.description)),
         key=lambda key: nodes[key].node_count,
     )
     numbers = {key: number for number, key in enumerate(kept)}
@@ -203,7 +221,8 @@ def _read_memories(folder: Path, clock: Clock, ticks: int) -> list[Memory]:
         node = nodes[key]
         cited = node.filling if isinstance(node.filling, list) else []
         cites = tuple(numbers[each] for each in cited if isinstance(each, str) and numbers.get(each, number) < number)
-        kind = "plan" if node.type == "thought" and node.predicate == "plan" else _KINDS.get(node.type, "observation")
+        is_plan = (fold(node.type), fold(node.predicate or "")) == ("thought", "plan")
+        kind = "plan" if is_plan else _KINDS.get(fold(node.type), "observation")
         tick, importance = min(max(clock.tick_at(node.created), 0), ticks), round(min(max(node.poignancy, 1), 10))
         memories.append(Memory(number, tick, kind, one_line(node.description), importance, cites=cites))
     return memories

@@ -8,13 +8,20 @@ from townsfolk.worlds.town.bots import Townsperson
 from townsfolk.worlds.town.city.founding import found_city
 from townsfolk.worlds.town.judge import TownJudge
 from townsfolk.worlds.town.judge.playback import PlaybackJudge
-from townsfolk.worlds.town.maps.drawing import read_map
+from townsfolk.worlds.town.maps.sources import check_table, read_map_file
 from townsfolk.worlds.town.metrics import headline
 from townsfolk.worlds.town.recorded import read_recording
 from townsfolk.worlds.town.secrets import TownSecrets
 from townsfolk.worlds.town.settings import TownScenario
 from townsfolk.worlds.town.smallville import read_simulation
-from townsfolk.worlds.world import World
+from townsfolk.worlds.world import Raw, World
+
+
+def _expand(raw: Raw, source: str) -> Raw:
+    if isinstance(raw.get("map"), dict):
+        check_table(raw["map"], source)
+    return found_city(raw, source)
+
 
 WORLD = World(
     name="town",
@@ -25,8 +32,8 @@ WORLD = World(
     rules={**THINKING, **DAILY_LIFE},
     headline=headline,
     secrets=TownSecrets,
-    files={"map": read_map, "cast": read_spreadsheet},
-    expand=found_city,
+    files={"map": read_map_file, "cast": read_spreadsheet},
+    expand=_expand,
     from_recording=read_recording,
     from_folder=read_simulation,
     changeable=("talk", "pace", "senses.earshot", "senses.attention"),

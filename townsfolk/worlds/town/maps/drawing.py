@@ -11,7 +11,8 @@ from townsfolk.text.files import read_text, read_toml
 from townsfolk.text.validation import Settings, located, validate
 from townsfolk.text.words import fold
 from townsfolk.worlds.town.maps.layout import FLOOR, GROUND, LAWN, Layout, Name, Place, Room, Thing, Tile
-from townsfolk.worlds.town.maps.paths import regions
+from townsfolk.worlds.town.maps.limits import check_rooms, check_size
+from townsfolk.worlds.town.maps.reach import check_reachable
 
 
 class _Legend(Settings):
@@ -59,8 +60,24 @@ def read_map(path: Path) -> Layout:
             raise BadInput(f'{path}, places[{at}].name: two places are called "{place.name}"; rename one')
         places[fold(place.name)] = Place(name=place.name, rooms=tuple(rooms.values()), public=place.public)
     layout = Layout(ground=picture.ground(), places=tuple(places.values()))
-    _check_reachable(layout, file, picture)
+    check_reachable(
+        layout,
+        lambda at, nth, address: (
+            f'{path}, places[{at}].rooms[{nth}]: "{address}" ({picture.where_is(file.places[at].rooms[nth].number)}) '
+            "cannot be reached; draw a door (+) in its wall"
+        ),
+    )
     return layout
+
+
+def _lines(picture: str) -> list[str]:
+    """Spaces that cannot be seen, at the end of a line or of the picture, add no grass."""
+    picture = picture.replace("\xa0", " ").rstrip()
+    check_size(1, picture.count("\n") + 1)
+    lines = [line.rstrip() for line in picture.split("\n")]
+    check_size(max(map(len, lines)), len(lines))
+    check_rooms(picture.count(FLOOR) + picture.count(LAWN))
+    return lines
 
 
 class _Picture:
@@ -69,13 +86,15 @@ class _Picture:
     def __init__(self, file: _MapFile, path: Path) -> None:
         self.path = path
         self._legend = file.things
-        lines = file.picture.rstrip("\n").split("\n")
-        self._rows = [list(line.ljust(max(map(len, lines)))) for line in lines]
+        with located(path, "picture"):
+            lines = _lines(file.picture)
+        width = max(map(len, lines))
+        self._rows = [list(line.ljust(width)) for line in lines]
         self._first_line = read_text(path).partition(file.picture)[0].count("\n") + 1
         self._numbers: dict[int, Tile] = {}
         self._claimed: dict[Tile, int] = {}
         for key in self._legend:
-            if len(key) != 1 or key in GROUND or key.isdigit():
+            if len(key) != 1 or key in GROUND or key.isdigit() or key.isspace():
                 raise BadInput(f'{path}, things: "{key}" cannot stand for a thing; use a single letter')
         for y, line in enumerate(lines):
             for x, mark in enumerate(line):
@@ -102,15 +121,20 @@ class _Picture:
         tiles = sorted(self._patch(self._numbers[room.number], room.number))
         floor = LAWN if any(self._rows[y][x] == LAWN for x, y in tiles) else FLOOR
         spots: defaultdict[str, list[Tile]] = defaultdict(list)
-        legends = {}
+        legends: dict[str, _Legend] = {}
         for x, y in tiles:
             if legend := self._legend.get(self._rows[y][x]):
-                spots[legend.name].append((x, y))
-                legends[legend.name] = legend
+                first = legends.setdefault(fold(legend.name), legend)
+                if (first.capacity, first.state) != (legend.capacity, legend.state):
+                    raise BadInput(
+                        f'{self.where((x, y))}: two letters make one "{legend.name}", but differ in capacity or '
+                        "state; make them agree, or rename one"
+                    )
+                spots[first.name].append((x, y))
             self._rows[y][x] = floor
         things = tuple(
             Thing(name=name, tiles=tuple(spots[name]), capacity=each.capacity or len(spots[name]), state=each.state)
-            for name, each in sorted(legends.items())
+            for name, each in sorted((each.name, each) for each in legends.values())
         )
         capacity = room.capacity or len(tiles)
         return Room(name=room.name, tiles=tuple(tiles), capacity=capacity, private=room.private, things=things)
@@ -127,6 +151,7 @@ class _Picture:
         patch = [start]
         self._claimed[start] = number
         for x, y in patch:
+            check_rooms(len(self._claimed))
             for tile in ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)):
                 inside = 0 <= tile[1] < len(self._rows) and 0 <= tile[0] < len(self._rows[0])
                 if inside and tile not in self._claimed:
@@ -135,17 +160,3 @@ class _Picture:
                         self._claimed[tile] = number
                         patch.append(tile)
         return patch
-
-
-def _check_reachable(layout: Layout, file: _MapFile, picture: _Picture) -> None:
-    region = regions(layout.ground)
-    # The town proper is wherever the most places can be reached.
-    reach = [each for place in layout.places for each in {int(region[r.tiles[0][::-1]]) for r in place.rooms}]
-    town = max(sorted(set(reach)), key=reach.count)
-    for at, (place, drawn) in enumerate(zip(layout.places, file.places, strict=True)):
-        for nth, room in enumerate(place.rooms):
-            if region[room.tiles[0][::-1]] != town:
-                raise BadInput(
-                    f'{picture.path}, places[{at}].rooms[{nth}]: "{place.name}: {room.name}" '
-                    f"({picture.where_is(drawn.rooms[nth].number)}) cannot be reached; draw a door (+) in its wall"
-                )

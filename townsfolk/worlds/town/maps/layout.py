@@ -1,13 +1,15 @@
 """A map as plain data: the ground, and a tree of places, rooms and things."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.text.validation import Settings
 from townsfolk.text.words import fold, one_line
+from townsfolk.worlds.town.maps.limits import check_rooms, check_size
 
 Tile = tuple[int, int]
 """x to the right and y downwards, both from 0."""
@@ -69,6 +71,41 @@ class Layout(Settings):
     ground: tuple[str, ...] = Field(min_length=1)
     places: tuple[Place, ...] = Field(min_length=1)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _is_not_too_large(cls, given: object) -> object:
+        rows = [row for row in _listed(given, "ground") if isinstance(row, str)]
+        rooms = (room for place in _listed(given, "places") for room in _listed(place, "rooms"))
+        try:
+            check_size(max(map(len, rows), default=0), len(rows))
+            check_rooms(sum(len(_listed(room, "tiles")) for room in rooms))
+        except BadInput as error:
+            raise ValueError(str(error)) from None
+        return given
+
+    def check(self) -> None:
+        """What the readers of files make sure of as they go, for a map that is given as a table."""
+        for y, row in enumerate(self.ground):
+            if len(row) != len(self.ground[0]) or not row:
+                raise BadInput(f"ground[{y}]: has {len(row)} tiles; make all rows equally long, and none empty")
+            if strange := set(row) - set(GROUND):
+                raise BadInput(f"ground[{y}]: {min(strange)!r} is no kind of ground; use one of {GROUND!r}")
+        _check_distinct("places", self.places)
+        taken: set[Tile] = set()
+        for at, place in enumerate(self.places):
+            _check_distinct(f"places[{at}].rooms", place.rooms)
+            for nth, room in enumerate(place.rooms):
+                key, own = f"places[{at}].rooms[{nth}]", set(room.tiles)
+                _check_distinct(f"{key}.things", room.things)
+                for tile in room.tiles:
+                    if tile in taken or not self.walkable(tile):
+                        cause = "is listed twice" if tile in taken else "is blocked, or off the map"
+                        raise BadInput(f"{key}.tiles: {list(tile)} {cause}; leave it out")
+                    taken.add(tile)
+                for thing in room.things:
+                    if not own.issuperset(thing.tiles):
+                        raise BadInput(f'{key}.things: "{thing.name}" is not within the room; move it')
+
     def find(self, address: str) -> Site:
         """The site that a user means, whatever the letter case and spacing."""
         names = [name.strip() for name in address.split(":", 2)]
@@ -87,6 +124,18 @@ class Layout(Settings):
 
 
 N = TypeVar("N", Place, Room, Thing)
+
+
+def _listed(table: object, key: str) -> Sequence[Any]:
+    value = table.get(key) if isinstance(table, dict) else None
+    return value if isinstance(value, list | tuple) else ()
+
+
+def _check_distinct(key: str, among: tuple[N, ...]) -> None:
+    seen: dict[str, int] = {}
+    for at, each in enumerate(among):
+        if seen.setdefault(fold(each.name), at) != at:
+            raise BadInput(f'{key}[{at}].name: another is called "{each.name}" too; rename one')
 
 
 def _named(what: str, name: str, among: tuple[N, ...]) -> N:

@@ -2,75 +2,110 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, Field
+from pydantic import Field
 from scipy import ndimage
 
 from townsfolk.errors import BadInput
-from townsfolk.text.files import read_json, read_rows
-from townsfolk.text.validation import validate
-from townsfolk.text.words import fold
+from townsfolk.text.files import read_rows
+from townsfolk.text.validation import located, validate
+from townsfolk.text.words import fold, one_line
+from townsfolk.worlds.town.maps.folders import Record, read_record, within
 from townsfolk.worlds.town.maps.layout import FIXTURE, FLOOR, GRASS, HEDGE, LAWN, PATH, TREE, WALL, Layout, Tile
+from townsfolk.worlds.town.maps.limits import check_rooms, check_size
 from townsfolk.worlds.town.maps.paths import regions
+from townsfolk.worlds.town.maps.tiled.cells import unpack
+from townsfolk.worlds.town.maps.tiled.document import WITHOUT_FLIPS, Map, leaves, read_document
 
 Mask = NDArray[np.bool_]
+Numbers = NDArray[np.int64]
+Names = dict[int, list[str]]
+
+_EMPTY = -1
+_CELLS = {"sector": 3, "arena": 4, "game_object": 4}
+"""In a line of each list: the tile's number, the world, and the names down to its own."""
+_LOOKS = ("wall", "interior ground", "exterior ground", "exterior decoration", "interior furniture")
+_MOST_LOOKS = 30
 
 
-class _Size(BaseModel):
+class Matrix(NamedTuple):
+    """By row and column. A number that its list does not name stands for nothing."""
+
+    blocked: Mask
+    sectors: Numbers
+    arenas: Numbers
+    objects: Numbers
+
+
+class _Size(Record):
     maze_width: int = Field(ge=1)
     maze_height: int = Field(ge=1)
 
 
-class _Layer(BaseModel):
-    name: str = ""
-    data: list[int] | str = ""
+def read_matrix(folder: Path, starts: Sequence[Tile]) -> Layout:
+    size_file, collision_file = within(folder, "maze_meta_info.json"), within(folder, "maze", "collision_maze.csv")
+    size = read_record(_Size, size_file)
+    with located(size_file):
+        check_size(size.maze_width, size.maze_height)
+    blocked = _blocked(_read_layer(collision_file, size), collision_file)
+    layers = [_read_layer(within(folder, "maze", f"{kind}_maze.csv"), size) for kind in _CELLS]
+    for kind, layer in zip(_CELLS, layers, strict=True):
+        file = _list_of(kind, folder)
+        if unnamed := set(np.unique(layer).tolist()) - {_EMPTY, 0, *_read_names(kind, folder)}:
+            raise BadInput(f"{file}: the map uses tile {min(unnamed)}, which has no name here; add a line for it")
+    looks = _read_visuals(within(folder.parent, "visuals"), blocked.shape)
+    return from_matrix(Matrix(blocked, *layers), folder, looks, starts, collision_file)
 
 
-class _Tiled(BaseModel):
-    layers: list[_Layer] = []
+def from_matrix(
+    matrix: Matrix, folder: Path, looks: dict[str, Mask], starts: Sequence[Tile] = (), walls: object = "Collisions"
+) -> Layout:
+    """The part of the map that can be reached from where the personas start, or else the part with most rooms."""
+    sectors, arenas, objects = (_read_names(kind, folder) for kind in _CELLS)
+    in_sector, in_arena = np.isin(matrix.sectors, list(sectors)), np.isin(matrix.arenas, list(arenas))
+    with located(folder):
+        check_rooms(int(np.count_nonzero(in_arena & ~matrix.blocked)))
+    region = regions(_rows(np.where(matrix.blocked, WALL, GRASS)))
+    height, width = region.shape
+    inside = Counter(int(region[y, x]) for x, y in starts if 0 <= x < width and 0 <= y < height and region[y, x])
+    inside = inside or Counter(region[in_arena & ~matrix.blocked].tolist())
+    reachable = (region == max(inside, key=inside.__getitem__, default=0)) & ~matrix.blocked
+    rooms: dict[tuple[str, ...], list[Tile]] = {tuple(map(fold, names[1:])): [] for names in arenas.values()}
+    for number, tiles in _by_number(matrix.arenas, in_arena).items():
+        if not (tiles := [tile for tile in tiles if reachable[tile[::-1]]]):
+            raise BadInput(f'{walls}: "{": ".join(arenas[number][1:])}" cannot be reached; clear a tile in its wall')
+        rooms[tuple(map(fold, arenas[number][1:]))] += tiles
+    places: dict[str, tuple[str, list[dict[str, Any]]]] = {fold(name): (name, []) for _, name in sectors.values()}
+    for _, place, name in arenas.values():
+        if tiles := sorted(rooms.pop((fold(place), fold(name)), [])):
+            things = list(_things(tiles, matrix.objects, objects))
+            room = {"name": name, "tiles": tiles, "capacity": len(tiles), "things": things}
+            places.setdefault(fold(place), (place, []))[1].append(room)
+    if not (built := [_place(name, own) for name, own in places.values() if own]):
+        raise BadInput(f"{_list_of('arena', folder)}: none of its arenas is on the map; paint them in the arena layer")
+    ground = _ground(matrix.blocked, in_sector, in_arena, reachable, looks)
+    return validate(Layout, {"ground": ground, "places": built}, folder)
 
 
-def read_matrix(folder: Path, starts: list[Tile]) -> Layout:
-    """The part of the map that can be reached from where the personas start."""
-    size_file = folder / "maze_meta_info.json"
-    size = validate(_Size, read_json(size_file), size_file)
-    collision, sectors, arenas, objects = (
-        _read_layer(folder / "maze" / f"{name}_maze.csv", size)
-        for name in ("collision", "sector", "arena", "game_object")
-    )
-    sector_names, arena_names, object_names = (
-        _read_names(folder / "special_blocks" / f"{name}_blocks.csv", layer)
-        for name, layer in (("sector", sectors), ("arena", arenas), ("game_object", objects))
-    )
-    region = regions(_rows(np.where(collision, WALL, GRASS)))
-    inside = Counter(int(region[y, x]) for x, y in starts if 0 <= x < size.maze_width and 0 <= y < size.maze_height)
-    reachable = (region == max(inside, key=inside.__getitem__, default=0)) & (collision == 0)
-    layers = _read_looks(folder.parent / "visuals", collision.shape)
-    ground = _ground(collision > 0, sectors > 0, arenas > 0, reachable, layers)
-    places: dict[str, list[dict[str, object]]] = {names[-1]: [] for names in sector_names.values()}
-    for number, names in arena_names.items():
-        room = (arenas == number) & reachable
-        if not room.any() and (arenas == number).any():
-            raise BadInput(
-                f'{folder / "maze" / "collision_maze.csv"}: "{": ".join(names[-2:])}" cannot be reached; '
-                "clear a tile in its wall"
-            )
-        things = [
-            {
-                "name": object_names[each][-1],
-                "tiles": (tiles := _tiles(room & (objects == each))),
-                "capacity": len(tiles),
-            }
-            for each in np.unique(objects[room]).tolist()
-            if each
-        ]
-        if tiles := _tiles(room):
-            rooms = places.setdefault(names[-2], [])
-            rooms.append({"name": names[-1], "tiles": tiles, "capacity": len(tiles), "things": things})
-    return validate(Layout, {"ground": ground, "places": [_place(*each) for each in places.items() if each[1]]}, folder)
+def _by_number(layer: Numbers, wanted: Mask) -> dict[int, list[Tile]]:
+    check_rooms(int(np.count_nonzero(wanted)))
+    tiles: dict[int, list[Tile]] = {}
+    for (y, x), number in zip(np.argwhere(wanted).tolist(), layer[wanted].tolist(), strict=True):
+        tiles.setdefault(number, []).append((x, y))
+    return tiles
+
+
+def _things(tiles: list[Tile], objects: Numbers, names: Names) -> Iterator[dict[str, object]]:
+    things: dict[str, tuple[str, list[Tile]]] = {}
+    for number, tile in sorted((int(objects[y, x]), (x, y)) for x, y in tiles):
+        if number in names:
+            things.setdefault(fold(names[number][-1]), (names[number][-1], []))[1].append(tile)
+    return ({"name": name, "tiles": own, "capacity": len(own)} for name, own in things.values())
 
 
 def _ground(blocked: Mask, sectors: Mask, arenas: Mask, reachable: Mask, looks: dict[str, Mask]) -> tuple[str, ...]:
@@ -97,51 +132,96 @@ def _rows(marks: NDArray[np.str_]) -> tuple[str, ...]:
     return tuple("".join(row) for row in marks)
 
 
-def _read_looks(folder: Path, shape: tuple[int, ...]) -> dict[str, Mask]:
+def _read_visuals(folder: Path, shape: tuple[int, ...]) -> dict[str, Mask]:
+    files = sorted(folder.glob("*"), key=lambda file: fold(file.name))
+    for suffix in (".json", ".tmj", ".tmx"):
+        if maps := [file for file in files if file.suffix.lower() == suffix]:
+            document = read_document(maps[-1])
+            with located(maps[-1]):
+                return read_looks(document, shape)
+    return {}
+
+
+def read_looks(document: Map, shape: tuple[int, ...]) -> dict[str, Mask]:
     """Where each layer has a tile, by its name without any `L1` or `L2`. A map of another size is passed over."""
+    if document.infinite or (document.height, document.width) != shape:
+        return {}
+    named = [(re.sub(r" l\d$", "", fold(chain[-1].name)), chain[-1]) for chain in leaves(document.layers)]
+    layers = [(name, layer) for name, layer in named if name in _LOOKS and not layer.chunks]
+    if len(layers) > _MOST_LOOKS:
+        raise BadInput(f"has over {_MOST_LOOKS} layers of walls, ground and furniture; merge some")
     looks: dict[str, Mask] = {}
-    for file in sorted(folder.glob("*.json"))[-1:]:
-        for layer in validate(_Tiled, read_json(file), file).layers:
-            if isinstance(layer.data, list) and len(layer.data) == shape[0] * shape[1]:
-                name = re.sub(r" l\d$", "", fold(layer.name))
-                looks[name] = looks.get(name, False) | (np.array(layer.data).reshape(shape) != 0)
+    for name, layer in layers:
+        with located(f'layer "{layer.name}"'):
+            for _, _, cells in unpack(layer, document):
+                if cells.shape == shape:
+                    looks[name] = looks.get(name, False) | (cells != 0)
     return looks
 
 
-def _place(name: str, rooms: list[dict[str, object]]) -> dict[str, object]:
-    """Visitors go to a place's first room, so a common room is put there."""
-    return {"name": name, "rooms": sorted(rooms, key=lambda room: room["name"] != "common room")}
+def _place(name: str, rooms: list[dict[str, Any]]) -> dict[str, object]:
+    """Visitors go to a place's first room, so a common room is put there.
+
+    The original has no private rooms. Bedrooms and bathrooms become so, by their names.
+    """
+    lived_in = any(fold(thing["name"]) == "bed" for room in rooms for thing in room["things"])
+    for room in rooms:
+        room["private"] = lived_in and fold(room["name"]).endswith(("bedroom", "bathroom", "'s room"))
+    return {"name": name, "rooms": sorted(rooms, key=lambda room: fold(room["name"]) != "common room")}
 
 
-def _tiles(mask: Mask) -> list[Tile]:
-    return [(x, y) for x, y in np.argwhere(mask.T).tolist()]
-
-
-def _read_layer(file: Path, size: _Size) -> NDArray[np.int64]:
-    """All on one line, as the original has it, or a line to a row, as Tiled exports it with -1 for empty."""
-    numbers = [max(_number(cell, file, line), 0) for line, cells in read_rows(file) for cell in cells]
-    if len(numbers) != size.maze_width * size.maze_height:
+def _read_layer(file: Path, size: _Size) -> Numbers:
+    """All on one line, as the original has it, or a line to a row, as Tiled exports it."""
+    rows, wanted = read_rows(file), size.maze_width * size.maze_height
+    if (found := sum(len(cells) for _, cells in rows)) != wanted:
+        for line, cells in rows[:1]:
+            for cell in cells:
+                _number(cell, file, line)
         raise BadInput(
-            f"{file}: has {len(numbers):,} tiles, and a map of {size.maze_width} by {size.maze_height} needs "
-            f"{size.maze_width * size.maze_height:,}; export it again, or correct maze_meta_info.json"
+            f"{file}: has {found:,} tiles, and a map of {size.maze_width} by {size.maze_height} needs "
+            f"{wanted:,}; export it again, or correct maze_meta_info.json"
         )
-    return np.array(numbers, np.int64).reshape(size.maze_height, size.maze_width)
+    for line, cells in rows if 1 < len(rows) < wanted else ():
+        if len(cells) != size.maze_width:
+            raise BadInput(
+                f"{file}, line {line}: has {len(cells):,} tiles, and the map is {size.maze_width} wide; "
+                "export it again, or correct maze_meta_info.json"
+            )
+    numbers = np.fromiter((_number(cell, file, line) for line, cells in rows for cell in cells), np.int64, wanted)
+    return np.where(numbers == _EMPTY, _EMPTY, numbers & WITHOUT_FLIPS).reshape(size.maze_height, size.maze_width)
 
 
-def _read_names(file: Path, layer: NDArray[np.int64]) -> dict[int, list[str]]:
-    names = {}
+def _blocked(layer: Numbers, file: Path) -> Mask:
+    """The original writes 0 for no tile. Tiled writes -1, and 0 for the first tile of a tileset."""
+    if not (layer == _EMPTY).any():
+        return layer > 0
+    if (layer == 0).any() and (layer > 0).any():
+        raise BadInput(f"{file}: has both -1 and 0, so 0 may be free or blocked; write -1 for free and 1 for blocked")
+    return np.asarray(layer != _EMPTY)
+
+
+def _list_of(kind: str, folder: Path) -> Path:
+    return within(folder, "special_blocks", f"{kind}_blocks.csv")
+
+
+def _read_names(kind: str, folder: Path) -> Names:
+    """A title or a header above the first tile is passed over."""
+    file, names = _list_of(kind, folder), Names()
     for line, cells in read_rows(file):
-        if len(cells) >= 3:
-            names[_number(cells[0], file, line)] = cells[1:]
-        elif names or cells[0].isdigit():
-            raise BadInput(f"{file}, line {line}: should be a tile number and an address, parted by commas")
-    for number in set(np.unique(layer).tolist()) - {0, *names}:
-        raise BadInput(f"{file}: the map uses tile {number}, which has no name here; add a line for it")
+        if not names and not any(each.isdigit() for each in cells[0][:1]):
+            continue
+        if len(cells) != _CELLS[kind] or not all(cells):
+            raise BadInput(
+                f"{file}, line {line}: should be a tile number and {_CELLS[kind] - 1} names, parted by commas; "
+                "put a name that has a comma in quotes"
+            )
+        own = [one_line(cell) for cell in cells[1:]]
+        if list(map(fold, names.setdefault(_number(cells[0], file, line), own))) != list(map(fold, own)):
+            raise BadInput(f"{file}, line {line}: tile {cells[0]} has another name above; renumber one")
     return names
 
 
 def _number(cell: str, file: Path, line: int) -> int:
-    digits = cell.removesuffix(".0")
-    if not (digits.removeprefix("-").isdecimal() and len(digits) < 12):
-        raise BadInput(f'{file}, line {line}: "{cell:.40}" is not a tile number')
-    return int(digits)
+    if not (digits := re.fullmatch(r"(-?\d{1,10})(?:[.,]00?)?", cell)):
+        raise BadInput(f'{file}, line {line}: "{one_line(cell):.40}" is not a tile number')
+    return int(digits[1])

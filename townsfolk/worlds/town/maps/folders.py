@@ -1,0 +1,41 @@
+"""Finding and reading the files of a Generative Agents clone, whatever became of their names and keys on the way."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from townsfolk.errors import BadInput
+from townsfolk.text.files import read_json
+from townsfolk.text.validation import validate
+from townsfolk.text.words import fold, one_line
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class Record(BaseModel):
+    """An object of which only some keys matter. One in another letter case must not pass for a missing one."""
+
+    model_config = ConfigDict(str_strip_whitespace=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fold_keys(cls, given: object) -> object:
+        return {fold(key): value for key, value in given.items()} if isinstance(given, dict) else given
+
+
+def read_record(model: type[M], file: Path) -> M:
+    return validate(model, read_json(file), file)
+
+
+def within(folder: Path, *names: str) -> Path:
+    """The path as it is spelt on the disk: systems differ over letter case, and over how an accent is stored."""
+    for name in map(one_line, names):
+        fitting: list[Path] = []
+        with suppress(OSError):
+            fitting = sorted(each for each in folder.iterdir() if fold(each.name) == fold(name))
+        if fitting[1:] and folder / name not in fitting:
+            raise BadInput(f'{folder}: both "{fitting[0].name}" and "{fitting[1].name}" could be "{name}"; remove one')
+        folder = fitting[0] if len(fitting) == 1 else folder / name[:60].replace("/", " ").replace("\\", " ")
+    return folder

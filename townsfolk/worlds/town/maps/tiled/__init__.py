@@ -1,0 +1,1 @@
+"""Maps that were made in the Tiled editor."""
