@@ -44,7 +44,9 @@ def test_an_example_is_short_and_uses_public_names_alone(name, most):
 @pytest.mark.slow
 def test_the_page_installs_the_world_outside_the_checkout_and_puts_it_through_check_world(monkeypatch, tmp_path):
     shutil.copytree(EXAMPLES, "examples")
+    (tmp_path / "site").mkdir()
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    monkeypatch.syspath_prepend(tmp_path / "site")
     printed = follow_the_page("extending.md", {"pip install": "pip install --target site"})
     assert "No leak was found." in printed
     assert (tf.load("lake.db").status, len(tf.Study("lake-study").results)) == ("finished", 10)
