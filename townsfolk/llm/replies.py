@@ -27,7 +27,7 @@ LONGEST_PROBLEM = 1500
 
 # These keep reading quick, whatever a reply holds. The last two are in characters.
 _MOST_CANDIDATES = 20
-_MOST_TO_REPAIR = 12_000
+_MOST_TO_REPAIR = 4000
 _LONGEST_CHOICE = 1000
 _NUMBER = re.compile(r"(?:[a-z ]+(?::| is)\s*)?\$?(-?\d+(?:\.\d+)?)\s*(?:/\s*10|out of 10|min|mins|minutes?)?\.?")
 _ENUMERATOR = re.compile(r"^\(?(?:[a-z]|\d{1,2})[).]\s+|(?<!\s)\s*\([^()]*\)\W*$")

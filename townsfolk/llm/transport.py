@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import ssl
 from contextlib import aclosing
 from typing import Any
 
@@ -27,18 +28,22 @@ class Transport:
         self.reached = False
         """Whether the endpoint has ever taken a connection and done something with it."""
         url = httpx2.URL(address.url)
+        local = url.scheme == "http" and is_loopback(url.host)
         try:
             http = _Bounded(
                 # The run's concurrency is the limit. Below it, a call would spend its time-out in a queue.
                 limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
                 # A proxy's loopback is not ours.
-                trust_env=not (url.scheme == "http" and is_loopback(url.host)),
+                trust_env=not local,
+                # Certificates are slow to load, so where none is needed, none is trusted.
+                verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if local else True,
             )
         except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
             raise Stopped(
                 f"no connection to {address.url} can be set up ({type(error).__name__}); "
                 "check HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE"
             ) from error
+        self._url = address.url
         self._client = openai.AsyncOpenAI(
             base_url=address.url,
             api_key=address.key or "none",
@@ -53,7 +58,7 @@ class Transport:
         try:
             async with asyncio.timeout(timeout):
                 # The typed methods trust a server to send a well-formed completion, and many do not.
-                response = await self._client.post(path, body=body, cast_to=httpx2.Response)
+                response = await self._client.post(self._url + path, body=body, cast_to=httpx2.Response)
         except openai.APIStatusError as error:
             response = error.response
         except TimeoutError:
@@ -65,7 +70,7 @@ class Transport:
         if response.has_redirect_location:
             return Failure(response.status_code, f"to {response.headers['location']}")
         try:
-            reply = json.loads(response.text.removeprefix("\ufeff"))
+            reply = json.loads(response.content.decode("utf-8-sig", errors="replace"))
         except (ValueError, RecursionError):
             reply = response.text
         if response.is_success and isinstance(reply, dict) and not reply.get("error"):
@@ -96,6 +101,8 @@ class _Bounded(httpx2.AsyncClient):
             if response.next_request is None or _origin(response.next_request.url) != _origin(request.url):
                 break
             request = response.next_request
+        if response.is_success:
+            return httpx2.Response(response.status_code, content=content, request=request)
         response.headers.pop("content-encoding", None)
         return httpx2.Response(response.status_code, headers=response.headers, content=content, request=request)
 
