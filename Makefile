@@ -14,10 +14,10 @@ demo: $(READY)  ## Run the built-in town on rules, and trace its concert
 test: $(READY)
 	$(BIN)/pytest -n auto
 
-test-slow: $(READY)  ## The notebooks, and the tests of many processes or games
+test-slow: $(READY)  ## The notebooks, the manual, the wheel, and the tests of many processes or games
 	$(BIN)/pytest -n auto -m "slow and not full"
 
-test-live: $(READY)  ## Needs Ollama or micromamba; downloads a small model
+test-live: $(READY)  ## Needs Ollama or micromamba; downloads small models for language and speech
 	$(BIN)/pytest -m "live and not full" --durations=3
 
 test-full: $(READY)  ## The checks that are too long for CI; needs what test-live does
@@ -38,6 +38,7 @@ bench: $(READY) $(RIVALS)  ## The figures of docs/performance.md; the rivals nee
 	$(BIN)/python -m benchmarks.societies
 	$(BIN)/python -m benchmarks.viewer
 	$(BIN)/python -m benchmarks.studies
+	$(BIN)/python -m benchmarks.voice
 
 pictures: $(READY)  ## Draw the pictures of the README and the docs again
 	$(BIN)/townsfolk run town --out demo.db --force

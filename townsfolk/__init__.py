@@ -10,7 +10,7 @@ from townsfolk.version import __version__
 if TYPE_CHECKING:
     from townsfolk.judges.base import Judge
     from townsfolk.runs.api import Run, estimate, load, resume, run, simulation, verify
-    from townsfolk.runs.learning import env
+    from townsfolk.runs.learning.api import env
     from townsfolk.runs.rating import blind, rate
     from townsfolk.sim.asks import Action, Ask, Think
     from townsfolk.sim.clock import Clock
@@ -79,7 +79,7 @@ __all__ = [
 _HOMES = {
     "judges.base": ("Judge",),
     "runs.api": ("Run", "estimate", "load", "resume", "run", "simulation", "verify"),
-    "runs.learning": ("env",),
+    "runs.learning.api": ("env",),
     "runs.rating": ("blind", "rate"),
     "sim.asks": ("Action", "Ask", "Think"),
     "sim.clock": ("Clock",),

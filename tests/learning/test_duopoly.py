@@ -5,7 +5,7 @@ from math import exp
 import pytest
 
 from tests.learning.episodes import play
-from townsfolk.runs.learning import env as make
+from townsfolk import env as make
 
 NASH, MONOPOLY = 1.472927, 1.924981
 

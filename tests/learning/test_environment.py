@@ -12,7 +12,7 @@ import pytest
 import townsfolk as tf
 from tests.learning.episodes import OTHER_RULES, Dear, Repeats, named, play
 from tests.support.pages import follow_the_page
-from townsfolk.runs.learning import env as make
+from townsfolk import env as make
 
 pytestmark = pytest.mark.filterwarnings("ignore:We recommend agents to be named")
 slow = pytest.mark.slow
@@ -162,7 +162,7 @@ def test_a_pickle_is_an_environment_of_the_same_game():
 
 @slow
 def test_without_the_extra_the_function_is_there_and_says_what_to_install():
-    code = "import sys; sys.modules['pettingzoo'] = None; from townsfolk.runs.learning import env; env('duopoly')"
+    code = "import sys; sys.modules['pettingzoo'] = None; from townsfolk import env; env('duopoly')"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert "BadInput: a PettingZoo environment needs pettingzoo" in result.stderr
     assert 'pip install ".[pettingzoo]"' in result.stderr

@@ -7,7 +7,7 @@ import pytest
 
 from tests.learning.episodes import OTHER_RULES, Scripted, named, part, play, transcript
 from tests.werewolf.games import scenario
-from townsfolk.runs.learning import env as make
+from townsfolk import env as make
 from townsfolk.sim.asks import Think
 from townsfolk.sim.events import EVERYONE
 from townsfolk.sim.scripts import Cue

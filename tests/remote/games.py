@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import townsfolk as tf
 from townsfolk.runs.api import invocation
-from townsfolk.runs.serving import Server
+from townsfolk.runs.serving.server import Server
 
 SEED = 918_273_645
 SHORT = {

@@ -13,7 +13,7 @@ from townsfolk.agents.voice import local
 from townsfolk.agents.voice.console import Engines, VoiceConsole
 from townsfolk.agents.voice.ear import silero
 from townsfolk.agents.voice.sound import SPEECH_RATE, Sound, SpeechFailed, Voice
-from townsfolk.runs import voice
+from townsfolk.runs.playing import voice
 from townsfolk.sim.asks import Bid
 
 pytestmark = pytest.mark.live

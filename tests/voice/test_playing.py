@@ -16,7 +16,8 @@ from townsfolk.agents.voice.remote import from_wav, to_wav
 from townsfolk.agents.voice.sound import SpeechFailed
 from townsfolk.errors import BadInput
 from townsfolk.llm.settings import ModelSettings
-from townsfolk.runs import api, voice
+from townsfolk.runs import api
+from townsfolk.runs.playing import voice
 
 HERE = "http://127.0.0.1:1/v1"
 SECRET = "sk-not-for-the-audio-endpoint"

@@ -35,7 +35,8 @@ def play(
     force: o.Force = False,
 ) -> None:
     """Take a seat. Type quit to stop for now, and go on later with resume."""
-    from townsfolk.runs import commands, playing
+    from townsfolk.runs import commands
+    from townsfolk.runs.playing import seating
 
     if window and voice:
         raise BadInput("--window and --voice cannot be used together; choose one")
@@ -44,12 +45,12 @@ def play(
 
     def execute(how: commands.Invocation) -> commands.Outcome:
         if voice:
-            from townsfolk.runs.voice import play_by_voice
+            from townsfolk.runs.playing.voice import play_by_voice
 
             return play_by_voice(scenario, name, seed, out, how, speech_url, dict(o.pairs("--speech", speech)))
-        script = playing.with_a_person(scenario, name, seed, how)
+        script = seating.with_a_person(scenario, name, seed, how)
         if window:
-            from townsfolk.runs.seat_window import play_in_window
+            from townsfolk.runs.playing.window import play_in_window
 
             return play_in_window(script, out, how)
         return commands.record(script, out, how)

@@ -35,7 +35,7 @@ def serve(
 ) -> None:
     """Offer a player as an A2A agent, until Ctrl-C. Prints its URL."""
     from townsfolk.runs.api import invocation
-    from townsfolk.runs.serving import Server
+    from townsfolk.runs.serving.server import Server
 
     how = invocation(o.run_options(context))
     server = Server(scenario, player, how, host=host, port=port, seed=seed, report=warn)

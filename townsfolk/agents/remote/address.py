@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from townsfolk.errors import BadInput
-from townsfolk.llm.access import is_loopback as is_loopback
+from townsfolk.llm.access import is_loopback
 from townsfolk.llm.settings import check_url, check_variable
 from townsfolk.text.extras import require
 

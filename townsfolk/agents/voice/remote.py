@@ -10,6 +10,7 @@ import numpy as np
 
 from townsfolk.agents.voice.sound import SPEECH_RATE, Sound, SpeechFailed, Transcript, Voice
 from townsfolk.llm.access import Address
+from townsfolk.llm.failures import redacted
 from townsfolk.text.words import one_line
 
 VOICES = ("fable", "nova", "onyx", "shimmer", "echo", "coral", "ash", "sage", "alloy")
@@ -27,12 +28,20 @@ class AudioEndpoint:
     def __init__(self, address: Address, synthesiser: str, recogniser: str, voices: Sequence[str]) -> None:
         import openai
 
+        from townsfolk.llm.transport import headers_for
+
         self.voices = tuple(dict.fromkeys(voices))
         self._address = address
         self._synthesiser = synthesiser
         self._recogniser = recogniser
         self._client = openai.OpenAI(
-            base_url=address.url, api_key=address.key or "none", max_retries=_RETRIES, timeout=_TIMEOUT
+            base_url=address.url,
+            api_key=address.key or "none",
+            default_headers=headers_for(address),
+            # A redirect would take the person's voice to an address that they have not named.
+            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            max_retries=_RETRIES,
+            timeout=_TIMEOUT,
         )
 
     def speak(self, text: str, voice: Voice) -> Sound:
@@ -76,9 +85,7 @@ class AudioEndpoint:
         except openai.APIConnectionError:
             raise SpeechFailed(f"{self._address.url} is not answering; check that it is up") from None
         except (openai.APIError, ValueError) as error:
-            cause = one_line(str(getattr(error, "body", None) or error).replace(self._address.key or "[key]", "[key]"))[
-                :300
-            ]
+            cause = one_line(redacted(str(getattr(error, "body", None) or error), self._address.key))[:300]
             raise SpeechFailed(
                 f"{self._address.url} did not {what} ({cause}); check --speech-url, and the {settings} of --speech"
             ) from None

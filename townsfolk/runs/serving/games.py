@@ -14,7 +14,7 @@ from townsfolk.errors import BadInput, Stopped, unknown
 from townsfolk.llm.gateway import Gateway
 from townsfolk.runs.casting import Casting
 from townsfolk.runs.lineup import Lineup
-from townsfolk.runs.serving_kinds import Kinds
+from townsfolk.runs.serving.kinds import Kinds
 from townsfolk.sim.asks import Action, Ask
 from townsfolk.sim.events import Told
 from townsfolk.sim.players import NoAnswer, Player, Turn

@@ -9,7 +9,7 @@ from threading import Event
 from townsfolk.agents.human.console import QUIT, Console, Prompt, Reply, typed
 from townsfolk.replays.reader import Replay
 from townsfolk.runs import commands
-from townsfolk.runs.playing import at_console
+from townsfolk.runs.playing.seating import at_console
 from townsfolk.runs.script import Script
 from townsfolk.runs.watching import scene_of
 from townsfolk.sim.events import Told

@@ -8,14 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from townsfolk.agents.remote.address import TOKEN_VARIABLE, is_loopback, require_sdk, token_in
+from townsfolk.agents.remote.address import TOKEN_VARIABLE, require_sdk, token_in
 from townsfolk.errors import BadInput
+from townsfolk.llm.access import is_loopback
 from townsfolk.llm.gateway import Gateway
 from townsfolk.replays.answers import AnswerBook
 from townsfolk.runs.commands import Invocation, check_ready, check_seed
 from townsfolk.runs.lineup import HUMAN, RECORDED, Lineup, is_remote
 from townsfolk.runs.scenarios import resolve
-from townsfolk.runs.serving_games import Games
+from townsfolk.runs.serving.games import Games
 from townsfolk.sim.records import Call
 from townsfolk.text.validation import located
 
@@ -51,7 +52,7 @@ class Server:
 
         import uvicorn
 
-        from townsfolk.runs.serving_http import application
+        from townsfolk.runs.serving.http import application
 
         # The SDK would log callers' text to the terminal as it is. Callers are told what was wrong.
         logging.getLogger("a2a.server").setLevel(logging.CRITICAL)

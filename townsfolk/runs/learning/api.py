@@ -26,7 +26,7 @@ def env(
     require("pettingzoo", "a PettingZoo environment", "pettingzoo", "gymnasium")
     from pettingzoo.utils import OrderEnforcingWrapper  # type: ignore[import-untyped]
 
-    from townsfolk.runs.environment import Environment
+    from townsfolk.runs.learning.environment import Environment
 
     for name, table in (("settings", settings), ("seats", seats)):
         if not (table is None or (isinstance(table, Mapping) and all(isinstance(key, str) for key in table))):

@@ -16,8 +16,8 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.runs.commands import check_seed
-from townsfolk.runs.episodes import Episode
-from townsfolk.runs.training import prepare
+from townsfolk.runs.learning.episodes import Episode
+from townsfolk.runs.learning.training import prepare
 from townsfolk.sim.asks import Action
 from townsfolk.text.words import listed
 

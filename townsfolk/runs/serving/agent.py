@@ -15,7 +15,7 @@ from a2a.utils.errors import InternalError, InvalidParamsError, TaskNotFoundErro
 from townsfolk.agents.remote.views import FINAL, SKILL, View, with_whole_numbers
 from townsfolk.errors import BadInput, Stopped
 from townsfolk.runs.lineup import Lineup
-from townsfolk.runs.serving_games import Busy, Games
+from townsfolk.runs.serving.games import Busy, Games
 from townsfolk.text.validation import validate
 from townsfolk.version import __version__
 

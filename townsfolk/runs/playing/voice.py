@@ -16,9 +16,10 @@ from townsfolk.agents.voice.sound import SpeechFailed, Voice
 from townsfolk.errors import BadInput, Stopped
 from townsfolk.llm.access import OPENAI_KEY, Access, Address
 from townsfolk.llm.settings import ModelSettings
-from townsfolk.runs import commands, playing
+from townsfolk.runs import commands
 from townsfolk.runs.commands import Invocation, Outcome
 from townsfolk.runs.lineup import Lineup
+from townsfolk.runs.playing import seating
 from townsfolk.runs.scenarios import built_in
 from townsfolk.runs.script import Script
 from townsfolk.text.extras import require
@@ -58,7 +59,7 @@ def play_by_voice(
         except SpeechFailed as failure:
             raise BadInput(str(failure)) from None
         console = VoiceConsole(table, engines, room, Keyboard())
-        path, reason = commands.record(script, out, playing.at_console(how, console))
+        path, reason = commands.record(script, out, seating.at_console(how, console))
         if reason is None:
             console.finish()
         return path, reason
@@ -66,7 +67,7 @@ def play_by_voice(
 
 def with_hands(given: str, name: str | None, seed: int | None, how: Invocation) -> Script:
     """The floor is bid for, where the world allows that and the user has not said otherwise."""
-    script = playing.with_a_person(given, name, seed, how)
+    script = seating.with_a_person(given, name, seed, how)
     rules, settings = getattr(script.scenario, "rules", None), how.options.settings
     if rules is None or not hasattr(rules, "floor"):
         return script
@@ -75,7 +76,7 @@ def with_hands(given: str, name: str | None, seed: int | None, how: Invocation) 
     if users_word and "floor" in rules.model_fields_set:
         return script
     options = replace(how.options, settings={**settings, "rules.floor": "bidding"})
-    return playing.with_a_person(given, name, script.seed, replace(how, options=options))
+    return seating.with_a_person(given, name, script.seed, replace(how, options=options))
 
 
 def table_of(script: Script) -> Table:

@@ -12,10 +12,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from townsfolk.agents.remote.address import is_loopback
+from townsfolk.llm.access import is_loopback
 from townsfolk.llm.gateway import Gateway
-from townsfolk.runs.serving_agent import Handler, card
-from townsfolk.runs.serving_games import Games
+from townsfolk.runs.serving.agent import Handler, card
+from townsfolk.runs.serving.games import Games
 
 LARGEST_REQUEST = 2_000_000
 """Bytes."""

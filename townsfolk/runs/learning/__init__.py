@@ -1,0 +1,1 @@
+"""Worlds as PettingZoo environments. Only `environment` imports the optional library."""

@@ -1,0 +1,1 @@
+"""A person in a seat: at the terminal, in the viewer, or by voice."""
