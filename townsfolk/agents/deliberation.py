@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from townsfolk.agents.agent import Agent, Person
 from townsfolk.agents.persona import Acquaintance, KnownPlace
-from townsfolk.agents.questions import Context, Mind, Question, V
+from townsfolk.agents.questions import Context, Mind, Question, Reasoned, V
 from townsfolk.agents.settings import AgentSettings
 from townsfolk.llm.replies import Unusable
-from townsfolk.sim.players import Turn
+from townsfolk.sim.players import NoAnswer, Turn
 from townsfolk.sim.records import Fallback, Memory, MemoryKind, Retrieval
 from townsfolk.text.names import places_in
 
@@ -39,6 +39,17 @@ class Deliberation:
         except Unusable as problem:
             self.turn.journal.fallbacks.append(Fallback(question.purpose, str(problem)))
             return None
+
+    async def require(self, question: Question[V]) -> V:
+        """The mind's answer. If it finds none, the whole ask has none, and its fallback applies."""
+        if (answer := await self.ask(question)) is None:
+            raise NoAnswer(f"no answer to {question.purpose}")
+        return answer
+
+    def keep_thought(self, answer: object, evidence: Iterable[Memory] = ()) -> None:
+        """Remember the private reasoning that came with an answer, if the agent is one that keeps plans."""
+        if isinstance(answer, Reasoned) and answer.thought and self.settings.planning:
+            self.conclude("plan", answer.thought, evidence)
 
     def conclude(self, kind: MemoryKind, text: str, evidence: Iterable[Memory]) -> None:
         """Keep a thought. It is dated, and can be recalled, from when this ask is due."""

@@ -99,7 +99,7 @@ class Speak(Question[Utterance]):
 
 async def react(
     this: Deliberation, situation: Situation, happened: Sequence[Memory], company: Sequence[str]
-) -> Decision | None:
+) -> Decision:
     now = this.agent.surroundings.clock.when(this.turn.tick)
     query = " ".join([*(memory.text for memory in happened), *company])
     context = this.context(
@@ -109,7 +109,7 @@ async def react(
         people=company,
         places=[situation.place],
     )
-    return await this.ask(React(context, situation, tuple(happened), tuple(company)))
+    return await this.require(React(context, situation, tuple(happened), tuple(company)))
 
 
 async def speak(
@@ -119,7 +119,7 @@ async def speak(
     transcript: Sequence[Memory],
     intent: str,
     turns_left: int,
-) -> Utterance | None:
+) -> Utterance:
     """One turn, from the speaker's own memory of the others, of the topic and of what is news."""
     agent = this.agent
     opening = transcript[0].number if transcript else len(agent.stream)
@@ -144,4 +144,4 @@ async def speak(
         places=[situation.place],
     )
     lines = tuple(transcript[-_TRANSCRIPT:])
-    return await this.ask(Speak(context, situation, tuple(company), lines, intent, turns_left))
+    return await this.require(Speak(context, situation, tuple(company), lines, intent, turns_left))

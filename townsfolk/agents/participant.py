@@ -15,7 +15,6 @@ from townsfolk.agents.generative import Character
 from townsfolk.agents.questions import Question, Reasoned
 from townsfolk.llm.schemas import Form
 from townsfolk.sim.asks import Action, Ask
-from townsfolk.sim.players import NoAnswer
 
 N = TypeVar("N")
 
@@ -28,12 +27,10 @@ def reasoned(action: type[Action]) -> type[Any]:
 
 async def decide(this: Deliberation, question: Question[Any]) -> Action:
     """The mind's answer as the action that was asked for. Its thought is kept as a memory."""
-    if (answer := await this.ask(question)) is None:
-        raise NoAnswer("no usable answer")
+    answer = await this.require(question)
     if type(answer) is (action := this.turn.ask.action):
         return answer
-    if thought := getattr(answer, "thought", ""):
-        this.conclude("plan", thought, ())
+    this.keep_thought(answer)
     return action(**{name: value for name, value in answer if name != "thought"})
 
 

@@ -68,19 +68,20 @@ def effect(replay: Replay, contrast: Contrast, given: Sequence[Response] | None 
         name: new - old for name, old in before.items() if old is not None and (new := after.get(name)) is not None
     }
     treated = set(assigned.treated)
-    groups = [[name for name in changes if (name in treated) == side] for side in (True, False)]
-    means = [fmean(changes[name] for name in group) if group else None for group in groups]
+    of_treated = [change for name, change in changes.items() if name in treated]
+    of_controls = [change for name, change in changes.items() if name not in treated]
     found = difference(changes, treated, assigned.units)
-    missing = len(replay.header.seats) - len(changes)
     return Effect(
-        *found[1:],
-        len(groups[0]),
-        len(groups[1]),
-        missing,
-        means[0],
-        means[1],
-        _second_hand(replay, assigned, ticks[1]),
-        ", ".join(sorted({each.mind for each in own})),
+        effect=found.mean,
+        low=found.low,
+        high=found.high,
+        treated=len(of_treated),
+        controls=len(of_controls),
+        missing=len(replay.header.seats) - len(changes),
+        treated_change=fmean(of_treated) if of_treated else None,
+        control_change=fmean(of_controls) if of_controls else None,
+        second_hand=_second_hand(replay, assigned, ticks[1]),
+        answered_by=", ".join(sorted({each.mind for each in own})),
     )
 
 
@@ -136,7 +137,7 @@ def _second_hand(replay: Replay, assigned: Assigned, until: int) -> int:
 
 
 def _assignments(replay: Replay, view: View) -> list[Assigned]:
-    return [Assigned.model_validate_json(row.data) for row in view.events(replay, Assigned.kind)]
+    return [each for _, each in view.read(replay, Assigned)]
 
 
 def _answers(replay: Replay, contrast: Contrast, given: Sequence[Response]) -> list[Response]:

@@ -35,4 +35,5 @@ def share_interval(values: Sequence[float]) -> Interval:
         return interval(values)
     count, share, z = len(values), fmean(values), NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
     centre, spread = share + z * z / (2 * count), z * sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2)
-    return Interval(count, share, *(min(max((centre + side * spread) / (1 + z * z / count), 0), 1) for side in (-1, 1)))
+    scale = 1 + z * z / count
+    return Interval(count, share, max((centre - spread) / scale, 0), min((centre + spread) / scale, 1))

@@ -24,10 +24,9 @@ class Response(NamedTuple):
     def of(cls, name: str, tick: int, item: Item, stored: str, mind: str) -> "Response":
         """`stored` is the mind's answer as JSON, or an empty object if it gave no usable one."""
         given = json.loads(stored)
-        answer = given.get("answer")
-        return cls(
-            name, tick, item, answer, "answered" if answer is not None else "does not know" if given else "failed", mind
-        )
+        if (answer := given.get("answer")) is not None:
+            return cls(name, tick, item, answer, "answered", mind)
+        return cls(name, tick, item, None, "does not know" if given else "failed", mind)
 
     @property
     def value(self) -> float | None:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from townsfolk.analysis.casts import CastColumns
+from townsfolk.analysis.events import E, read_event
 from townsfolk.analysis.sheets import Row, Sheet
 from townsfolk.errors import BadInput, unknown
 from townsfolk.replays import schema
@@ -36,6 +37,11 @@ class View:
 
     def events(self, replay: Replay, *kinds: str) -> Iterator[EventRow]:
         return replay.events(until=self.until, seat=self.seat, kinds=kinds)
+
+    def read(self, replay: Replay, *kinds: type[E]) -> Iterator[tuple[int, E]]:
+        """The events of these kinds, as values, each after its tick."""
+        by_name = {each.kind: each for each in kinds}
+        return ((row.tick, read_event(replay, row, by_name[row.kind])) for row in self.events(replay, *by_name))
 
     def shows(self, seat: str, tick: int) -> bool:
         return self.seat in (None, seat) and (self.until is None or tick <= self.until)

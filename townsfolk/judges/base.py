@@ -1,7 +1,7 @@
 """The base class of every judge."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from random import Random
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 S = TypeVar("S")
 A = TypeVar("A", bound=Action)
+T = TypeVar("T")
 
 Metrics = Mapping[str, float | int | None]
 
@@ -56,6 +57,13 @@ class Judge(ABC, Generic[S]):
     def start(self, process: Steps[Any], *, detached: bool = False) -> Task:
         """Start a process in this tick. Unless detached, it is cancelled with the one that started it."""
         return self.simulation.processes.start(process, detached=detached)
+
+    def together(self, processes: Iterable[Steps[T]]) -> Steps[list[T]]:
+        """Start them all in this tick, and wait for the result of each."""
+        results = []
+        for task in [self.start(each) for each in processes]:
+            results.append((yield task))
+        return results
 
     def output_tokens(self, seat: str) -> int:
         """How many tokens models have written for a seat's asks so far, for a world that charges for thinking."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pygame import FRect
 
 from townsfolk.viewer.canvas import Canvas, Style
-from townsfolk.viewer.colours import GOLD, MUTED, PANEL, RAISED, TEXT, Colour
+from townsfolk.viewer.colours import GOLD, MUTED, NIGHT, PANEL, RAISED, TEXT, Colour
 from townsfolk.viewer.figures import draw_figure
 from townsfolk.viewer.scene import Bodies, Look, Scene
 from townsfolk.viewer.tracing import light_up
@@ -22,6 +22,14 @@ class Card(NamedTuple):
     text: str
     colour: Colour
     indent: int = 0
+
+
+def draw_board(canvas: Canvas, area: FRect, share: float, headroom: float = 8) -> tuple[FRect, FRect]:
+    """Clears the area. Returns a column of that share of its width for cards, and the rest for people."""
+    canvas.rect(area, NIGHT)
+    column = FRect(area.left + 12, area.top + 12, share * area.width, area.height - 24)
+    crowd = FRect(column.right + 12, column.top + headroom, area.right - column.right - 24, column.height - headroom)
+    return column, crowd
 
 
 def draw_cards(canvas: Canvas, box: FRect, title: str, cards: Iterable[Card]) -> None:

@@ -146,12 +146,11 @@ class Canvas:
     def wrap(self, text: str, style: Style, room: float, most: int | None = None) -> tuple[str, ...]:
         """With `most`, no more lines than that."""
         pixels = max(round(room * self.scale), 8)
-        lines = fonts.wrap(
-            text if most is None else text[: (most + 1) * pixels // 2], self._size(style), style.bold, pixels
-        )
-        return (
-            lines if most is None or len(lines) <= most else (*lines[: most - 1], f"{lines[most - 1].rstrip(' .,')}…")
-        )
+        if most is None:
+            return fonts.wrap(text, self._size(style), style.bold, pixels)
+        # No character is narrower than two pixels, so the rest could not show.
+        lines = fonts.wrap(text[: (most + 1) * pixels // 2], self._size(style), style.bold, pixels)
+        return lines if len(lines) <= most else (*lines[: most - 1], f"{lines[most - 1].rstrip(' .,')}…")
 
     def lines(self, lines: Sequence[str], at: Point, style: Style, anchor: Anchor = "topleft") -> None:
         top, bottom = (edge / self.scale for edge in (self.surface.get_clip().top, self.surface.get_clip().bottom))

@@ -99,9 +99,8 @@ def _draw_bottom(canvas: Canvas, box: FRect, viewer: Viewer) -> FRect:
     button(canvas, cell(266, 22), "+", partial(playback.change_speed, 1), "Faster (↑)")
     right = box.right - 20
     if status := _status(viewer):
-        right = (
-            chip(canvas, status[0], (right + 6, box.centery), Style(10.5, INK, True), status[1], "midright").left - 16
-        )
+        text, colour = status
+        right = chip(canvas, text, (right + 6, box.centery), Style(10.5, INK, True), colour, "midright").left - 16
     timeline = FRect(300, box.top + 8, max(right - 300, 10), box.height - 16)
     _draw_timeline(canvas, timeline, viewer)
     return timeline

@@ -47,9 +47,8 @@ class Pane:
         total: float = _GAP
         for item in items:
             lines = canvas.wrap(item.text, item.style, box.width - 2 * _MARGIN - item.indent) if item.text else ()
-            height = len(lines) * item.style.line + (_NOTE.line + 1) * (
-                bool(item.heading or item.note) + bool(item.scores)
-            )
+            small_lines = bool(item.heading or item.note) + bool(item.scores)
+            height = len(lines) * item.style.line + small_lines * (_NOTE.line + 1)
             laid.append((item, lines, total, height))
             if (total := total + height + _GAP) > self.offset + 2 * box.height:
                 break

@@ -4,14 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Generic, NamedTuple, TypeVar
 
-from pydantic import ValidationError
-
-from townsfolk.errors import BadInput
+from townsfolk.analysis.events import E, read_event
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import EventRow
-from townsfolk.sim.events import Event
 
-E = TypeVar("E", bound=Event)
 T = TypeVar("T")
 U = TypeVar("U")
 
@@ -49,10 +45,7 @@ class Story:
         return self.seat in (None, name)
 
     def read(self, row: EventRow, kind: type[E]) -> E:
-        try:
-            return kind.model_validate_json(row.data)
-        except ValidationError:
-            raise BadInput(f"{self.replay.path}: its {row.kind} event at tick {row.tick} is damaged") from None
+        return read_event(self.replay, row, kind)
 
 
 class Dated(NamedTuple, Generic[T]):

@@ -11,9 +11,11 @@ from townsfolk.sim.records import AskRecord
 from townsfolk.sim.scripts import Actions, Cue
 from townsfolk.sim.transcript import Transcript
 from townsfolk.sim.values import Value
+from townsfolk.worlds.people import Crowd
 from townsfolk.worlds.scenario import Scenario
 
 S = TypeVar("S", bound=Scenario)
+C = TypeVar("C", bound=Crowd)
 
 
 class Secrets(ABC, Generic[S]):
@@ -35,6 +37,18 @@ class Secrets(ABC, Generic[S]):
     @abstractmethod
     def redeal(self, seat: str, until: int, rng: Random) -> tuple[S, Actions] | None:
         """Other secrets and hidden actions that by the rules the seat cannot tell apart before a tick."""
+
+
+class CrowdSecrets(Secrets[C]):
+    """Of a world whose only private texts at the start are its people's briefs."""
+
+    @classmethod
+    def marked(cls, scenario: C, mark: Callable[[str, str], str]) -> C:
+        return scenario.with_briefs(mark)
+
+    def with_other_briefs(self, seat: str, twist: str) -> C:
+        """The scenario, with a twist added to every brief but the seat's."""
+        return self.scenario.with_briefs(lambda name, text: text if name == seat else text + twist)
 
 
 def anonymous(*kinds: type[Action]) -> type[Secrets[Any]]:

@@ -78,6 +78,11 @@ class Work(Action):
     done: bool = Field(default=True, description="Are you done with this job?")
 
 
+def tools_in(work: type[Action]) -> list[str]:
+    """The fields of a kind of `Work` that are calls of tools."""
+    return [name for name in work.model_fields if name not in ("answers", "words", "done")]
+
+
 @cache
 def work_with(tools: tuple[type[Tool], ...]) -> type[Work]:
     """`Work`, with a field for each of a user's tools."""

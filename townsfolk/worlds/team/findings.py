@@ -21,19 +21,18 @@ def _row(tick: int, each: Envelope) -> tuple[object, ...]:
 
 
 def _messages(replay: Replay, view: View) -> Rows:
-    return (_row(row.tick, Envelope.model_validate_json(row.data)) for row in view.events(replay, Envelope.kind))
+    return (_row(tick, each) for tick, each in view.read(replay, Envelope))
 
 
 def _dead_letters(replay: Replay, view: View) -> Rows:
-    for row in view.events(replay, DeadLetter.kind):
-        dead = DeadLetter.model_validate_json(row.data)
-        yield *_row(row.tick, dead.letter), dead.reason, dead.fate
+    for tick, dead in view.read(replay, DeadLetter):
+        yield *_row(tick, dead.letter), dead.reason, dead.fate
 
 
 def _answers(replay: Replay, view: View) -> Rows:
-    for row in view.events(replay, Answered.kind):
-        for each in Answered.model_validate_json(row.data).findings:
-            yield row.tick, each.by, each.part, each.answer, each.confidence
+    for tick, answered in view.read(replay, Answered):
+        for each in answered.findings:
+            yield tick, each.by, each.part, each.answer, each.confidence
 
 
 def _plot_messages(replay: Replay, ax: "Axes | None") -> "Axes":
@@ -44,7 +43,7 @@ def _plot_messages(replay: Replay, ax: "Axes | None") -> "Axes":
     for number, name in enumerate(seats):
         turns = [(ask.tick, ask.due - ask.tick) for ask in replay.asks(name)]
         ax.broken_barh(turns, (number - 0.12, 0.24), color="#d5d9e2")
-    letters = [(row.tick, Envelope.model_validate_json(row.data)) for row in replay.events(kinds=[Envelope.kind])]
+    letters = list(View().read(replay, Envelope))
     for at, purpose in enumerate(PURPOSES):
         own = [
             (tick + 0.08 * (at - 2), seats.index(e.actor), seats.index(e.to))
@@ -57,8 +56,7 @@ def _plot_messages(replay: Replay, ax: "Axes | None") -> "Axes":
             ax.plot(ticks, receivers, "o", color=figures.colour(at), markersize=5, label=purpose)
     figures.rows(ax, seats)
     figures.whole_numbers(ax, "x")
-    if letters:
-        figures.legend(ax)
+    figures.legend(ax)
     return ax
 
 

@@ -9,10 +9,8 @@ from townsfolk.sim.clock import Clock
 from townsfolk.sim.events import Told
 from townsfolk.sim.players import Turn
 from townsfolk.text.words import listed
-from townsfolk.worlds.team.actions import AtWork, Decision, Staffing, Work
+from townsfolk.worlds.team.actions import AtWork, Decision, Staffing, Work, tools_in
 from townsfolk.worlds.team.events import Appointed
-
-_ALWAYS = ("answers", "words", "done")
 
 
 class TeamGuide(Guide):
@@ -40,7 +38,7 @@ class TeamGuide(Guide):
         return super().situation(turn)
 
     def impossible(self, ask: Ask[Action]) -> Collection[str]:
-        return ask.action.model_fields.keys() - {*_ALWAYS, *self._tools} if issubclass(ask.action, Work) else ()
+        return set(tools_in(ask.action)) - self._tools if issubclass(ask.action, Work) else ()
 
 
 GUIDE = TeamGuide

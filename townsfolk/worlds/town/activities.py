@@ -13,7 +13,6 @@ from townsfolk.worlds.town.maps.compass import follow
 from townsfolk.worlds.town.maps.layout import Layout
 
 USES = ("asleep", "at home", "out", "walking", "talking")
-_KINDS = [each.kind for each in (events.Walked, events.Halted, events.Began, events.Joined, events.Parted)]
 
 
 class Stretch(NamedTuple):
@@ -41,36 +40,40 @@ class _Life:
         use = use or ("asleep" if is_sleep(activity) else "at home" if fold(self.place or "") == self._home else "out")
         self.changes.append((tick, activity, self.place, use))
 
+    def stand_with(self, tick: int, company: set[str]) -> None:
+        self.company = company
+        self.begin(tick, "standing")
+
 
 def stretches(replay: Replay, view: View) -> Iterator[Stretch]:
     """A seat knows only its own. A walk within a place is in that place."""
     layout, end = Layout.model_validate(replay.scenario["map"]), replay.tick(view.until)
     places = {tile: place.name for place in layout.places for room in place.rooms for tile in room.tiles}
     lives = {each["name"]: _Life(fold(each["home"].partition(":")[0])) for each in replay.scenario["residents"]}
-    for row in view.events(replay, *_KINDS):
-        life = lives[row.actor or ""]
-        if row.kind == events.Walked.kind:
-            walk = events.Walked.model_validate_json(row.data)
-            goal = places.get(follow(walk.start, walk.path))
-            life.place = goal if goal == places.get(walk.start) else None
-            life.begin(row.tick, "walking", "walking")
-            life.place = goal
-            life.begin(row.tick + len(walk.path), "standing")
-        elif row.kind == events.Halted.kind:
-            life.place = places.get(events.Halted.model_validate_json(row.data).tile)
-            life.begin(row.tick, "standing")
-        elif row.kind == events.Began.kind:
-            began = events.Began.model_validate_json(row.data)
-            life.place, life.company = began.place, set()
-            life.begin(row.tick, began.activity)
-        else:
-            joined = row.kind == events.Joined.kind
-            group = {row.actor or "", *(events.Joined.model_validate_json(row.data).others if joined else life.company)}
-            for name in sorted(group):
-                lives[name].company = (
-                    group - {name} if joined else set() if name == row.actor else group - {name, row.actor}
-                )
-                lives[name].begin(row.tick, "standing")
+    for tick, event in view.read(replay, events.Walked, events.Halted, events.Began, events.Joined, events.Parted):
+        match event:
+            case events.Walked():
+                life, goal = lives[event.actor], places.get(follow(event.start, event.path))
+                life.place = goal if goal == places.get(event.start) else None
+                life.begin(tick, "walking", "walking")
+                life.place = goal
+                life.begin(tick + len(event.path), "standing")
+            case events.Halted():
+                lives[event.actor].place = places.get(event.tile)
+                lives[event.actor].begin(tick, "standing")
+            case events.Began():
+                life = lives[event.actor]
+                life.place, life.company = event.place, set()
+                life.begin(tick, event.activity)
+            case events.Joined():
+                group = {event.actor, *event.others}
+                for name in group:
+                    lives[name].stand_with(tick, group - {name})
+            case events.Parted():
+                rest = lives[event.actor].company
+                lives[event.actor].stand_with(tick, set())
+                for name in rest:
+                    lives[name].stand_with(tick, rest - {name})
     for name in [view.seat] if view.seat else lives:
         changes = [next(same) for _, same in groupby(lives[name].changes, lambda change: change[1:])]
         changes = [change for change in changes if change[0] < end]

@@ -50,7 +50,8 @@ class Townsperson(Character):
                 remember("observation")
             case events.Said():
                 line = remember("conversation", event.actor)
-                self._lines += [line] * (me in (event.actor, *event.to))
+                if me in (event.actor, *event.to):
+                    self._lines.append(line)
             case events.Briefed():
                 remember("background")
             case events.Learned():
@@ -89,8 +90,6 @@ class Townsperson(Character):
     async def _react(self, this: Deliberation, noticed: Noticed) -> Reaction:
         happened, self._happened = self._happened[-_MOST_HAPPENINGS:], []
         decision = await react(this, self._situation, happened, noticed.company)
-        if decision is None:
-            raise NoAnswer("no reaction")
         self._intent = decision.thought if decision.talk_to else ""
         if (detour := decision.instead) is None:
             return Reaction(talk_to=decision.talk_to)
@@ -103,8 +102,6 @@ class Townsperson(Character):
         self._lines = [line for line in self._lines if line.tick > floor.since]
         intent, self._intent = self._intent, ""
         utterance = await speak(this, self._situation, floor.company, self._lines, intent, floor.turns_left)
-        if utterance is None:
-            raise NoAnswer("nothing to say")
         return Speech(words=utterance.words, leaving=utterance.leaving)
 
     def _step(self, activity: str, place: str, spot: str, minutes: int) -> Step:

@@ -1,16 +1,14 @@
 """Where everyone is at a moment, worked out from the recorded events."""
 
-import json
 from collections.abc import Iterator
 
 from townsfolk.analysis.tables import Table, View
 from townsfolk.replays.reader import Replay
+from townsfolk.sim.events import Event
 from townsfolk.text.words import listed
 from townsfolk.worlds.town import events
 from townsfolk.worlds.town.maps.compass import follow
 from townsfolk.worlds.town.maps.layout import Layout, Site, Tile
-
-_KINDS = [each.kind for each in (events.Walked, events.Halted, events.Began, events.Seen, events.Joined)]
 
 
 def _positions(replay: Replay, view: View) -> Iterator[tuple[object, ...]]:
@@ -20,18 +18,22 @@ def _positions(replay: Replay, view: View) -> Iterator[tuple[object, ...]]:
     rooms = {tile: Site(place, room).address for place in layout.places for room in place.rooms for tile in room.tiles}
     tiles: dict[str, Tile] = {}
     activities: dict[str, str] = {}
-    for event in replay.events(until=now, seat=view.seat, kinds=_KINDS):
-        name, data = str(event.actor), json.loads(event.data)
-        if event.kind == events.Joined.kind:
-            group = [name, *data["others"]]
-            activities |= {each: f"talking with {listed([n for n in group if n != each])}" for each in group}
-        elif event.kind == events.Walked.kind:
-            tiles[name] = follow(data["start"], data["path"][: now - event.tick])
-            if not activities.get(name, "").startswith("talking with") or data["to"] not in replay.header.players:
-                activities[name] = f"walking to {data['to']}"
-        elif event.kind != events.Seen.kind or view.seat:
-            tiles[name] = data["tile"][0], data["tile"][1]
-            activities[name] = data.get("activity", "standing")
+    kinds: list[type[Event]] = [events.Walked, events.Halted, events.Began, events.Joined]
+    if view.seat:
+        kinds.append(events.Seen)
+    for tick, event in View(view.seat, now).read(replay, *kinds):
+        match event:
+            case events.Joined():
+                group = [event.actor, *event.others]
+                activities |= {each: f"talking with {listed([n for n in group if n != each])}" for each in group}
+            case events.Walked(actor=name):
+                tiles[name] = follow(event.start, event.path[: now - tick])
+                if not activities.get(name, "").startswith("talking with") or event.to not in replay.header.players:
+                    activities[name] = f"walking to {event.to}"
+            case events.Halted(actor=name):
+                tiles[name], activities[name] = event.tile, "standing"
+            case events.Doing(actor=name):
+                tiles[name], activities[name] = event.tile, event.activity
     for name in replay.header.seats:
         if name in tiles:
             yield name, *tiles[name], rooms.get(tiles[name]), activities[name]

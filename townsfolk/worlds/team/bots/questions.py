@@ -8,6 +8,7 @@ from townsfolk.agents.persona import Persona
 from townsfolk.agents.questions import Question, V
 from townsfolk.llm.schemas import Form
 from townsfolk.sim.asks import Action, Ask
+from townsfolk.worlds.team.actions import tools_in
 from townsfolk.worlds.team.bots.desk import Desk
 from townsfolk.worlds.team.events import Appointed, Briefed
 
@@ -53,14 +54,7 @@ class AtDesk(Question[V]):
         return {name: record for name in names if self.worker.trust and any(record := self.desk.record_of(name))}
 
     def form(self) -> Form[V]:
-        lacking = [
-            name
-            for name in self.ask.action.model_fields
-            if name not in (*self.worker.tools, "answers", "words", "done")
-        ]
-        return Form(
-            reasoned(self.ask.action), self.ask.options, omitted=tuple(lacking) if self.purpose == "work" else ()
-        )
+        return Form(reasoned(self.ask.action), self.ask.options)
 
     def shorter(self) -> Self:
         return replace(super().shorter(), characters=self.characters // 2)
@@ -69,6 +63,10 @@ class AtDesk(Question[V]):
 class DoWork(AtDesk[Any]):
     purpose = "work"
     room = 1200
+
+    def form(self) -> Form[Any]:
+        lacking = tuple(name for name in tools_in(self.ask.action) if name not in self.worker.tools)
+        return Form(reasoned(self.ask.action), self.ask.options, omitted=lacking)
 
 
 class Decide(AtDesk[Any]):

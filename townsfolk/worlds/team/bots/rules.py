@@ -29,7 +29,7 @@ def _work(question: DoWork) -> Work:
     """Answer what can be answered now, and use a tool for the first part that cannot."""
     about, answers = cast(AtWork, question.ask.about), []
     # One who is paid for their own answers alone keeps their evidence to themselves.
-    words = " ".join(clue[0] for clue in clues(question.desk)) * (question.briefing.pay != "competitive")
+    words = "" if question.briefing.pay == "competitive" else " ".join(clue[0] for clue in clues(question.desk))
     for part in (each for each in question.briefing.parts if each.name in set(about.job.parts) - set(about.answered)):
         try:
             answers.append(_considered(question, part))
@@ -67,12 +67,10 @@ def _worked_out(question: DoWork, part: Part) -> str:
         return _with_help(question, part)
 
     def answer_to(name: str) -> str:
-        confirmed = [each.answer for each in (*job.drafts, *job.facts) if each.part == name not in job.parts]
-        return (
-            confirmed[-1]
-            if confirmed
-            else _considered(question, next(p for p in briefing.parts if p.name == name)).answer
-        )
+        confirmed = [each.answer for each in (*job.drafts, *job.facts) if each.part == name]
+        if confirmed and name not in job.parts:
+            return confirmed[-1]
+        return _considered(question, next(each for each in briefing.parts if each.name == name)).answer
 
     objections = sum(
         part.name == fault.part or part.name in _needs(question, fault.part) for fault in desk.faults.elements()

@@ -43,9 +43,8 @@ class TeamJudge(Judge[TeamScenario]):
         workspace = Workspace(self.files, merging=settings.merge)
         self.office = Office(self, problem, workspace, tuple(map(_tool, settings.tools)))
         named = filter(None, [settings.pattern, *(role.pattern for role in settings.roles.values())])
-        self.team = Team(
-            self.office, settings.members, {**PATTERNS, **{n: _pattern(n) for n in named if n not in PATTERNS}}
-        )
+        users = {name: _pattern(name) for name in named if name not in PATTERNS}
+        self.team = Team(self.office, settings.members, PATTERNS | users)
         self.results: dict[str, float | int | None] = {}
 
     def run(self) -> Process:
@@ -63,8 +62,9 @@ class TeamJudge(Judge[TeamScenario]):
             self.team.halt.called = True
             _, report = yield First(working, Sleep(self.settings.bus.timeout))
             working.cancel()
+            report = report or Handoff()
         self.results = {"ticks": self.now, "out_of_time": late}
-        if not isinstance(report := report or (Handoff() if late else None), Handoff):
+        if not isinstance(report, Handoff):
             raise BadInput(f"{self.settings.pattern} must return a Handoff")
         yield from self.office.bus.drained()
         yield from self.hand_in(Handoff(drafts=report.facts).revised(report.settled()).drafts)
@@ -133,7 +133,12 @@ def vet(settings: TeamScenario) -> None:
             for part in (each for each in getattr(role, key) if each not in known):
                 raise BadInput(f"roles.{seat}.{key}: the task has {unknown('part', part, known)}")
     for name in settings.code():
-        (_tool if name in settings.tools else load if name == settings.problem.checker else _pattern)(name)
+        if name in settings.tools:
+            _tool(name)
+        elif name == settings.problem.checker:
+            load(name)
+        else:
+            _pattern(name)
 
 
 def _manual(tool: type[Value]) -> str:

@@ -103,22 +103,20 @@ class Team:
 
     def send(self, sender: str, to: str, body: Handoff) -> Steps[Handoff]:
         """What arrives: the body, or nothing."""
-        arrived = [body] * (sender == to)
+        if sender == to:
+            return body
+        arrived = []
 
         def apply(envelope: Envelope) -> None:
             self.office.show(envelope, to)
             arrived.append(envelope.body)
 
-        if not arrived:
-            yield self.office.bus.send(Envelope(actor=sender, to=to, purpose="result", body=body), apply)
+        yield self.office.bus.send(Envelope(actor=sender, to=to, purpose="result", body=body), apply)
         return arrived[0] if arrived else Handoff()
 
     def together(self, steps: Iterable[Steps[T]]) -> Steps[list[T]]:
         """At the same time."""
-        results = []
-        for task in [self.start(each) for each in steps]:
-            results.append((yield task))
-        return results
+        return self.office.judge.together(steps)
 
     def start(self, steps: Steps[T]) -> Task:
         return self.office.judge.start(steps)
@@ -184,12 +182,8 @@ class Team:
         options = {"part": [part.name for part in office.problem.parts], "teammate": list(office.staff)}
         for left in range(self.settings.steps, 0, -1):
             about = AtWork(job=job, answered=tuple(findings), turns_left=left)
-            work = (
-                None
-                if self.halt
-                else (yield from office.ask(seat, Ask(action, ticks=1, about=about, fallback=action(), **options)))
-            )
-            if work is None:
+            ask = Ask(action, ticks=1, about=about, fallback=action(), **options)
+            if self.halt or (work := (yield from office.ask(seat, ask))) is None:
                 break
             if new := tuple(Finding(by=seat, **dict(each)) for each in work.answers if each.part in job.parts):
                 findings |= {each.part: each for each in new}
@@ -200,9 +194,8 @@ class Team:
             settled = office.problem.is_settled({part: each.answer for part, each in findings.items()})
             if settled or (work.done and not used):
                 break
-        return Handoff(
-            drafts=tuple(findings.values()), notes=(Note(by=seat, words=words),) * bool(words), files=tuple(files)
-        )
+        notes = (Note(by=seat, words=words),) if words else ()
+        return Handoff(drafts=tuple(findings.values()), notes=notes, files=tuple(files))
 
     def _use_tools(self, seat: str, work: Work) -> Steps[bool]:
         """Whether any was used. Whoever has used one gets another turn, to see what came of it."""

@@ -26,9 +26,9 @@ def use(office: Office, seat: str, tool: str, call: Value) -> Event:
 
 def merge(office: Office, seat: str) -> list[Event]:
     return [
-        (Refused if conflict else Used)(
-            actor=seat, tool="write", given=path, result=conflict or f"merged{_warning(office)}"
-        )
+        Refused(actor=seat, tool="write", given=path, result=conflict)
+        if conflict
+        else Used(actor=seat, tool="write", given=path, result=f"merged{_warning(office)}")
         for path, conflict in office.workspace.merge(seat)
     ]
 

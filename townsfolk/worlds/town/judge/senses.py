@@ -53,7 +53,8 @@ class Senses:
 
     def look_around(self, body: Body) -> None:
         for other in self.near(body):
-            self._show(other, [body] * self._is_fresh(body, other))
+            if self._is_fresh(body, other):
+                self._show(other, [body])
         for thing in body.zone.states:
             self._show_state(body.zone, thing, [body])
 

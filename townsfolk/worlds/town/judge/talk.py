@@ -36,8 +36,8 @@ class Talk:
         conversation = other.conversation or Conversation({other: self._judge.now})
         if other.conversation is None:
             self._movement.take_over(other, None)
-        for each in [body, *[other] * (other.conversation is None)]:
-            each.talks.use(self._judge.now, self._interval)
+            other.talks.use(self._judge.now, self._interval)
+        body.talks.use(self._judge.now, self._interval)
         others = tuple(member.name for member in conversation.members)
         # The newcomer speaks next.
         conversation.members = {body: self._judge.now, **conversation.members}

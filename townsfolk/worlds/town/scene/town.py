@@ -269,7 +269,5 @@ class TownScene(Scene):
             if heard.isdisjoint(group := {said.actor, *said.to}) and said.actor in bodies:
                 latest.append(said)
             heard |= group
-        latest.sort(
-            key=lambda said: (look.selected not in (said.actor, *said.to), min(said.actor, *said.to, said.actor))
-        )
+        latest.sort(key=lambda said: (look.selected not in (said.actor, *said.to), min((said.actor, *said.to))))
         return latest[:_MOST_BUBBLES]

@@ -12,9 +12,8 @@ def single(team: Team, job: Handoff) -> Steps[Handoff]:
     for number in team.rounds():
         if not (parts := team.open_parts(job, report)):
             break
-        report = report.after(
-            (yield from team.work(team.lead, job.but(parts=parts, task="Try again." if number else job.task)))
-        )
+        attempt = yield from team.work(team.lead, job.but(parts=parts, task="Try again." if number else job.task))
+        report = report.after(attempt)
         report = report.but(faults=(yield from team.check(team.lead, report)))
     return report
 
@@ -58,9 +57,8 @@ def _stage(
     reports = yield from team.together(team.call(sender, name, each) for name, each in jobs.items())
     done = given.after(*reports).settled()
     facts = {each.part: each for each in (*given.facts, *done.drafts)}
-    return done.but(facts=tuple(facts.values()), drafts=()), [
-        n for n, report in zip(jobs, reports, strict=True) if report.drafts
-    ]
+    reporters = [name for name, report in zip(jobs, reports, strict=True) if report.drafts]
+    return done.but(facts=tuple(facts.values()), drafts=()), reporters
 
 
 def handoff(team: Team, job: Handoff) -> Steps[Handoff]:
@@ -87,9 +85,8 @@ def review(team: Team, job: Handoff) -> Steps[Handoff]:
 
     def scrutinise(team: Team) -> Steps[Handoff]:
         faults = yield from team.check(reviewer, draft)
-        own = (yield from team.work(reviewer, job.after(draft).but(task="Review this.", faults=faults), told=True)).but(
-            faults=faults
-        )
+        own = yield from team.work(reviewer, job.after(draft).but(task="Review this.", faults=faults), told=True)
+        own = own.but(faults=faults)
         verdict = yield from team.choose(
             reviewer, "verdict", "Is the draft good?", ["approve", "revise"], draft.after(own).but(faults=faults)
         )
@@ -101,7 +98,6 @@ def review(team: Team, job: Handoff) -> Steps[Handoff]:
         if comments.task != "Revise it.":
             break
         objections += comments.faults
-        draft = draft.after(
-            (yield from team.work(proposer, job.after(comments).but(task=comments.task, faults=objections), told=True))
-        )
+        revising = job.after(comments).but(task=comments.task, faults=objections)
+        draft = draft.after((yield from team.work(proposer, revising, told=True)))
     return draft

@@ -42,11 +42,8 @@ def contract(team: Team, job: Handoff) -> Steps[Handoff]:
                 team.rule(f"the lot of {', '.join(lot)} is awarded to", winner)
                 load[winner] += len(lot)
                 awards.setdefault(winner, []).extend(lot)
-        return (
-            yield from team.together(
-                team.call(team.lead, name, _piece(team, job, state, own)) for name, own in awards.items()
-            )
-        )
+        calls = (team.call(team.lead, name, _piece(team, job, state, own)) for name, own in awards.items())
+        return (yield from team.together(calls))
 
     return (yield from _in_waves(team, job, let_out))
 
@@ -57,7 +54,8 @@ def _bid(team: Team, bidder: str, lot: tuple[str, ...]) -> Steps[int]:
     def offer(team: Team) -> Steps[Handoff]:
         return Handoff(task=str((yield from team.choose(bidder, "bid", text, range(_HIGHEST_BID + 1), notice))))
 
-    return int((yield from team.open_call(team.lead, bidder, notice, offer, purpose="request").report()).task or 0)
+    reply = yield from team.open_call(team.lead, bidder, notice, offer, purpose="request").report()
+    return int(reply.task or 0)
 
 
 def _manage(team: Team, job: Handoff, under: dict[str, tuple[str, ...]]) -> Steps[Handoff]:
@@ -112,13 +110,10 @@ def _in_waves(
         tries.update(parts)
         news = Handoff().after(*(yield from let_out(parts, state)))
         # Answers that rest on different evidence need putting together even if they agree.
-        if several := [
-            p for p in parts if sum(each.part == p for each in news.drafts) > 1 or team.office.problem.split
-        ]:
-            own = yield from team.work(
-                team.lead, _piece(team, job, state, several).after(news).but(task="Put these together."), told=True
-            )
-            news = news.revised(own)
+        drafts = Counter(each.part for each in news.drafts)
+        if several := [part for part in parts if drafts[part] > 1 or team.office.problem.split]:
+            merging = _piece(team, job, state, several).after(news).but(task="Put these together.")
+            news = news.revised((yield from team.work(team.lead, merging, told=True)))
         state = state.revised(news.settled())
         state = state.but(faults=(*state.faults, *(yield from team.check(team.lead, state))))
     return state

@@ -96,9 +96,8 @@ def blackboard(team: Team, job: Handoff) -> Steps[Handoff]:
         )
         while report.drafts or report.notes:
             rejected = {(each.part, each.answer) for each in board.faults if each.part in report.answers}
-            new = board.but(drafts=[each for each in board.drafts if (each.part, each.answer) not in rejected]).after(
-                report
-            )
+            standing = [each for each in board.drafts if (each.part, each.answer) not in rejected]
+            new = board.but(drafts=standing).after(report)
             try:
                 office.workspace.commit(name, path, version, (new.describe(),))
             except Denied as denial:

@@ -40,10 +40,8 @@ class Search(Problem):
     def generate(self, members: tuple[str, ...], rng: Random) -> None:
         wanted, *rest = rng.sample([f"{first} {last}" for first in _FIRST for last in _LAST], len(_FIRST) * len(_LAST))
         names = [f"directory{number}" for number in range(1, self.settings.parts + 1)]
-        listing, self._entry = (
-            rng.sample(names, min(self.settings.copies, len(names))),
-            f"{wanted}, room {rng.randint(100, 999)}",
-        )
+        listing = rng.sample(names, min(self.settings.copies, len(names)))
+        self._entry = f"{wanted}, room {rng.randint(100, 999)}"
         self.statement = (
             f'Find the room of {wanted}. For a directory that does not list them, answer "absent". One find is enough.'
         )

@@ -48,11 +48,8 @@ class Translation(Problem):
 
     def figures(self, answers: Answers) -> dict[str, float]:
         """The share of the chapters that the planted error has got into."""
-        return {
-            "spread": round(
-                sum(self._planted in words_in(fold(each)) for each in answers.values()) / len(self.parts), 6
-            )
-        }
+        spoiled = sum(self._planted in words_in(fold(each)) for each in answers.values())
+        return {"spread": round(spoiled / len(self.parts), 6)}
 
 
 class Essay(Problem):
