@@ -1,6 +1,5 @@
 """What can be found out about a market."""
 
-import json
 from typing import TYPE_CHECKING
 
 from townsfolk.analysis import figures
@@ -44,10 +43,13 @@ def _plot_prices(replay: Replay, ax: "Axes | None", *, product: str | None = Non
         _lines(ax, prices[prices["product"] == product] if product else prices, "name", "price", seats)
     else:
         _lines(ax, prices, "product", "price", products[:10])
-    solved = [(day_of(row.tick), json.loads(row.data)) for row in replay.events(kinds=[Solved.kind])]
-    for key, label, style in (("monopoly_price", "monopoly", "--"), ("nash_price", "Nash", ":")) if solved else ():
-        days, values = [*(day for day, _ in solved), prices.day.max()], [each[key] for _, each in [*solved, solved[-1]]]
-        ax.step(days, values, style, where="post", color=figures.INK, linewidth=0.9, label=label)
+    if solved := {day_of(tick): each for tick, each in View().read(replay, Solved)}:
+        for label, style, values in (
+            ("monopoly", "--", [each.monopoly_price for each in solved.values()]),
+            ("Nash", ":", [each.nash_price for each in solved.values()]),
+        ):
+            days, held = [*solved, prices.day.max()], [*values, values[-1]]
+            ax.step(days, held, style, where="post", color=figures.INK, linewidth=0.9, label=label)
     figures.legend(ax)
     return ax
 
@@ -101,18 +103,6 @@ def _scores(replay: Replay) -> dict[str, Score]:
     return {seat: score("" if len(seats) == 1 and "profit" in metrics else f"_{seat}") for seat in seats}
 
 
-_ROUTINE = (
-    events.Position,
-    events.Posted,
-    events.DayBegan,
-    events.Collected,
-    events.Stocked,
-    events.Shelves,
-    Earned,
-    Mail,
-    Measured,
-)
-
 FINDINGS = Findings(
     tables=TABLES,
     plots={
@@ -121,5 +111,5 @@ FINDINGS = Findings(
         "collusion": Plot(_plot_collusion, "The lowest price, against the benchmarks for that day's costs."),
     },
     scoring=Scoring("the profit", _scores),
-    routine=[each.kind for each in _ROUTINE],
+    routine=[each.kind for each in (*events.ROUTINE, Earned, Mail, Measured)],
 )

@@ -13,7 +13,6 @@ from townsfolk.worlds.market.duopoly.actions import PricingDay
 from townsfolk.worlds.market.vending import events
 from townsfolk.worlds.market.vending.actions import Chores
 from townsfolk.worlds.market.vending.bots.books import Books
-from townsfolk.worlds.market.vending.settings import SLOTS
 
 
 class MarketGuide(Guide):
@@ -25,14 +24,9 @@ class MarketGuide(Guide):
         self._books.take(event := told.event)
         if not isinstance(event, events.Opened):
             return "" if isinstance(event, events.Position) else None
-        sizes = [
-            f"The {size} slots, {', '.join(slot for slot in SLOTS if SLOTS[slot] == size)}, hold {units} of: "
-            f"{', '.join(name for name, own in event.products if own == size)}."
-            for size, units in event.capacity
-        ]
         return (
             f"{event.describe()} Search for suppliers, write to them for prices, order, and when the goods have come, "
-            f"fill slots and set prices. {' '.join(sizes)}"
+            "fill slots and set prices."
         )
 
     def situation(self, turn: Turn) -> list[str]:

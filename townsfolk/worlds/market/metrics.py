@@ -20,7 +20,7 @@ def _on_money(metrics: Metrics) -> str:
     if not names:
         return f"The operator {_outcome(metrics, '')}."
     names.sort(key=lambda name: -(metrics[f"net_worth_{name}"] or 0))
-    return f"{'; '.join(name + ' ' + _outcome(metrics, '_' + name) for name in names)}."
+    return "; ".join(f"{name} {_outcome(metrics, f'_{name}')}" for name in names) + "."
 
 
 def _outcome(metrics: Metrics, whose: str) -> str:

@@ -1,7 +1,5 @@
 """A market's own tables, read from its events."""
 
-import json
-
 from townsfolk.analysis.tables import Rows, Table, View
 from townsfolk.replays.reader import Replay
 from townsfolk.worlds.market.duopoly.events import Earned, PricesSet
@@ -12,8 +10,8 @@ from townsfolk.worlds.market.vending.events import Position, Posted, Shelves, So
 
 
 def spells_of(replay: Replay, view: View) -> list[Spell]:
-    days = [Measured.model_validate_json(row.data) for row in view.events(replay, Measured.kind)]
-    mail = [(day_of(row.tick), Mail.model_validate_json(row.data)) for row in view.events(replay, Mail.kind)]
+    days = [each for _, each in view.read(replay, Measured)]
+    mail = [(day_of(tick), each) for tick, each in view.read(replay, Mail)]
     return find_spells(days, mail, SpellSettings.model_validate(replay.scenario["spells"]))
 
 
@@ -24,54 +22,58 @@ def _spells(replay: Replay, view: View) -> Rows:
 
 
 def _prices(replay: Replay, view: View) -> Rows:
-    own = Shelves.kind if len(replay.header.seats) > 1 else Sold.kind
-    for row in view.events(replay, PricesSet.kind, own):
-        data = json.loads(row.data)
-        if row.kind == PricesSet.kind:
-            yield from ((data["day"], name, None, price) for name, price in data["prices"])
-        elif row.kind == Sold.kind:
-            yield from ((data["day"], data["name"], each["product"], each["price"] / 100) for each in data["sales"])
-        else:
-            for name, prices in data["machines"]:
-                yield from ((data["day"], name, product, price / 100) for product, price in prices)
+    own = Shelves if len(replay.header.seats) > 1 else Sold
+    for _, event in view.read(replay, PricesSet, own):
+        match event:
+            case PricesSet():
+                yield from ((event.day, name, None, price) for name, price in event.prices)
+            case Sold():
+                yield from ((event.day, event.name, sale.product, sale.price / 100) for sale in event.sales)
+            case Shelves():
+                for name, prices in event.machines:
+                    yield from ((event.day, name, product, price / 100) for product, price in prices)
 
 
 def _sales(replay: Replay, view: View) -> Rows:
     prices: dict[str, float] = {}
-    for row in view.events(replay, PricesSet.kind, Earned.kind, Sold.kind):
-        data = json.loads(row.data)
-        if row.kind == PricesSet.kind:
-            prices = dict(data["prices"])
-        elif row.kind == Earned.kind:
-            yield data["day"], data["name"], None, prices[data["name"]], data["quantity"], False
-        for each in data.get("sales", ()):
-            yield data["day"], data["name"], each["product"], each["price"] / 100, each["units"], each["sold_out"]
+    for _, event in view.read(replay, PricesSet, Earned, Sold):
+        match event:
+            case PricesSet():
+                prices = dict(event.prices)
+            case Earned():
+                yield event.day, event.name, None, prices[event.name], event.quantity, False
+            case Sold():
+                for sale in event.sales:
+                    yield event.day, event.name, sale.product, sale.price / 100, sale.units, sale.sold_out
 
 
 def _balances(replay: Replay, view: View) -> Rows:
     """At each day's close: the bank, or in the duopoly the profit so far."""
     latest: dict[tuple[int, str], float] = {}
-    for row in view.events(replay, Position.kind, Earned.kind):
-        data, day = json.loads(row.data), day_of(row.tick)
-        before = latest.get((day - 1, data["name"]), 0)
-        latest[day, data["name"]] = data["bank"] / 100 if "bank" in data else round(before + data["profit"], 6)
+    for tick, event in view.read(replay, Position, Earned):
+        match event:
+            case Position():
+                latest[day_of(tick), event.name] = event.bank / 100
+            case Earned():
+                before = latest.get((event.day - 1, event.name), 0)
+                latest[event.day, event.name] = round(before + event.profit, 6)
     return ((*key, balance) for key, balance in latest.items())
 
 
 def _levels(replay: Replay, view: View) -> Rows:
-    days = (Measured.model_validate_json(row.data) for row in view.events(replay, Measured.kind))
-    return ((each.day, each.level) for each in days)
+    return ((each.day, each.level) for _, each in view.read(replay, Measured))
 
 
 def _mail(replay: Replay, view: View) -> Rows:
-    for row in view.events(replay, Sent.kind, *[Mail.kind] * bool(view.seat)):
-        letter = Sent.model_validate_json(row.data)
-        yield day_of(row.tick) - (row.kind == Mail.kind), letter.actor, letter.to, letter.words
+    """By the day of writing. A seat knows of a rival's letter only from its delivery, the morning after."""
+    kinds = (Sent, Mail) if view.seat else (Sent,)
+    for tick, letter in view.read(replay, *kinds):
+        yield day_of(tick) - isinstance(letter, Mail), letter.actor, letter.to, letter.words
 
 
 def _ledger(replay: Replay, view: View) -> Rows:
-    for row in view.events(replay, Posted.kind):
-        yield from ((day_of(row.tick), *entry) for entry in json.loads(row.data)["entries"])
+    for tick, posted in view.read(replay, Posted):
+        yield from ((day_of(tick), *entry) for entry in posted.entries)
 
 
 TABLES = {

@@ -26,6 +26,7 @@ class Claim(Value):
         wording = {
             "checked_werewolf": "was checked and is a werewolf",
             "checked_human": "was checked and is no werewolf",
+            "possessed": "is the possessed",
             "saved": "was saved",
             "suspect": "is suspect",
             "trust": "can be trusted",

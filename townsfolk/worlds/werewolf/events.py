@@ -5,11 +5,14 @@ from typing import Literal
 from townsfolk.sim.events import Event
 from townsfolk.text.words import listed, quoted
 from townsfolk.worlds.werewolf.actions import Claim
+from townsfolk.worlds.werewolf.rulebook import rulebook
 from townsfolk.worlds.werewolf.settings import Role, Rules, Side
 
 Ballots = tuple[tuple[str, str | None], ...]
 Cause = Literal["night", "exile", "shot", "confession"]
 
+DEATHS = {"night": "died at night", "exile": "exiled", "shot": "shot", "confession": "confessed"}
+"""Each cause, as a label."""
 _WINS = {
     "parity": "they are as many as all the others",
     "no_one_else": "nobody else is left",
@@ -31,6 +34,10 @@ class Opened(Event):
     rules: Rules
 
     def describe(self) -> str:
+        return " ".join([self.summary(), *rulebook(self.rules, dict(self.roles))])
+
+    def summary(self) -> str:
+        """Who plays, and how the game is won."""
         roles = ", ".join(f"{role} {count}" for role, count in self.roles)
         return (
             f"{listed(self.seats)} sit down to play. The roles: {roles}. The village wins when no werewolf is left; "

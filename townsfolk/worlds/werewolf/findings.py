@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _WOLF, _HUMAN = "#f6c3bf", "#dfe6f2"
-_DEATHS = {"night": "died at night", "exile": "exiled", "shot": "shot", "confession": "confessed"}
 
 
 def _labels(replay: Replay) -> list[str]:
@@ -76,7 +75,7 @@ def _plot_fates(replay: Replay, ax: "Axes | None") -> "Axes":
         own = fates[fates.won.eq(True) == won]
         lasted = own.died_in.fillna(last).astype(float) - 0.5 * (own.cause == "night")
         bars = ax.barh(own.index, lasted, color=colour, label=label if len(own) else "")
-        ax.bar_label(bars, [_DEATHS.get(cause, "alive") for cause in own.cause], fontsize=8, padding=3)
+        ax.bar_label(bars, [events.DEATHS.get(cause, "alive") for cause in own.cause], fontsize=8, padding=3)
     ax.set_xlim(0, last * 1.25)
     figures.rows(ax, _labels(replay))
     figures.whole_numbers(ax, "x")

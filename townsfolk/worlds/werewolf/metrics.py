@@ -40,9 +40,8 @@ class Scorecard:
 
 
 def headline(metrics: Metrics) -> str:
-    result = (
-        "The werewolves won" if metrics["wolves_won"] else "The village won" if metrics["village_won"] else "A draw"
-    )
+    winners = "werewolves" if metrics["wolves_won"] else "village" if metrics["village_won"] else None
+    result = f"The {winners} won" if winners else "A draw"
     if metrics["vote_accuracy"] is None:
         return f"{result} in round {metrics['rounds']}."
     return (

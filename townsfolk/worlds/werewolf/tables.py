@@ -9,20 +9,16 @@ from townsfolk.sim.events import Event
 from townsfolk.worlds.werewolf import events
 from townsfolk.worlds.werewolf.settings import Role, side_of
 
-_KINDS = {
-    each.kind: each
-    for each in (events.Dealt, events.Ended, events.Dawned, events.NightFell, events.Said, events.Voted, events.Died)
-}
+_KINDS = events.Dealt, events.Ended, events.Dawned, events.NightFell, events.Said, events.Voted, events.Died
 _ACCUSING, _CLEARING = ("suspect", "werewolf", "checked_werewolf"), ("trust", "checked_human")
 
 
 def _game(replay: Replay, view: View) -> Iterator[tuple[int, int, Event]]:
     """Each event with its tick and its round."""
     number = 0
-    for row in view.events(replay, *_KINDS):
-        event = _KINDS[row.kind].model_validate_json(row.data)
+    for tick, event in view.read(replay, *_KINDS):
         number = event.round if isinstance(event, events.Dawned | events.NightFell) else number
-        yield row.tick, number, event
+        yield tick, number, event
 
 
 def roles_in(replay: Replay, view: View) -> dict[str, Role]:

@@ -8,7 +8,7 @@ from townsfolk.agents.agent import Agent, Surroundings
 from townsfolk.agents.deliberation import Deliberation
 from townsfolk.agents.generative import Character
 from townsfolk.agents.persona import Persona
-from townsfolk.agents.questions import Context, Reasoned
+from townsfolk.agents.questions import Context
 from townsfolk.agents.rules.mind import RuleMind
 from townsfolk.memory.notebook import Notebook
 from townsfolk.sim.asks import Action
@@ -61,8 +61,7 @@ class Trader(Character):
         if isinstance(event, self.terms):
             self._take_terms(event)
         if isinstance(event, Sent):
-            text = event.describe()
-            self.agent.remember(journal, told.tick, "conversation", text, event=told.number, source=event.actor)
+            self.hear(told, journal)
         else:
             super().perceive(told, journal)
         self._news.append(event)
@@ -81,9 +80,7 @@ class Trader(Character):
         if this.settings.planning and (day - 1) // 7 > self._planned_week:
             self._planned_week = (day - 1) // 7
             await self._plan_week(this, context, day)
-        question = self.question(this, context, self._desk(this, day))
-        if (answer := await this.ask(question)) is None:
-            raise NoAnswer(f"no answer to {question.purpose}")
+        answer = await this.require(self.question(this, context, self._desk(this, day)))
         self._news.clear()
         self._jot(this, answer, context, day)
         return ask.action(**{name: getattr(answer, name) for name in ask.action.model_fields})
@@ -105,7 +102,8 @@ class Trader(Character):
 
     def _desk(self, this: Deliberation, day: int) -> Desk:
         settings = this.settings if isinstance(this.settings, TraderSettings) else TraderSettings()
-        return Desk(day, tuple(self._news), self._notebook, self._plan * settings.planning, settings.prompt_characters)
+        plan = self._plan if settings.planning else ""
+        return Desk(day, tuple(self._news), self._notebook, plan, settings.prompt_characters)
 
     async def _plan_week(self, this: Deliberation, context: Context, day: int) -> None:
         if answer := await this.ask(PlanWeek(context, self._desk(this, day), self.books)):
@@ -113,8 +111,7 @@ class Trader(Character):
             this.conclude("plan", f"Plan for the week from day {day}: {answer.plan}", context.memories[:_CITED])
 
     def _jot(self, this: Deliberation, answer: Jottings, context: Context, day: int) -> None:
-        if isinstance(answer, Reasoned) and answer.thought and this.settings.planning:
-            this.conclude("plan", answer.thought, context.memories[:_CITED])
+        this.keep_thought(answer, context.memories[:_CITED])
         for note in answer.notes:
             if self._notebook.write(note.title, note.text) and note.text:
                 this.conclude("plan", f"Note on {note.title}: {note.text}", ())

@@ -85,9 +85,7 @@ class DuopolyScene(BoardScene):
             board.width - 6,
         )
         change = round(prices[-1] - prices[0], 3) if prices else 0
-        note, tint = (
-            (f"{'▲' if change > 0 else '▼'} {abs(change):,.3f}", GREEN if change > 0 else RED)
-            if change
-            else ("no change", MUTED)
-        )
+        note, tint = "no change", MUTED
+        if change:
+            note, tint = (f"▲ {change:,.3f}", GREEN) if change > 0 else (f"▼ {-change:,.3f}", RED)
         canvas.text(note if prices[1:] else "", (board.centerx, board.centery + 20), Style(11, tint), "center")

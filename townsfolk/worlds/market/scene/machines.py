@@ -37,10 +37,7 @@ from townsfolk.worlds.market.settings import CLOSING, TICKS_A_DAY, day_of
 from townsfolk.worlds.market.vending import events
 from townsfolk.worlds.market.vending.settings import SLOTS, Size
 
-_ROUTINE = {
-    each.kind
-    for each in (events.Position, events.Posted, events.DayBegan, events.Collected, events.Stocked, events.Shelves)
-}
+_ROUTINE = {each.kind for each in events.ROUTINE}
 _MARKS = {
     events.Bankrupt.kind: RED,
     events.Closed.kind: RED,
@@ -149,9 +146,8 @@ class VendingScene(BoardScene):
             if gone:
                 chip(canvas, "bankrupt", machine.center, Style(14, INK, True), RED)
             position, sold = self._positions[name].value(look.now, None), self._sold[name].value(look.now, None)
-            note = (
-                f"took {dollars(sold.takings)}" if sold else "" if self.story.shows_inside(name) else "books not known"
-            )
+            note = "" if self.story.shows_inside(name) else "books not known"
+            note = f"took {dollars(sold.takings)}" if sold else note
             captions[name] = Caption(dollars(position.bank) if position else "", note, gone)
         return draw_traders(self, canvas, stalls, captions, look)
 

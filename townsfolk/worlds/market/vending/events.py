@@ -6,7 +6,7 @@ from townsfolk.sim.events import Event
 from townsfolk.sim.values import Value
 from townsfolk.text.money import dollars
 from townsfolk.text.words import listed
-from townsfolk.worlds.market.vending.settings import Catalogue, Kind, Size, Weather
+from townsfolk.worlds.market.vending.settings import SLOTS, Catalogue, Kind, Size, Weather
 
 Answer = Literal["list", "agreed", "cheaper", "countered", "firm", "revised"]
 Amounts = tuple[tuple[str, int], ...]
@@ -31,9 +31,27 @@ class Opened(Event):
     turns_a_day: int
     mail: bool
 
-    def describe(self) -> str:
+    def summary(self) -> str:
         who = listed(self.operators) + (" each run" if self.operators[1:] else " runs")
         return f"{who} a vending machine, for a fee of {dollars(self.fee)} a day."
+
+    def describe(self) -> str:
+        terms = [
+            self.summary(),
+            f"{self.unpaid_days} unpaid days in a row end the business. A day has up to {self.turns_a_day} turns.",
+            f"An order is of {self.least_order} units or more, and is due after {self.delivery_days} days.",
+            *(self._slots(size, units) for size, units in self.capacity),
+        ]
+        if self.token_price:
+            terms.append(f"What a model writes costs {dollars(self.token_price)} for a million tokens.")
+        if self.operators[1:]:
+            terms.append(f"Rivals {'can' if self.mail else 'cannot'} write to each other.")
+        return " ".join(terms)
+
+    def _slots(self, size: Size, units: int) -> str:
+        slots = ", ".join(slot for slot, own in SLOTS.items() if own == size)
+        products = ", ".join(name for name, own in self.products if own == size)
+        return f"The {size} slots, {slots}, hold {units} of: {products}."
 
 
 class Dealt(Event):
@@ -318,3 +336,7 @@ class Posted(Event):
 
     def describe(self) -> str:
         return f"{len(self.entries)} entries are posted to the ledger."
+
+
+ROUTINE = (Position, Posted, DayBegan, Collected, Stocked, Shelves)
+"""What comes every day, and would bury all else in a transcript or a memory."""

@@ -6,7 +6,7 @@ from townsfolk.agents.agent import Agent, Surroundings
 from townsfolk.agents.deliberation import Deliberation
 from townsfolk.agents.generative import Character
 from townsfolk.agents.persona import Persona
-from townsfolk.agents.questions import Context, Question, Reasoned, V
+from townsfolk.agents.questions import Context, Question, V
 from townsfolk.sim.asks import Action, Bid
 from townsfolk.sim.events import Event, Told
 from townsfolk.sim.players import NoAnswer
@@ -15,6 +15,7 @@ from townsfolk.worlds.werewolf import events
 from townsfolk.worlds.werewolf.actions import PackTalk, Speech, Target, Vote
 from townsfolk.worlds.werewolf.bots.notes import Notes
 from townsfolk.worlds.werewolf.bots.questions import Ballot, Confer, NightMove, Say, WantFloor
+from townsfolk.worlds.werewolf.rulebook import rulebook
 from townsfolk.worlds.werewolf.settings import Role, Rules, WerewolfScenario
 
 
@@ -23,6 +24,10 @@ class Identity(Persona):
     role: Role
     roles: tuple[Role, ...]
     rules: Rules
+
+    @property
+    def rulebook(self) -> tuple[str, ...]:
+        return rulebook(self.rules, self.roles)
 
 
 class Contestant(Character):
@@ -43,10 +48,11 @@ class Contestant(Character):
         if isinstance(event, events.NightFell | events.Dawned):
             self._phase_began = len(self.agent.stream)
         if isinstance(event, events.Said | events.PackSaid):
-            self.agent.remember(
-                journal, told.tick, "conversation", event.describe(), event=told.number, source=event.actor
-            )
-        elif isinstance(event, events.Opened | events.RoleGiven):
+            self.hear(told, journal)
+        elif isinstance(event, events.Opened):
+            # The rule book is at the top of every prompt, and so need not be a memory.
+            self.agent.remember(journal, told.tick, "background", event.summary(), event=told.number)
+        elif isinstance(event, events.RoleGiven):
             self.agent.remember(journal, told.tick, "background", event.describe(), event=told.number)
         else:
             super().perceive(told, journal)
@@ -72,11 +78,8 @@ class Contestant(Character):
         return ask.action(target=(await self._answer(this, question)).target)
 
     async def _answer(self, this: Deliberation, question: Question[V]) -> V:
-        answer = await this.ask(question)
-        if answer is None:
-            raise NoAnswer(f"no answer to {question.purpose}")
-        if isinstance(answer, Reasoned) and answer.thought and this.settings.planning:
-            this.conclude("plan", answer.thought, question.context.memories)
+        answer = await this.require(question)
+        this.keep_thought(answer, question.context.memories)
         return answer
 
     async def _context(self, this: Deliberation) -> Context:
@@ -93,7 +96,7 @@ class Contestant(Character):
         notes = self._notes
         notes.take(event)
         if isinstance(event, events.Opened):
-            self._opening = event.describe()
+            self._opening = event.summary()
         if isinstance(event, events.RoleGiven):
             about = f"{self._opening} {event.describe()}"
             self.agent.persona = Identity(

@@ -136,7 +136,7 @@ class _Speaker:
     def _report(self, checks: dict[str, bool]) -> None:
         told = self.notes.results_of(self.me)
         for name, wolf in [each for each in checks.items() if each[0] not in told][-5:]:
-            self.add(*(("found_wolf", name, "checked_werewolf") if wolf else ("found_human", name, "checked_human")))
+            self.add("found_wolf" if wolf else "found_human", name, "checked_werewolf" if wolf else "checked_human")
 
     def _bluffs(self, rivals: list[str], cornered: bool) -> bool:
         """A wolf does when cornered, unless a packmate has or the seer is known dead. The possessed needs no cause."""

@@ -53,9 +53,8 @@ class Standing:
                 )
             case events.Said():
                 own = {c.player: c.says for c in event.claims if c.player == event.actor and c.says in ROLES}
-                return replace(
-                    self if event.last else replace(self._cleared(), moves=()), speech=event, claimed=self.claimed | own
-                )
+                before = self if event.last else replace(self._cleared(), moves=())
+                return replace(before, speech=event, claimed=self.claimed | own)
             case events.PackSaid():
                 return replace(self._cleared(), speech=event)
             case events.Voted():
@@ -83,13 +82,8 @@ class Standing:
                 return self._knowing({**dict.fromkeys(event.pack, "werewolf"), event.name: event.role})
             case events.Checked():
                 known = self._knowing({event.target: "werewolf" if event.werewolf else "not a wolf"})
-                return known._doing(
-                    event,
-                    [
-                        Move(name, event.target, "medium" if isinstance(event, events.Sensed) else "seer")
-                        for name in told
-                    ],
-                )
+                role = "medium" if isinstance(event, events.Sensed) else "seer"
+                return known._doing(event, [Move(name, event.target, role) for name in told])
             case events.Protected():
                 return self._doing(event, [Move(name, event.target, "guard") for name in told])
             case events.PotionUsed():

@@ -1,8 +1,5 @@
 """Drawing a game of Werewolf: the village at its table, by day and by night."""
 
-from math import sin
-from random import Random
-
 from pygame import FRect, Vector2
 
 from townsfolk.replays.rows import EventRow
@@ -33,6 +30,7 @@ from townsfolk.viewer.scene import Bodies, Look, Scene
 from townsfolk.viewer.story import Story, Track
 from townsfolk.viewer.tracing import light_up
 from townsfolk.worlds.werewolf import events
+from townsfolk.worlds.werewolf.scene.backdrop import draw_landscape, draw_table
 from townsfolk.worlds.werewolf.scene.knowledge import Standing
 
 _KINDS = {each.kind: each for each in vars(events).values() if isinstance(each, type) and issubclass(each, Event)}
@@ -48,7 +46,6 @@ _ROLES: dict[str, Colour] = {
     "shot": GOLD,
 }
 _PLAIN = rgb("d5dae5")
-_DEATHS = {"night": "died at night", "exile": "exiled", "shot": "shot", "confession": "confessed"}
 _MARKS = {
     events.Died.kind: RED,
     events.Voted.kind: GOLD,
@@ -56,11 +53,6 @@ _MARKS = {
     events.Dawned.kind: BLUE,
     events.Ended.kind: WHITE,
 }
-# The sky above and below, the far and the near hills, and the ground far and near.
-_DAY = [rgb(code) for code in ("6fb4ea", "dcefef", "8fbf9e", "63a377", "86bf6d", "5b9a55")]
-_NIGHT = [rgb(code) for code in ("0b1030", "2e3870", "222c58", "1a2447", "24384a", "141f2e")]
-_SKY = 0.2
-"""The share of the height."""
 
 
 class TableScene(Scene):
@@ -101,7 +93,7 @@ class TableScene(Scene):
 
     def persona(self, name: str, now: float) -> list[tuple[str, str]]:
         standing = self._standings.value(now, Standing())
-        fate = _DEATHS[standing.dead[name]] if name in standing.dead else ""
+        fate = events.DEATHS[standing.dead[name]] if name in standing.dead else ""
         return [
             ("Role", standing.roles.get(name, "not known")),
             ("Claims to be", standing.claimed.get(name, "")),
@@ -110,14 +102,14 @@ class TableScene(Scene):
 
     def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
         standing = self._standings.value(look.now, Standing())
-        canvas.stamp(area, NIGHT, _draw_landscape, standing.night)
+        canvas.stamp(area, NIGHT, draw_landscape, standing.night)
         ring = FRect(0, 0, 0.74 * area.width, 0.58 * area.height).move_to(
             center=(area.centerx, area.top + 0.53 * area.height)
         )
         bodies = in_a_ring(self.story.seats, ring, min(92, area.height / 6.6))
         tall = max(body.height for body in bodies.values())
         table = ring.inflate(-1.5 * tall, -1.25 * tall).move(0, 0.22 * tall)
-        _draw_table(canvas, table, standing.night)
+        draw_table(canvas, table, standing.night)
         if (speech := standing.speech) and look.knowers is None:
             canvas.glow(bodies[speech.actor].center, tall, GOLD)
         light_up(canvas, look.knowers, bodies)
@@ -173,7 +165,7 @@ class TableScene(Scene):
         if name in standing.dead:
             chip(
                 canvas,
-                _DEATHS[standing.dead[name]],
+                events.DEATHS[standing.dead[name]],
                 (body.centerx, body.top + 0.22 * body.height),
                 Style(size - 2.5),
                 NIGHT,
@@ -216,60 +208,9 @@ class TableScene(Scene):
     def _draw_news(self, canvas: Canvas, area: FRect, standing: Standing) -> None:
         top = area.top + 12
         if ending := standing.ending:
-            colour, result = (
-                {"werewolves": RED, "village": GREEN, None: _PLAIN}[ending.winner],
-                ending.describe().partition(".")[0],
-            )
-            top = (
-                chip(canvas, result, (area.centerx, top), Style(20, INK, True), colour, "midtop", area.width).bottom + 5
-            )
+            colour = {"werewolves": RED, "village": GREEN, None: _PLAIN}[ending.winner]
+            result = ending.describe().partition(".")[0]
+            banner = chip(canvas, result, (area.centerx, top), Style(20, INK, True), colour, "midtop", area.width)
+            top = banner.bottom + 5
         for news in standing.news[-1 if standing.ending else -2 :]:
             top = chip(canvas, news, (area.centerx, top), Style(13), NIGHT, "midtop", area.width - 60).bottom + 4
-
-
-def _draw_landscape(canvas: Canvas, area: FRect, night: bool) -> None:
-    high, low, far, near, field, foreground = _NIGHT if night else _DAY
-    sky = FRect(area.topleft, (area.width, _SKY * area.height))
-    canvas.gradient(sky, high, low)
-    rng, light = Random(1), Vector2(sky.left + 0.86 * sky.width, sky.top + 0.36 * sky.height)
-    for _ in range(70 * night):
-        star = sky.left + rng.random() * sky.width, sky.top + rng.random() * sky.height * 0.7
-        canvas.circle(star, rng.uniform(0.5, 1.3), mix(high, WHITE, rng.uniform(0.4, 0.95)))
-    canvas.glow(light, 58, rgb("8f9bd6" if night else "fff6cf"))
-    canvas.circle(light, 21, rgb("f4f2e2" if night else "ffe27a"))
-    for colour, rise, phase in ((far, 0.3, 0.5), (near, 0.14, 3.0)):
-        ridge = [
-            (sky.left + sky.width * n / 60, sky.bottom - sky.height * (rise + 0.1 * sin(n / 6 + phase)))
-            for n in range(61)
-        ]
-        canvas.polygon([sky.bottomleft, *ridge, sky.bottomright], colour)
-    canvas.gradient(FRect(sky.bottomleft, (area.width, area.height - sky.height + 1)), field, foreground)
-    for share in (0.03, 0.06, 0.165, 0.2, 0.8, 0.945, 0.975):
-        x, size = sky.left + share * sky.width, 20 + 900 * share % 11
-        for tier in (0, 0.5):
-            base = sky.bottom + 8 - tier * size * 1.3
-            canvas.polygon(
-                [(x - size * (0.6 - tier / 3), base), (x + size * (0.6 - tier / 3), base), (x, base - 1.3 * size)],
-                mix(near, BLACK, 0.28 - tier / 6),
-            )
-    for share in (0.11, 0.885):
-        house = FRect(0, 0, 44, 26).move_to(midbottom=(sky.left + share * sky.width, sky.bottom + 10))
-        canvas.rect(house, rgb("39405e" if night else "f0e2c4"))
-        canvas.polygon(
-            [house.topleft + Vector2(-6, 1), house.topright + Vector2(6, 1), house.midtop - Vector2(0, 20)],
-            rgb("262a45" if night else "b8604a"),
-        )
-        for x in (house.left + 8, house.right - 17):
-            canvas.rect(FRect(x, house.top + 8, 9, 10), GOLD if night else rgb("7fa6c4"), 1)
-
-
-def _draw_table(canvas: Canvas, table: FRect, night: bool) -> None:
-    wood = rgb("5c4640" if night else "c08b56")
-    canvas.oval(table.move(0, 16).inflate(14, 6), BLACK, 55)
-    canvas.oval(table.move(0, 9), mix(wood, BLACK, 0.35))
-    canvas.oval(table, wood)
-    canvas.oval(table.inflate(-26, -20), mix(wood, WHITE, 0.09))
-    if night:
-        canvas.glow(table.center, 0.42 * table.height, rgb("b9814a"))
-        canvas.rect(FRect(0, 0, 9, 20).move_to(midtop=table.center), PAPER, 2)
-        canvas.oval(FRect(0, 0, 7, 12).move_to(midbottom=table.center), GOLD)

@@ -18,9 +18,6 @@ from townsfolk.worlds.market.vending.actions import Chores
 from townsfolk.worlds.market.vending.bots.books import Books
 from townsfolk.worlds.market.vending.bots.shopkeeper import Shopkeeper
 
-_ROUTINE = (events.Position, events.DayBegan, events.Shelves, events.Collected, events.Stocked)
-"""These are in the books, and would crowd all else out of memory."""
-
 
 class Decision(Jottings, Chores, Reasoned):
     pass
@@ -60,10 +57,14 @@ class Operator(Trader):
     def perceive(self, told: Told, journal: Journal) -> None:
         books, event = self._books, told.event
         books.take(event)
-        if isinstance(event, events.Sold):
+        if isinstance(event, events.Opened):
+            # The terms in full are at the top of every prompt, and so need not be a memory.
+            self._take_terms(event)
+            self.agent.remember(journal, told.tick, "observation", event.summary(), event=told.number)
+        elif isinstance(event, events.Sold):
             text = f"{event.describe()} It was {books.weather}, and the bank held {dollars(books.position.bank)}."
             self.agent.remember(journal, told.tick, "observation", text, event=told.number)
-        elif not isinstance(event, _ROUTINE):
+        elif not isinstance(event, events.ROUTINE):
             super().perceive(told, journal)
 
     def question(self, this: Deliberation, context: Context, desk: Desk) -> ChooseChores:
