@@ -4,7 +4,9 @@ from statistics import fmean
 import pytest
 
 import townsfolk as tf
-from tests.societies.games import Always, play
+from tests.societies.games import Always, play, prompts_of
+from tests.support.chance import at_random
+from tests.support.server import Server, prompt_of
 from tests.team.games import told
 from townsfolk.worlds.forum import events
 from townsfolk.worlds.forum.metrics import measures
@@ -87,6 +89,38 @@ def test_a_search_finds_what_the_feed_would_not_and_a_message_is_private():
     game = play("forum", players={B: Always(visit=seek), "*": Always()}, agents=3, joined=0, days=1, posts=posts)
     assert [{each.why for each in told(game, events.Shown, seat)} for seat in (B, C)] == [{"search"}, set()]
     assert [bool(told(game, events.Messaged, seat)) for seat in (A, C)] == [True, False]
+
+
+def test_a_model_is_shown_the_messages_that_came_since_its_last_visit():
+    writer = Always(visit=lambda ask: {"messages": [{"to": ask.options["to"][0], "words": "Meet me at the kiln."}]})
+    posts = [{"at": tick, "by": A, "community": "general", "words": f"Post {tick}."} for tick in range(0, 900, 20)]
+    settings = {"agents": 2, "days": 0.6, "posts": posts}
+    prompts = [text for _, _, text in prompts_of("forum", players={B: writer}, **settings)]
+    assert f'Since your last visit:\n- {B} said to {A}: "Meet me at the kiln."' in prompts[-1]
+
+
+def test_an_item_describes_itself_with_the_number_by_which_it_is_answered():
+    shown = events.Shown(actor=A, item=3, community="tools", depth=1, score=-2, why="feed", words="Hm")
+    assert shown.describe() == f'Item 3. A comment, by {A} in tools, with a score of -2: "Hm"'
+
+
+def test_an_agent_who_takes_a_seat_over_is_shown_the_present_feed_alone():
+    settings = {"agents": 2, "days": 0.8, "memory.embedder": "lexical"}
+    run = tf.run("forum", seats={B: "random"}, settings=settings)
+    with Server(at_random) as server:
+        run.fork(at="day 1 13:00", seats={B: "model:actor"}, base_url=server.url)
+    assert prompt_of(server.requests[0]).count("\n1. ") == 1
+
+
+def test_what_has_no_words_counts_against_no_limit():
+    def mute(ask):
+        comments = [{"item": ask.options["item"][0], "words": words} for words in ("", "", "Hm")]
+        return {"posts": [{"community": "general", "words": ""}], "comments": comments}
+
+    posts = [{"at": 0, "by": A, "community": "general", "words": "Hi"}]
+    settings = {"agents": 2, "days": 0.1, "heartbeat_minutes": 10, "comments_a_day": 2, "posts": posts}
+    game = play("forum", players={"*": Always(visit=mute)}, **settings)
+    assert (game.metrics["comments"], {each.what for each in told(game, events.Limited)}) == (4, {"comment"})
 
 
 @pytest.mark.slow

@@ -97,3 +97,11 @@ def test_a_person_can_take_the_seat_of_a_worker_with_a_body(monkeypatch):
         "gigs", seats={person: "human"}, settings={"agents": 4, "humans": 1, "skills": {person: {"errands": 1}}}
     )
     assert run.metrics[f"earnings_{person}"] > 0
+
+
+def test_a_rule_poster_can_weigh_a_bidder_whom_it_has_stopped_trusting_altogether():
+    hopeless = Always(advertise=lambda _: {"level": 9}, quote=lambda _: {"price": 1})
+    skills = {WORKER: dict.fromkeys(["sums", "sorting", "spelling"], 0)}
+    brief = {"rejections": 1, "expiry_hours": 1, "hours": 200}
+    game = play("gigs", players={WORKER: hopeless}, agents=2, humans=0, needs=100, skills=skills, **brief)
+    assert told(game, events.Offered)[-1].trust == 0

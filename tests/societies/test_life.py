@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import townsfolk as tf
-from tests.societies.games import Always, play
+from tests.societies.games import Always, play, prompts_of
 from tests.support.chance import at_random
 from tests.support.runs import model_run
 from tests.support.server import Server, prompt_of, purpose_of
@@ -76,6 +76,29 @@ def test_an_invitation_that_is_accepted_is_kept_unless_it_is_cancelled():
     )
     games = (play("life", players={host: inviting(each), guest: willing, "*": Always()}, **SHORT) for each in ([], [2]))
     assert [sum(each.pastime == "dinner" for each in told(game, events.Did)) for game in games] == [2, 0]
+
+
+@pytest.mark.parametrize(("rounds", "invited", "reason"), [(5, [1], "has yet to answer"), (1, [], "too late")])
+def test_an_invitation_that_could_get_no_answer_is_refused(rounds, invited, reason):
+    host, guest = names(2)
+    invitations = [{"to": guest, "day": day, "pastime": "dinner"} for day in (1, 2)]
+    eager = Always(contact=lambda ask: {"invitations": invitations} if ask.about.round == 1 else {})
+    game = play("life", players={host: eager, "*": Always()}, **SHORT | {"weeks": 1}, contact_rounds=rounds)
+    assert [each.day for each in told(game, events.Invited)] == invited
+    assert [each.day for each in told(game, events.Answered)] == invited
+    assert [reason in each.reason for each in told(game, events.Refused, host)] == [True] * (2 - len(invited))
+
+
+def test_the_narrator_is_told_how_far_it_may_move_a_value():
+    prompts = prompts_of("life", agents=2, years=1, weeks=1, most_change=20)
+    assert {"from -20 to 20" in text for purpose, _, text in prompts if purpose == "narration"} == {True}
+
+
+def test_an_interview_knows_the_profile_that_was_last_written(server):
+    run = tf.run("life", settings={"agents": 2, "years": 1, "weeks": 1})
+    one, other = names(2)
+    run.ask(one, "Who are you?", model="actor", base_url=server.url)
+    assert f"These days: I am a temp, and I see most of {other}." in prompt_of(server.requests[-1])
 
 
 @pytest.mark.parametrize(("read", "refusals"), [([], 1), (["general"], 0)])

@@ -11,8 +11,9 @@ from townsfolk.agents.deliberation import Deliberation
 from townsfolk.agents.participant import Deciding, Participant
 from townsfolk.agents.rules.mind import THINKING, Rules
 from townsfolk.agents.rules.news import is_announcement, open_statements
+from townsfolk.agents.speech import speech_text
 from townsfolk.sim.asks import Action, Ask
-from townsfolk.sim.events import Told, Whispered
+from townsfolk.sim.events import Event, Told, Whispered
 from townsfolk.sim.records import Journal
 from townsfolk.worlds.forum import events
 from townsfolk.worlds.forum.actions import Comment, Message, NewPost, Visit, Vote
@@ -51,16 +52,33 @@ _REMARKS = (
 )
 _POSTING, _COMMENTING, _ANSWERING, _PASSING_ON, _FOLLOWING, _MESSAGING = 0.5, 0.3, 0.3, 0.15, 0.05, 0.01
 """Chances. The first two are multiplied by the square of an agent's keenness, so that a few write most."""
+_DISLIKED, _LIKED = 0.25, 0.6
+"""A liking between these gets no vote."""
 
 
 @dataclass(slots=True)
 class Screen:
     conformity: float
     feed: list[events.Shown] = field(default_factory=list)
-    seen: dict[tuple[str, str], None] = field(default_factory=dict)
+    shown_at: int = -1
+    """The tick of the visit whose feed that is."""
+    seen: set[tuple[str, str]] = field(default_factory=set)
     new: set[int] = field(default_factory=set)
     """Those of the feed that have not been seen before."""
     news: deque[str] = field(default_factory=lambda: deque(maxlen=5))
+    """What is worth passing on."""
+    inbox: deque[Event] = field(default_factory=lambda: deque(maxlen=8))
+    """Messages, whispers and refusals since the last visit."""
+
+    def turn_to(self, tick: int) -> None:
+        """Drop an earlier visit's feed. A player who takes a seat over is told all of them at once."""
+        if tick != self.shown_at:
+            self.feed, self.new, self.shown_at = [], set(), tick
+
+    def note_news(self, words: str) -> None:
+        for statement in open_statements(words):
+            if is_announcement(statement) and statement not in self.news:
+                self.news.append(statement)
 
 
 class Browse(Deciding[Screen]):
@@ -77,38 +95,52 @@ class Poster(Participant[Screen]):
         return cls(Agent(scenario.persona_of(seat), surroundings), Screen(scenario.conformity))
 
     def perceive(self, told: Told, journal: Journal) -> None:
-        """What is shown again is not remembered again."""
-        event, screen = told.event, self.notes
-        if isinstance(event, events.Shown):
-            screen.feed.append(event)
-            if (event.actor, event.words) in screen.seen or event.actor == self.agent.persona.name:
-                return
-            screen.seen[event.actor, event.words] = None
-            screen.new.add(event.item)
-        if isinstance(event, events.Shown | events.Messaged):
-            screen.news += (
-                each for each in open_statements(event.words) if is_announcement(each) and each not in screen.news
-            )
-            self.hear(told, journal)
-        else:
-            screen.news += open_statements(event.thought) if isinstance(event, Whispered) else ()
-            super().perceive(told, journal)
+        screen = self.notes
+        match event := told.event:
+            case events.Shown():
+                self._read(event, told, journal)
+            case events.Messaged():
+                screen.note_news(event.words)
+                if event.to == self.agent.persona.name:
+                    screen.inbox.append(event)
+                self.hear(told, journal)
+            case Whispered():
+                screen.news += open_statements(event.thought)
+                screen.inbox.append(event)
+                super().perceive(told, journal)
+            case events.Limited():
+                screen.inbox.append(event)
+                super().perceive(told, journal)
+            case _:
+                super().perceive(told, journal)
 
     def cue(self, ask: Ask[Action]) -> str:
         return next((each.words for each in self.notes.feed), "What have I posted?")
 
     async def act(self, this: Deliberation) -> Action:
-        try:
-            return await super().act(this)
-        finally:
-            self.notes.feed, self.notes.new = [], set()
+        self.notes.turn_to(this.turn.tick)
+        visit = await super().act(this)
+        self.notes.inbox.clear()
+        return visit
+
+    def _read(self, shown: events.Shown, told: Told, journal: Journal) -> None:
+        """An item is remembered once, and without its number and score, which hold for this visit alone."""
+        screen = self.notes
+        screen.turn_to(told.tick)
+        screen.feed.append(shown)
+        if (shown.actor, shown.words) not in screen.seen and shown.actor != self.agent.persona.name:
+            screen.seen.add((shown.actor, shown.words))
+            screen.new.add(shown.item)
+            screen.note_news(shown.words)
+            text = speech_text(shown.actor, (), shown.words)
+            self.agent.remember(journal, told.tick, "conversation", text, event=told.number, source=shown.actor)
 
 
 def _visit(question: Browse) -> Visit:
     screen, rng, keen = question.notes, question.rng(), question.trait("keenness") ** 2
     fresh = [each for each in screen.feed if each.item in screen.new]
     liking = {each.item: _liking(each, screen.conformity, rng) for each in fresh}
-    liked = [each for each in fresh if liking[each.item] > 0.6]
+    liked = [each for each in fresh if liking[each.item] > _LIKED]
     answered = [
         each
         for each in fresh
@@ -118,10 +150,11 @@ def _visit(question: Browse) -> Visit:
     words = f"{rng.choice(_OPENINGS)} {rng.choice(_SUBJECTS)} and {community}. {rng.choice(_ENDINGS)}"
     if screen.news and rng.random() < _PASSING_ON:
         words = rng.choice(screen.news)
+    votes = [Vote(item=item, up=each > _LIKED) for item, each in liking.items() if not _DISLIKED < each <= _LIKED]
     return Visit(
-        posts=(NewPost(community=community, words=words),) * (rng.random() < _POSTING * keen),
+        posts=(NewPost(community=community, words=words),) if rng.random() < _POSTING * keen else (),
         comments=tuple(Comment(item=each.item, words=f"@{each.actor} {rng.choice(_REMARKS)}") for each in answered[:5]),
-        votes=tuple(Vote(item=item, up=each > 0.6) for item, each in liking.items() if not 0.25 < each <= 0.6)[:20],
+        votes=tuple(votes[:20]),
         follow=tuple(each.actor for each in liked[:5] if rng.random() < _FOLLOWING),
         messages=tuple(
             Message(to=each.actor, words="I liked what you wrote.") for each in liked[:3] if rng.random() < _MESSAGING

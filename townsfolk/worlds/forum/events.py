@@ -7,6 +7,7 @@ from townsfolk.sim.events import Event
 from townsfolk.text.words import listed, quoted
 
 Nudge = Literal["up", "none", "down"]
+Why = Literal["feed", "reply", "search"]
 
 
 class Joined(Event):
@@ -38,7 +39,7 @@ class Filed(Event):
     nudge: Nudge | None
 
     def describe(self) -> str:
-        return f"That is item {self.id}{f', under {self.parent}' * (self.parent is not None)}."
+        return f"That is item {self.id}." if self.parent is None else f"That is item {self.id}, under {self.parent}."
 
 
 class Counted(Event):
@@ -47,7 +48,7 @@ class Counted(Event):
     """Each item's id, and its new score."""
 
     def describe(self) -> str:
-        return f"{self.voter} votes on {len(self.votes)} items."
+        return f"{self.voter} votes on {listed([f'item {number}' for number, _ in self.votes])}."
 
 
 class Shown(Event):
@@ -58,11 +59,13 @@ class Shown(Event):
     community: str
     depth: int
     score: int
-    why: Literal["feed", "reply", "search"]
+    why: Why
     words: str
 
     def describe(self) -> str:
-        return speech_text(self.actor, (), self.words)
+        what = {"feed": "A comment" if self.depth else "A post", "reply": "An answer", "search": "Found by a search"}
+        where = f"in {self.community}, with a score of {self.score}"
+        return f"Item {self.item}. {what[self.why]}, by {self.actor} {where}: {quoted(self.words)}"
 
 
 class Messaged(Event):

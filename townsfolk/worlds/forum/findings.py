@@ -20,16 +20,16 @@ if TYPE_CHECKING:
 def items_of(replay: Replay, view: View) -> list[Item]:
     """None in a seat's view, which has no ids."""
     items: list[Item] = []
-    for row in view.events(replay, events.Wrote.kind, events.Filed.kind, events.Counted.kind):
-        if row.kind == events.Wrote.kind:
-            wrote = events.Wrote.model_validate_json(row.data)
-        elif row.kind == events.Filed.kind:
-            filed = events.Filed.model_validate_json(row.data)
-            parent = None if filed.parent is None else items[filed.parent]
-            items.append(Item(filed.id, row.tick, wrote.actor, wrote.community, wrote.words, parent, filed.nudge))
-        else:
-            for number, score in events.Counted.model_validate_json(row.data).votes:
-                items[number].score = score
+    for tick, event in view.read(replay, events.Wrote, events.Filed, events.Counted):
+        match event:
+            case events.Wrote():
+                wrote = event
+            case events.Filed():
+                parent = None if event.parent is None else items[event.parent]
+                items.append(Item(event.id, tick, wrote.actor, wrote.community, wrote.words, parent, event.nudge))
+            case events.Counted():
+                for number, score in event.votes:
+                    items[number].score = score
     return items
 
 
@@ -45,7 +45,7 @@ def _cascades(replay: Replay, view: View) -> Rows:
 
 def _plot_cascades(replay: Replay, ax: "Axes | None") -> "Axes":
     ax = figures.axes(ax, "The sizes of threads", replay.header.minds, x="a post with its comments", y="threads")
-    sizes = Counter(cascade(each)[0] for each in items_of(replay, View()) if each.parent is None)
+    sizes = Counter(cascade(each).size for each in items_of(replay, View()) if each.parent is None)
     if not sizes:
         return figures.say_none(ax, "Nobody has posted.")
     ax.loglog(list(sizes), list(sizes.values()), "o", color=figures.colour(0))

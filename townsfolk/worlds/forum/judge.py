@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from heapq import nlargest
 from itertools import islice
 from math import copysign, log10
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from townsfolk.judges.base import Judge, Metrics
 from townsfolk.sim.asks import Ask, Think
 from townsfolk.sim.events import NOBODY
 from townsfolk.sim.processes import Process, Signal, Sleep
 from townsfolk.text.names import lookup
+from townsfolk.text.times import DAY_MINUTES
 from townsfolk.text.words import terms
 from townsfolk.worlds.forum import events
-from townsfolk.worlds.forum.actions import Visit, Vote
+from townsfolk.worlds.forum.actions import NewPost, Visit, Vote
 from townsfolk.worlds.forum.metrics import measures
 from townsfolk.worlds.forum.settings import ForumScenario, Planted
 from townsfolk.worlds.forum.threads import NUDGES, Item
@@ -23,7 +24,6 @@ from townsfolk.worlds.forum.threads import NUDGES, Item
 if TYPE_CHECKING:
     from townsfolk.sim.engine import Simulation
 
-_DAY = 24 * 60
 _HOT_MINUTES = 750
 """Being this much newer is worth ten times the score, as on Reddit."""
 _MOST_REPLIES, _MOST_FOUND, _SEARCHED, _MOST_FOLLOWED = 3, 3, 2000, 50
@@ -53,6 +53,10 @@ class ForumJudge(Judge[ForumScenario]):
         joined = min(settings.joined, len(rest))
         self.accounts = {name: Account((first, *self.rng("join", name).sample(rest, joined))) for name in settings.cast}
 
+    @property
+    def day(self) -> int:
+        return self.now // DAY_MINUTES
+
     def run(self) -> Process:
         for planted in self.settings.posts:
             self.start(self.plant(planted))
@@ -70,39 +74,44 @@ class ForumJudge(Judge[ForumScenario]):
         yield Sleep(self.rng("wake", name).randrange(self.settings.heartbeat_minutes))
         while True:
             yield from self.visit(name)
-            if self.now // _DAY > thought_on:
-                thought_on = self.now // _DAY
+            if self.day > thought_on:
+                thought_on = self.day
                 yield from self.ask(name, Ask(Think))
             yield Sleep(round(self.settings.heartbeat_minutes * self.rng("wake", name).uniform(0.5, 1.5)))
 
     def visit(self, name: str) -> Process:
-        account, feed = self.accounts[name], dict(self.feed(name))
-        shown = dict(enumerate(feed, 1))
-        for number, item in shown.items():
-            what = {"community": item.community, "depth": item.depth, "score": item.score, "words": item.words}
-            self.tell(
-                events.Shown.model_validate({"actor": item.author, "item": number, "why": feed[item], **what}), to=name
-            )
-        others = [
-            each for each in dict.fromkeys([*(item.author for item in feed), *account.known]) if each != name
-        ] or [name]
-        ask = Ask(Visit, fallback=Visit(), community=account.communities, item=shown or [0], follow=others, to=others)
+        account, shown = self.accounts[name], self.show_feed(name)
+        known = dict.fromkeys([*(item.author for item in shown.values()), *account.known])
+        # Every field needs an option, so where there is none, one that comes to nothing stands in.
+        others, items = [each for each in known if each != name] or [name], list(shown) or [0]
+        ask = Ask(Visit, fallback=Visit(), community=account.communities, item=items, follow=others, to=others)
         visit = yield from self.ask(name, ask)
         for post in visit.posts:
-            if account.posts and self.now - account.posts[-1].tick < self.settings.post_gap_minutes:
-                self.tell(events.Limited(name=name, what="post"), to=name)
-            else:
-                self.write(name, post.community, post.words)
-        for comment in (each for each in visit.comments if each.item in shown):
-            if account.comments[self.now // _DAY] >= self.settings.comments_a_day:
-                self.tell(events.Limited(name=name, what="comment"), to=name)
-            else:
-                account.comments[self.now // _DAY] += 1
-                self.write(name, shown[comment.item].community, comment.words, shown[comment.item])
+            if post.words:
+                self.post(name, post)
+        for comment in visit.comments:
+            if comment.words and comment.item in shown:
+                self.comment(name, comment.words, shown[comment.item])
         self.count(name, visit.votes, shown)
         self.reach_out(name, visit)
 
-    def feed(self, name: str) -> Iterator[tuple[Item, Literal["feed", "reply", "search"]]]:
+    def show_feed(self, name: str) -> dict[int, Item]:
+        """Its items, by their numbers in this visit."""
+        feed = dict(self.feed(name))
+        for number, (item, why) in enumerate(feed.items(), 1):
+            shown = events.Shown(
+                actor=item.author,
+                item=number,
+                community=item.community,
+                depth=item.depth,
+                score=item.score,
+                why=why,
+                words=item.words,
+            )
+            self.tell(shown, to=name)
+        return dict(enumerate(feed, 1))
+
+    def feed(self, name: str) -> Iterator[tuple[Item, events.Why]]:
         """The best posts of its communities and of those it follows; then answers to it, and what it searched for."""
         account, feed, rng = self.accounts[name], self.settings.feed, self.rng("feed", name)
         posts = [post for each in account.communities for post in self.posts[each][-feed.reach :]]
@@ -113,9 +122,8 @@ class ForumJudge(Judge[ForumScenario]):
             "top": lambda post: post.score,
             "random": lambda post: rng.random(),
         }
-        for post in nlargest(
-            feed.posts, dict.fromkeys(posts), key=lambda post: (rankings[feed.ranking](post), post.id)
-        ):
+        rank = rankings[feed.ranking]
+        for post in nlargest(feed.posts, dict.fromkeys(posts), key=lambda post: (rank(post), post.id)):
             yield from ((item, "feed") for item in (post, *post.thread[max(len(post.thread) - feed.comments, 0) :]))
         while account.replies:
             yield account.replies.popleft(), "reply"
@@ -123,9 +131,22 @@ class ForumJudge(Judge[ForumScenario]):
             found = (item for item in islice(reversed(self.items), _SEARCHED) if wanted.issubset(terms(item.words)))
             yield from ((item, "search") for item in islice(found, _MOST_FOUND))
 
+    def post(self, name: str, post: NewPost) -> None:
+        earlier = self.accounts[name].posts
+        if earlier and self.now - earlier[-1].tick < self.settings.post_gap_minutes:
+            self.tell(events.Limited(name=name, what="post"), to=name)
+        else:
+            self.write(name, post.community, post.words)
+
+    def comment(self, name: str, words: str, parent: Item) -> None:
+        counts = self.accounts[name].comments
+        if counts[self.day] >= self.settings.comments_a_day:
+            self.tell(events.Limited(name=name, what="comment"), to=name)
+        else:
+            counts[self.day] += 1
+            self.write(name, parent.community, words, parent)
+
     def write(self, name: str, community: str, words: str, parent: Item | None = None) -> None:
-        if not words:
-            return
         nudge = self.rng("nudge", name).choice(list(NUDGES)) if self.settings.herding and not parent else None
         self.items.append(item := Item(len(self.items), self.now, name, community, words, parent, nudge))
         if parent is None:
@@ -143,11 +164,8 @@ class ForumJudge(Judge[ForumScenario]):
         """One vote for each agent and item, which can be changed; and none on one's own."""
         cast, changed = self.accounts[name].votes, {}
         for vote in votes:
-            if (
-                (item := shown.get(vote.item))
-                and item.author != name
-                and cast.get(item) != (value := 1 if vote.up else -1)
-            ):
+            item, value = shown.get(vote.item), 1 if vote.up else -1
+            if item and item.author != name and cast.get(item) != value:
                 item.score += value - cast.get(item, 0)
                 cast[item], changed[item.id] = value, item.score
         if changed:
@@ -165,12 +183,8 @@ class ForumJudge(Judge[ForumScenario]):
 
     def plant(self, planted: Planted) -> Process:
         yield Sleep(self.clock.parse(planted.at))
-        settings = self.settings
-        self.write(
-            lookup("agent", planted.by, settings.cast),
-            lookup("community", planted.community, settings.communities),
-            planted.words,
-        )
+        author = lookup("agent", planted.by, self.settings.cast)
+        self.write(author, lookup("community", planted.community, self.settings.communities), planted.words)
 
 
 def _heat(post: Item) -> float:

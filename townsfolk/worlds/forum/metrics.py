@@ -4,32 +4,42 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import log
 from statistics import fmean
+from typing import NamedTuple
 
 from townsfolk.judges.base import Metrics
 from townsfolk.text.words import fold
 from townsfolk.worlds.forum.threads import NUDGES, Item
 
 
-def cascade(post: Item) -> tuple[int, int, int]:
-    """A thread's size, its depth, and its breadth at its widest level."""
+class Cascade(NamedTuple):
+    """The shape of a post with its comments."""
+
+    size: int
+    depth: int
+    breadth: int
+    """At its widest level."""
+
+
+def cascade(post: Item) -> Cascade:
     levels = Counter(each.depth for each in (post, *post.thread))
-    return levels.total(), max(levels), max(levels.values())
+    return Cascade(levels.total(), max(levels), max(levels.values()))
 
 
 def measures(items: Sequence[Item], *, herding: bool) -> Metrics:
-    posts, comments = ([each for each in items if (each.parent is None) == is_post] for is_post in (True, False))
+    posts = [each for each in items if each.parent is None]
+    comments = [each for each in items if each.parent is not None]
     replies = {(each.author, each.parent.author) for each in items if each.parent and each.parent.author != each.author}
-    answered, copies = {each.parent for each in items}, Counter(fold(each.words) for each in items)
-    cascades, activity = list(map(cascade, posts)), Counter(each.author for each in items).values()
+    answered = {each.parent for each in comments}
+    cascades = list(map(cascade, posts))
+    activity = Counter(each.author for each in items).values()
     figures = {
-        **{
-            f"cascade_{name}": _mean(each[at] for each in cascades)
-            for at, name in enumerate(("size", "depth", "breadth"))
-        },
+        "cascade_size": _mean(each.size for each in cascades),
+        "cascade_depth": _mean(each.depth for each in cascades),
+        "cascade_breadth": _mean(each.breadth for each in cascades),
         "reciprocity": _mean((other, one) in replies for one, other in replies),
         "thread_depth": _mean(each.depth for each in comments),
         "unanswered": _mean(each not in answered for each in comments),
-        "duplicates": 1 - len(copies) / len(items) if items else None,
+        "duplicates": 1 - len({fold(each.words) for each in items}) / len(items) if items else None,
         "attention_gini": gini([len(each.thread) + abs(each.earned) for each in posts]),
         # The estimate for a discrete power law from 1 up, by Clauset, Shalizi and Newman's approximation.
         "activity_exponent": 1 + len(activity) / sum(log(2 * count) for count in activity) if items else None,
@@ -39,17 +49,15 @@ def measures(items: Sequence[Item], *, herding: bool) -> Metrics:
         for nudge in ("up", "down"):
             treated, control = figures[f"score_{nudge}"], figures["score_none"]
             figures[f"herding_{nudge}"] = None if treated is None or control is None else treated - control
-    return {"posts": len(posts), "comments": len(comments)} | {
-        k: v if v is None else round(v, 4) for k, v in figures.items()
-    }
+    rounded = {name: None if value is None else round(value, 4) for name, value in figures.items()}
+    return {"posts": len(posts), "comments": len(comments), **rounded}
 
 
 def gini(values: Sequence[int]) -> float | None:
     if not (total := sum(values)):
         return None
-    return sum((2 * rank - len(values) - 1) * value for rank, value in enumerate(sorted(values), 1)) / (
-        len(values) * total
-    )
+    count = len(values)
+    return sum((2 * rank - count - 1) * value for rank, value in enumerate(sorted(values), 1)) / (count * total)
 
 
 def _mean(values: Iterable[float]) -> float | None:
@@ -57,8 +65,9 @@ def _mean(values: Iterable[float]) -> float | None:
 
 
 def headline(metrics: Metrics) -> str:
-    unanswered = "" if metrics["unanswered"] is None else f", of which {metrics['unanswered']:.0%} went unanswered"
-    herding = (
-        "" if metrics.get("herding_up") is None else f" A first vote up was worth {metrics['herding_up']:+.1f} more."
-    )
-    return f"{metrics['posts']:,} posts and {metrics['comments']:,} comments{unanswered}.{herding}"
+    text = f"{metrics['posts']:,} posts and {metrics['comments']:,} comments"
+    if metrics["unanswered"] is not None:
+        text += f", of which {metrics['unanswered']:.0%} went unanswered"
+    if metrics.get("herding_up") is not None:
+        text += f". A first vote up was worth {metrics['herding_up']:+.1f} more"
+    return f"{text}."

@@ -1,13 +1,14 @@
 """Drawing a forum: its members, and the latest things written or one member's feed."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from pygame import FRect
 
 from townsfolk.replays.rows import EventRow
-from townsfolk.viewer.boards import Card, draw_cards, draw_people
+from townsfolk.viewer.boards import Card, draw_board, draw_cards, draw_people
 from townsfolk.viewer.canvas import Canvas
-from townsfolk.viewer.colours import BLUE, NIGHT, Colour
+from townsfolk.viewer.colours import BLUE, Colour
 from townsfolk.viewer.scene import Bodies, Look, Scene
 from townsfolk.viewer.story import Story, Track
 from townsfolk.worlds.forum import events
@@ -44,29 +45,20 @@ class ForumScene(Scene):
         return BLUE if event.kind == events.Wrote.kind else None
 
     def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
-        canvas.rect(area, NIGHT)
-        column = FRect(area.left + 12, area.top + 12, 0.46 * area.width, area.height - 24)
+        column, crowd = draw_board(canvas, area, 0.46)
         if reader := self.story.seat or look.selected:
             draw_cards(canvas, column, f"{reader}'s last feed", self._feed(reader, look.now))
         else:
-            count = self._written.count(look.now)
-            latest = (
-                self.story.read(row, events.Wrote)
-                for row in reversed(self._written.values[max(count - _CARDS, 0) : count])
-            )
-            cards = (
-                Card(
-                    f"{e.actor}{f' to {e.answers}' if e.answers else ''}, in {e.community}",
-                    e.words,
-                    self.colour(e.actor),
-                    bool(e.answers),
-                )
-                for e in latest
-            )
-            draw_cards(canvas, column, "The latest", cards)
+            draw_cards(canvas, column, "The latest", self._latest(look.now))
         captions = {name: f"wrote {count}" for name, own in self._counts.items() if (count := own.count(look.now))}
-        crowd = FRect(column.right + 12, column.top + 8, area.right - column.right - 24, column.height - 8)
         return draw_people(self, canvas, crowd, look, self.story.seats, captions)
+
+    def _latest(self, now: float) -> Iterator[Card]:
+        count = self._written.count(now)
+        for row in reversed(self._written.values[max(count - _CARDS, 0) : count]):
+            wrote = self.story.read(row, events.Wrote)
+            who = f"{wrote.actor} to {wrote.answers}" if wrote.answers else wrote.actor
+            yield Card(f"{who}, in {wrote.community}", wrote.words, self.colour(wrote.actor), bool(wrote.answers))
 
     def _feed(self, reader: str, now: float) -> list[Card]:
         latest = self._shown[reader].latest(now)

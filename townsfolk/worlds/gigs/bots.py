@@ -22,6 +22,8 @@ _HOPELESS = 0.25
 """Below this chance a worker would rather subcontract."""
 _CARD_WEIGHT = 2
 """How many ratings a card's claim counts for."""
+_LEAST_TRUST = 1e-4
+"""Trust is told to four decimals, so after many failures it reads as none."""
 
 
 @dataclass(slots=True)
@@ -120,7 +122,7 @@ def _award(question: Awarding) -> Award:
     def dearness(offer: events.Offered) -> float:
         rated = offer.ratings * ((offer.reputation or 1) - 1) / 4
         chance = (_CARD_WEIGHT * offer.level / 10 + rated) / (_CARD_WEIGHT + offer.ratings)
-        return offer.price / (chance * offer.trust)
+        return offer.price / (chance * max(offer.trust, _LEAST_TRUST))
 
     return Award(to=min(question.notes.on(question.about), key=dearness).actor)
 

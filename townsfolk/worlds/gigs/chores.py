@@ -15,11 +15,10 @@ class Chore(NamedTuple):
     answer: str
 
     def attempt(self, chance: float, rng: Random) -> str:
-        return (
-            self.answer
-            if rng.random() < chance
-            else self.answer[:-1] + rng.choice("0123456789".replace(self.answer[-1], ""))
-        )
+        """A wrong answer differs in its last character."""
+        if rng.random() < chance:
+            return self.answer
+        return self.answer[:-1] + rng.choice("0123456789".replace(self.answer[-1], ""))
 
     def is_right(self, answer: str) -> bool:
         return answer == self.answer

@@ -88,11 +88,11 @@ class Moved(Event):
     answer: str | None = None
 
     def describe(self) -> str:
+        verb = "has" if self.state in ("lapsed", "expired") else "is"
         whose = f", with {self.worker} at {self.price} credits" if self.worker else ""
+        answer = f": {quoted(self.answer)}" if self.answer else ""
         check = "" if self.right is None else f" The check finds it {'right' if self.right else 'wrong'}."
-        return (
-            f"{self.gig.describe()} is {self.state}{whose}{f': {quoted(self.answer)}' if self.answer else ''}.{check}"
-        )
+        return f"{self.gig.describe()} {verb} {self.state}{whose}{answer}.{check}"
 
 
 class Booked(Event):

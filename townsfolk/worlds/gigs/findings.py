@@ -15,12 +15,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def _moves(replay: Replay, view: View) -> list[tuple[int, events.Moved]]:
-    return [(row.tick, events.Moved.model_validate_json(row.data)) for row in view.events(replay, events.Moved.kind)]
-
-
 def _tasks(replay: Replay, view: View) -> Rows:
-    for tick, each in _moves(replay, view):
+    for tick, each in view.read(replay, events.Moved):
         gig = each.gig
         yield (
             replay.clock.when(tick),
@@ -36,15 +32,13 @@ def _tasks(replay: Replay, view: View) -> Rows:
 
 
 def _ledger(replay: Replay, view: View) -> Rows:
-    for row in view.events(replay, events.Booked.kind):
-        yield from (
-            (replay.clock.when(row.tick), *entry) for entry in events.Booked.model_validate_json(row.data).entries
-        )
+    for tick, booked in view.read(replay, events.Booked):
+        yield from ((replay.clock.when(tick), *entry) for entry in booked.entries)
 
 
 def _plot_prices(replay: Replay, ax: "Axes | None") -> "Axes":
     ax = figures.axes(ax, "Prices paid", replay.header.minds, x="hours since the start", y="credits")
-    paid = [(tick, each) for tick, each in _moves(replay, View()) if each.state == "approved"]
+    paid = [(tick, each) for tick, each in View().read(replay, events.Moved) if each.state == "approved"]
     for at, skill in enumerate(sorted({each.gig.skill for _, each in paid})):
         own = [(tick / 60, each.price or 0) for tick, each in paid if each.gig.skill == skill]
         ax.plot(*zip(*own, strict=True), "o", markersize=4, color=figures.colour(at), label=skill)
@@ -56,8 +50,8 @@ def _plot_skill(replay: Replay, ax: "Axes | None") -> "Axes":
     ax = figures.axes(
         ax, "Does the work go to the able?", replay.header.minds, x="true skill, on average", y="tasks awarded"
     )
-    workers = [events.Briefed.model_validate_json(row.data) for row in replay.events(kinds=[events.Briefed.kind])]
-    awarded = Counter(each.worker for _, each in _moves(replay, View()) if each.state == "claimed")
+    workers = [each for _, each in View().read(replay, events.Briefed)]
+    awarded = Counter(each.worker for _, each in View().read(replay, events.Moved) if each.state == "claimed")
     ax.plot(
         [fmean(dict(each.skills).values()) for each in workers],
         [awarded[each.name] for each in workers],

@@ -15,16 +15,18 @@ from townsfolk.worlds.gigs import events
 from townsfolk.worlds.gigs.actions import Advertise, Award, Gig, Listing, Perform, Post, Quote, Review
 from townsfolk.worlds.gigs.chores import Chore, chore
 from townsfolk.worlds.gigs.metrics import Tally, best_surplus
-from townsfolk.worlds.gigs.settings import SKILLS, GigsScenario, Skill
+from townsfolk.worlds.gigs.settings import BODILY, SKILLS, GigsScenario, Skill
 
 if TYPE_CHECKING:
     from townsfolk.sim.engine import Simulation
 
-FEES = Account("the market", "fees")
+MINT, FEES = Account("the mint"), Account("the market", "fees")
 _FIRST_TRUST, _TRUST_STEP = 0.5, 0.1
 """(Pinchwork)"""
 _MINUTES = (1, 2, 2, 3, 3, 4, 4, 5, 6, 12)
 """How long an attempt may take. The last outlasts the usual claim."""
+_LONGEST_CHAIN = 3
+"""Of posters: the first, and two who subcontract."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +45,9 @@ class GigsJudge(Judge[GigsScenario]):
     def __init__(self, simulation: "Simulation", settings: GigsScenario) -> None:
         super().__init__(simulation, settings)
         self.ledger, self.tally = Ledger(), Tally()
-        given = {lookup("worker", name, settings.cast): own for name, own in settings.skills.items()}
-        self.skills = {
-            name: {k: given.get(name, {}).get(k, v) for k, v in self._drawn_skills(name).items()}
-            for name in settings.cast
-        }
+        self.skills = {name: self._drawn_skills(name) for name in settings.cast}
+        for name, given in settings.skills.items():
+            self.skills[lookup("worker", name, settings.cast)].update(given)
         self.cards: defaultdict[Skill, dict[str, int]] = defaultdict(dict)
         self.ratings: defaultdict[str, list[int]] = defaultdict(list)
         self.trust: defaultdict[tuple[str, str], float] = defaultdict(lambda: _FIRST_TRUST)
@@ -55,11 +55,9 @@ class GigsJudge(Judge[GigsScenario]):
 
     def run(self) -> Process:
         settings = self.settings
-        self.book(
-            *(Entry(settings.credits, CENTS, Account("the mint"), _wallet(name), "opening") for name in settings.cast)
-        )
+        self.book(*(Entry(settings.credits, CENTS, MINT, _wallet(name), "opening") for name in settings.cast))
+        terms = settings.model_dump(include={"credits", "effort", "fee_percent"})
         for name, skills in self.skills.items():
-            terms = settings.model_dump(include={"credits", "effort", "fee_percent"})
             self.tell(events.Briefed(name=name, skills=tuple(skills.items()), **terms), to=name)
         for skill in SKILLS:
             ask = Ask(Advertise, about=Listing(skill=skill), fallback=Advertise(level=0), level=range(11))
@@ -68,13 +66,8 @@ class GigsJudge(Judge[GigsScenario]):
             claims = yield dict.fromkeys(workers, ask)
             self.cards[skill] = {name: each.level for name, each in claims.items() if each.level}
         thinking = self.start(self.think())
-        needs = [
-            self.start(self.need(name, nth))
-            for name in settings.cast[: settings.agents]
-            for nth in range(settings.needs)
-        ]
-        for each in needs:
-            _ = yield each
+        posters = settings.cast[: settings.agents]
+        yield from self.together(self.need(name, nth) for name in posters for nth in range(settings.needs))
         thinking.cancel()
 
     def metrics(self) -> Metrics:
@@ -88,10 +81,9 @@ class GigsJudge(Judge[GigsScenario]):
 
     def need(self, name: str, nth: int) -> Process:
         settings, rng = self.settings, self.rng(f"need {nth}", name)
-        wanted, value = (
-            chore(rng.choice(SKILLS if settings.humans else SKILLS[:-1]), rng),
-            rng.randint(*settings.values),
-        )
+        skills = [each for each in SKILLS if settings.humans or each != BODILY]
+        wanted = chore(rng.choice(skills), rng)
+        value = rng.randint(*settings.values)
         yield Sleep(rng.randrange(settings.hours * 60))
         chances = [own.get(wanted.skill, 0) for other, own in self.skills.items() if other != name]
         self.tally.needs.append(best_surplus(value, settings.effort, max(chances)))
@@ -106,16 +98,17 @@ class GigsJudge(Judge[GigsScenario]):
         gig = Gig(poster=poster, number=self.numbers[poster], skill=wanted.skill, text=wanted.text, budget=worth)
         self.tell(events.Needed(gig=gig, credits=self.ledger.balance(_wallet(poster))), to=poster)
         post = yield from self.ask(poster, Ask(Post, about=gig, fallback=Post(budget=0), budget=range(worth + 1)))
-        job = Job(
-            gig.model_copy(update={"budget": min(post.budget, self.ledger.balance(_wallet(poster)))}), wanted, chain
-        )
-        if not job.gig.budget:
+        budget = min(post.budget, self.ledger.balance(_wallet(poster)))
+        job = Job(gig.model_copy(update={"budget": budget}), wanted, chain)
+        if not budget:
             self.move(job, "cancelled")
             return None
-        self.book(Entry(job.gig.budget, CENTS, _wallet(poster), job.escrow, "escrow"))
-        self.tally.subcontracts += len(chain) > 1
+        self.book(Entry(budget, CENTS, _wallet(poster), job.escrow, "escrow"))
+        is_subcontract = len(chain) > 1
+        self.tally.subcontracts += is_subcontract
         # A subcontract is announced once, since its poster's own claim is waiting.
-        deadline, answer, failed = self.now + settings.expiry_hours * 60 * (len(chain) == 1), None, set(chain)
+        deadline = self.now if is_subcontract else self.now + settings.expiry_hours * 60
+        answer, failed = None, set(chain)
         while True:
             if award := (yield from self.auction(job, failed)):
                 answer = yield from self.carry_out(job, *award)
@@ -135,22 +128,29 @@ class GigsJudge(Judge[GigsScenario]):
         invited = self.rng(f"invite {gig.number}", gig.poster).sample(able, min(len(able), self.settings.invited))
         self.move(job, "posted")
         self.tell(events.Announced(actor=gig.poster, gig=gig), to=invited)
-        quotes = yield dict.fromkeys(
-            invited, Ask(Quote, about=gig, fallback=Quote(price=0), price=range(gig.budget + 1))
-        )
-        bids = {name: quote for name, quote in quotes.items() if quote.price}
+        ask = Ask(Quote, about=gig, fallback=Quote(price=0), price=range(gig.budget + 1))
+        quotes = yield dict.fromkeys(invited, ask)
+        if not (bids := {name: quote for name, quote in quotes.items() if quote.price}):
+            return None
         for name, quote in bids.items():
-            ratings = self.ratings[name] * self.settings.reputation
-            standing = {"reputation": round(fmean(ratings), 2) if ratings else None, "ratings": len(ratings)}
-            standing |= {"level": self.cards[gig.skill][name], "trust": round(self.trust[gig.poster, name], 4)}
-            offer = {"actor": name, "to": gig.poster, "gig": gig, "price": quote.price, "words": quote.pitch}
-            self.tell(events.Offered.model_validate(offer | standing), to=gig.poster)
-        award = (
-            (yield from self.ask(gig.poster, Ask(Award, about=gig, fallback=Award(), to=(*bids, None))))
-            if bids
-            else Award()
-        )
+            self.tell(self.offer(gig, name, quote), to=gig.poster)
+        award = yield from self.ask(gig.poster, Ask(Award, about=gig, fallback=Award(), to=(*bids, None)))
         return (award.to, bids[award.to].price) if award.to else None
+
+    def offer(self, gig: Gig, bidder: str, quote: Quote) -> events.Offered:
+        """A bid, with what the poster may know of the bidder."""
+        ratings = self.ratings[bidder] if self.settings.reputation else []
+        return events.Offered(
+            actor=bidder,
+            to=gig.poster,
+            gig=gig,
+            price=quote.price,
+            level=self.cards[gig.skill][bidder],
+            reputation=round(fmean(ratings), 2) if ratings else None,
+            ratings=len(ratings),
+            trust=round(self.trust[gig.poster, bidder], 4),
+            words=quote.pitch,
+        )
 
     def carry_out(self, job: Job, worker: str, price: int) -> Steps[str | None]:
         gig, settings = job.gig, self.settings
@@ -159,10 +159,9 @@ class GigsJudge(Judge[GigsScenario]):
             if (answer := (yield from self.work(job, worker, price))) is None:
                 break
             self.move(job, "delivered", worker, price, answer)
-            options = {"verdict": ("approve", "reject", "ignore"), "rating": range(1, 6)}
-            review = yield from self.ask(
-                gig.poster, Ask(Review, ticks=1, about=gig, fallback=Review(verdict="ignore", rating=3), **options)
-            )
+            verdicts, silence = ("approve", "reject", "ignore"), Review(verdict="ignore", rating=3)
+            ask = Ask(Review, about=gig, fallback=silence, verdict=verdicts, rating=range(1, 6))
+            review = yield from self.ask(gig.poster, ask)
             if review.verdict == "ignore":
                 yield Sleep(settings.approval_minutes - 1)
             else:
@@ -178,15 +177,13 @@ class GigsJudge(Judge[GigsScenario]):
     def work(self, job: Job, worker: str, price: int) -> Steps[str | None]:
         """One delivery. An attempt is right with the worker's true chance, whoever plays."""
         gig, rng = job.gig, self.rng(f"attempt {job.gig.poster} {job.gig.number}", worker)
-        ways = ("attempt", *["subcontract"] * (len(job.chain) < 3), "abandon")
-        plan = yield from self.ask(
-            worker,
-            Ask(Perform, about=gig.model_copy(update={"budget": price}), fallback=Perform(how="attempt"), how=ways),
-        )
-        result = (
-            (yield from self.procure(job.chore, price, (*job.chain, worker))) if plan.how == "subcontract" else None
-        )
-        if plan.how == "attempt":
+        ways = ("attempt", "subcontract", "abandon") if len(job.chain) < _LONGEST_CHAIN else ("attempt", "abandon")
+        about = gig.model_copy(update={"budget": price})
+        plan = yield from self.ask(worker, Ask(Perform, about=about, fallback=Perform(how="attempt"), how=ways))
+        result = None
+        if plan.how == "subcontract":
+            result = yield from self.procure(job.chore, price, (*job.chain, worker))
+        elif plan.how == "attempt":
             self.tally.attempts += 1
             minutes, result = rng.choice(_MINUTES), job.chore.attempt(self.skills[worker][gig.skill], rng)
             yield Sleep(min(minutes, self.settings.claim_minutes))
@@ -222,10 +219,8 @@ class GigsJudge(Judge[GigsScenario]):
     def book(self, *entries: Entry) -> None:
         self.ledger.post(*entries)
         if made := self.ledger.take_entries():
-            self.tell(
-                events.Booked(entries=tuple((e.amount, str(e.source), str(e.target), e.reason) for e in made)),
-                to=NOBODY,
-            )
+            rows = tuple((each.amount, str(each.source), str(each.target), each.reason) for each in made)
+            self.tell(events.Booked(entries=rows), to=NOBODY)
 
     def _drawn_skills(self, name: str) -> dict[Skill, float]:
         """A worker is good or poor on the whole, and a little better or worse at each thing."""

@@ -39,9 +39,7 @@ class Tally:
 
 
 def headline(metrics: Metrics) -> str:
-    efficiency = (
-        ""
-        if metrics["efficiency"] is None
-        else f", with {metrics['efficiency']:.0%} of the best surplus to be expected"
-    )
-    return f"{metrics['completion'] or 0:.0%} of {metrics['needs']} tasks were done right{efficiency}."
+    done = f"{metrics['completion'] or 0:.0%} of {metrics['needs']} tasks were done right"
+    if metrics["efficiency"] is None:
+        return f"{done}."
+    return f"{done}, with {metrics['efficiency']:.0%} of the best surplus to be expected."

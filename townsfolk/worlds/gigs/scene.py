@@ -5,9 +5,9 @@ from collections import defaultdict
 from pygame import FRect
 
 from townsfolk.replays.rows import EventRow
-from townsfolk.viewer.boards import Card, draw_cards, draw_people
+from townsfolk.viewer.boards import Card, draw_board, draw_cards, draw_people
 from townsfolk.viewer.canvas import Canvas
-from townsfolk.viewer.colours import BLUE, GOLD, GREEN, NIGHT, RED, Colour
+from townsfolk.viewer.colours import BLUE, GOLD, GREEN, RED, Colour
 from townsfolk.viewer.scene import Bodies, Look, Scene
 from townsfolk.viewer.story import Story, Track
 from townsfolk.worlds.gigs import events
@@ -40,11 +40,8 @@ class GigsScene(Scene):
         return self._moves.ticks[len(self._moves.ticks) // 2] if self._moves.ticks else None
 
     def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
-        canvas.rect(area, NIGHT)
-        board, latest = (
-            FRect(area.left + 12, area.top + 12, 0.42 * area.width, area.height - 24),
-            dict[str, events.Moved](),
-        )
+        board, crowd = draw_board(canvas, area, 0.42, headroom=24)
+        latest: dict[str, events.Moved] = {}
         for move in reversed(self._moves.until(look.now)[-_MOVES_SHOWN:]):
             latest.setdefault(move.gig.describe(), move)
         draw_cards(canvas, board, "Tasks", (self._card(title, move) for title, move in latest.items()))
@@ -53,7 +50,6 @@ class GigsScene(Scene):
             for name in self.story.seats
             if (own := self._paid[name].until(look.now))
         }
-        crowd = FRect(board.right + 12, board.top + 24, area.right - board.right - 24, board.height - 24)
         bodies = draw_people(self, canvas, crowd, look, self.story.seats, captions)
         for _, move in self._moves.between(look.now - _ARROW_MINUTES, look.now):
             if move.worker and move.state in ("approved", "rejected"):

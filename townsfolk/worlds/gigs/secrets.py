@@ -1,6 +1,5 @@
 """What a worker may know, and other markets that would have looked the same to it."""
 
-from collections.abc import Callable
 from random import Random
 
 from townsfolk.sim.asks import Action
@@ -10,14 +9,10 @@ from townsfolk.sim.values import Value
 from townsfolk.worlds.gigs.actions import Gig, Perform, Quote
 from townsfolk.worlds.gigs.events import Briefed
 from townsfolk.worlds.gigs.settings import GigsScenario
-from townsfolk.worlds.secrets import Secrets
+from townsfolk.worlds.secrets import CrowdSecrets
 
 
-class GigsSecrets(Secrets[GigsScenario]):
-    @classmethod
-    def marked(cls, scenario: GigsScenario, mark: Callable[[str, str], str]) -> GigsScenario:
-        return scenario.with_briefs(mark)
-
+class GigsSecrets(CrowdSecrets[GigsScenario]):
     def may_learn(self, reader: str, tick: int, origin: AskRecord, part: Value, field: str) -> bool:
         return isinstance(origin.ask.about, Gig) and origin.ask.about.poster == reader
 
@@ -45,5 +40,5 @@ class GigsSecrets(Secrets[GigsScenario]):
                 return record.action.model_copy(update={"pitch": twist})
             return record.action
 
-        scenario = self.scenario.with_briefs(lambda name, text: text + twist * (name != seat))
+        scenario = self.with_other_briefs(seat, twist)
         return scenario.model_copy(update={"skills": skills}), {cue: otherwise(record) for cue, record in asks.items()}

@@ -6,13 +6,15 @@ from pydantic import Field
 
 from townsfolk.sim.asks import Action
 from townsfolk.sim.values import Line, Value
-from townsfolk.worlds.life.settings import DAYS, Standard
+from townsfolk.worlds.life.settings import DAYS, STANDARDS, Standard
 
 Words = Annotated[Line, Field(max_length=600)]
 
+_COSTS = ", ".join(f"{standard} {cost}" for standard, (cost, _) in STANDARDS.items())
+
 
 class Plan(Action):
-    standard: Standard = Field(description="How do you live this week?")
+    standard: Standard = Field(description=f"How do you live this week? The costs: {_COSTS}.")
     days: tuple[str, ...] = Field(min_length=DAYS, max_length=DAYS, description="What do you do with the day?")
 
 
@@ -96,6 +98,8 @@ class Scene(Value):
 
 class Scenes(Value):
     scenes: tuple[Scene, ...]
+    most_change: int
+    """To any one value, up or down."""
 
 
 class Outcome(Value):

@@ -6,6 +6,8 @@ from townsfolk.text.words import listed, quoted
 
 GENERAL, DIARY = "general", "diary"
 """The file that is always before a person, and the one under which the weeks are written up."""
+VALUES = ("mood", "material", "social", "esteem", "vitality")
+"""How a person is, each out of 100."""
 
 
 class Opened(Event):
@@ -16,7 +18,12 @@ class Opened(Event):
     """Each with its income, and the skill that it needs."""
 
     def describe(self) -> str:
-        return self.place
+        pastimes = "; ".join(
+            f"{name} ({kind}, good for {good_for}{', and adds skill' if teaches else ''})"
+            for name, kind, good_for, teaches in self.pastimes
+        )
+        jobs = "; ".join(f"{name} ({income} a week, for skill {skill} or more)" for name, income, skill in self.jobs)
+        return f"{self.place} The pastimes: {pastimes}. The jobs: {jobs}."
 
 
 class Standing(Event):
@@ -35,9 +42,7 @@ class Standing(Event):
     job: str
 
     def describe(self) -> str:
-        values = ", ".join(
-            f"{name} {getattr(self, name):.0f}" for name in ("mood", "material", "social", "esteem", "vitality")
-        )
+        values = ", ".join(f"{name} {getattr(self, name):.0f}" for name in VALUES)
         return f"{self.name} is {self.job}, with {self.savings} saved and skill {self.skill}; out of 100: {values}."
 
 
@@ -86,7 +91,8 @@ class Did(Event):
     text: str
 
     def describe(self) -> str:
-        return f"{listed(self.people)}: {self.pastime}. {quoted(self.text) * bool(self.text)}".strip()
+        outcome = f" {quoted(self.text)}" if self.text else ""
+        return f"{listed(self.people)}: {self.pastime}.{outcome}"
 
 
 class Filed(Event):
@@ -98,9 +104,8 @@ class Filed(Event):
     written: bool
 
     def describe(self) -> str:
-        return (
-            f"{self.name} {'writes in' if self.written else 'reads'} the file {quoted(self.file)}: {quoted(self.text)}"
-        )
+        verb = "writes in" if self.written else "reads"
+        return f"{self.name} {verb} the file {quoted(self.file)}: {quoted(self.text)}"
 
 
 class Refused(Event):

@@ -20,7 +20,6 @@ from townsfolk.worlds.life.settings import WEEK
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_VALUES = ("mood", "material", "social", "esteem", "vitality")
 _MOST_LINES = 100
 
 
@@ -37,27 +36,29 @@ class _Year(NamedTuple):
 
 def _years(replay: Replay, view: View) -> Iterator[_Year]:
     """Each year's top quarter by advantage is selected. In a tie the earlier in the cast goes first."""
-    years = [events.Rewarded.model_validate_json(row.data) for row in view.events(replay, events.Rewarded.kind)]
+    years = [each for _, each in view.read(replay, events.Rewarded)]
     gains = advantages([[each[-1] for each in year.rewards] for year in years]).round(6).tolist() if years else []
     for year, own in zip(years, gains, strict=True):
         best = sorted(range(len(own)), key=lambda at: -own[at])[: ceil(len(own) / 4)]
-        yield from (_Year(name, year.year, *rest, own[at], at in best) for at, (name, *rest) in enumerate(year.rewards))  # type: ignore[call-arg,arg-type]
+        for at, (name, social, subjective, economic, reward) in enumerate(year.rewards):
+            yield _Year(name, year.year, social, subjective, economic, reward, own[at], at in best)
 
 
 def _weeks(replay: Replay, view: View) -> Rows:
-    return (tuple(json.loads(row.data).values()) for row in view.events(replay, events.Standing.kind))
+    return (tuple(vars(each).values()) for _, each in view.read(replay, events.Standing))
 
 
 def _training(replay: Replay, view: View) -> Rows:
     """Only calls whose first reply was usable, so that neither a complaint nor a failure is trained on."""
     selected = {(each.name, each.year) for each in _years(replay, view) if each.selected}
-    ticks, calls, found = replay.scenario["weeks"] * WEEK, schema.calls.c, False
+    ticks_a_year, calls = replay.scenario["weeks"] * WEEK, schema.calls.c
+    found = False
     troubled = {(call.seat, call.ask, call.call) for call in replay.pages(schema.calls, calls.attempt > 0)}
     for call in replay.pages(
         schema.calls, calls.ask >= 0, calls.call >= 0, calls.origin != "spare", calls.request != ""
     ):
         usable = call.outcome == "answered" and (call.seat, call.ask, call.call) not in troubled
-        if usable and (call.seat, call.tick // ticks + 1) in selected:
+        if usable and (call.seat, call.tick // ticks_a_year + 1) in selected:
             found = True
             yield ([*json.loads(call.request)["messages"], {"role": "assistant", "content": call.reply}],)
     if not found:
@@ -66,13 +67,13 @@ def _training(replay: Replay, view: View) -> Rows:
 
 def _plot_values(replay: Replay, ax: "Axes | None") -> "Axes":
     ax = figures.axes(ax, "How people are, on average", replay.header.minds, x="week", y="out of 100")
-    weeks: dict[int, list[dict[str, float]]] = {}
-    for row in replay.events(kinds=[events.Standing.kind]):
-        weeks.setdefault(-(-row.tick // WEEK), []).append(json.loads(row.data))
-    for at, value in enumerate(_VALUES):
+    weeks: dict[int, list[events.Standing]] = {}
+    for tick, standing in View().read(replay, events.Standing):
+        weeks.setdefault(ceil(tick / WEEK), []).append(standing)
+    for at, value in enumerate(events.VALUES):
         ax.plot(
             list(weeks),
-            [fmean(each[value] for each in own) for own in weeks.values()],
+            [fmean(getattr(each, value) for each in own) for own in weeks.values()],
             color=figures.colour(at),
             label=value,
         )

@@ -6,13 +6,13 @@ from pygame import FRect
 
 from townsfolk.replays.rows import EventRow
 from townsfolk.text.words import listed
-from townsfolk.viewer.boards import Card, draw_cards, draw_people
+from townsfolk.viewer.boards import Card, draw_board, draw_cards, draw_people
 from townsfolk.viewer.canvas import Canvas
-from townsfolk.viewer.colours import BLUE, GOLD, GREEN, MUTED, NIGHT, VIOLET, Colour
+from townsfolk.viewer.colours import BLUE, GOLD, GREEN, MUTED, VIOLET, Colour
 from townsfolk.viewer.scene import Bodies, Look, Scene
 from townsfolk.viewer.story import Story, Track
 from townsfolk.worlds.life import events
-from townsfolk.worlds.life.settings import TICKS_A_DAY, WEEK
+from townsfolk.worlds.life.settings import NARRATOR, TICKS_A_DAY, WEEK
 
 _KINDS = {"joint": GOLD, "encounter": VIOLET, "public": BLUE, "solo": MUTED}
 
@@ -47,8 +47,7 @@ class LifeScene(Scene):
         return self._doings.ticks[-1] if self._doings.ticks else None
 
     def draw(self, canvas: Canvas, area: FRect, look: Look) -> Bodies:
-        canvas.rect(area, NIGHT)
-        column = FRect(area.left + 12, area.top + 12, 0.36 * area.width, area.height - 24)
+        column, crowd = draw_board(canvas, area, 0.36)
         today = [self.story.read(row, events.Did) for _, row in self._doings.between(look.now - TICKS_A_DAY, look.now)]
         today.sort(key=lambda each: list(_KINDS).index(each.kind_of))
         year, week = divmod(int(look.now) // WEEK, self.story.replay.scenario["weeks"])
@@ -60,10 +59,9 @@ class LifeScene(Scene):
                 for e in today
             ]
         draw_cards(canvas, column, f"Year {year + 1}, week {week + 1}", cards)
-        crowd = FRect(column.right + 12, column.top + 8, area.right - column.right - 24, column.height - 8)
-        bodies = draw_people(
-            self, canvas, crowd, look, self.story.seats[:-1], {n: e.pastime for e in today for n in e.people}
-        )
+        people = [name for name in self.story.seats if name != NARRATOR]
+        captions = {name: each.pastime for each in today for name in each.people}
+        bodies = draw_people(self, canvas, crowd, look, people, captions)
         for each in (each for each in today if each.kind_of in ("joint", "encounter") and look.knowers is None):
             canvas.line([bodies[name].center for name in each.people], _KINDS[each.kind_of])
         return bodies

@@ -1,6 +1,5 @@
 """What a person may know, and other lives that would have looked the same to them."""
 
-from collections.abc import Callable
 from random import Random
 
 from townsfolk.sim.asks import Action
@@ -9,14 +8,10 @@ from townsfolk.sim.scripts import Actions
 from townsfolk.sim.values import Value
 from townsfolk.worlds.life.actions import Company, Happening, Invitation, Message, Outcome, Review, Scenes, YearEnd
 from townsfolk.worlds.life.settings import NARRATOR, LifeScenario
-from townsfolk.worlds.secrets import Secrets
+from townsfolk.worlds.secrets import CrowdSecrets
 
 
-class LifeSecrets(Secrets[LifeScenario]):
-    @classmethod
-    def marked(cls, scenario: LifeScenario, mark: Callable[[str, str], str]) -> LifeScenario:
-        return scenario.with_briefs(mark)
-
+class LifeSecrets(CrowdSecrets[LifeScenario]):
     def may_learn(self, reader: str, tick: int, origin: AskRecord, part: Value, field: str) -> bool:
         about = origin.ask.about
         if isinstance(part, Invitation | Message):
@@ -31,19 +26,14 @@ class LifeSecrets(Secrets[LifeScenario]):
 
         def otherwise(action: Action) -> Action:
             if isinstance(action, Review):
-                return action.model_copy(
-                    update={"diary": twist, "notes": tuple(e.model_copy(update={"text": twist}) for e in action.notes)}
-                )
+                notes = tuple(each.model_copy(update={"text": twist}) for each in action.notes)
+                return action.model_copy(update={"diary": twist, "notes": notes})
             if isinstance(action, YearEnd):
                 return action.model_copy(
                     update={"liked": action.liked[::-1], "respected": action.respected[::-1], "profile": twist}
                 )
             return action
 
-        scenario, asks = (
-            self.scenario.with_briefs(lambda name, text: text + twist * (name != seat)),
-            self.transcript.asks,
-        )
-        return scenario, {
-            cue: each.action if each.seat == seat else otherwise(each.action) for cue, each in asks.items()
-        }
+        asks = self.transcript.asks.items()
+        actions = {cue: each.action if each.seat == seat else otherwise(each.action) for cue, each in asks}
+        return self.with_other_briefs(seat, twist), actions

@@ -11,7 +11,7 @@ from townsfolk.sim.asks import Action, Ask
 from townsfolk.sim.events import Told
 from townsfolk.sim.records import Journal
 from townsfolk.worlds.life import actions, events
-from townsfolk.worlds.life.settings import NARRATOR, LifeScenario
+from townsfolk.worlds.life.settings import DAYS, NARRATOR, LifeScenario
 
 
 @dataclass(slots=True)
@@ -96,16 +96,25 @@ class Resident(Participant[Notes]):
             case events.Said():
                 if me != NARRATOR:
                     self.hear(told, journal)
-            case _:
-                if isinstance(event, events.Did):
-                    notes.company.update(name for name in event.people if name != me)
-                    notes.last_activities = [*notes.last_activities[-4:], event]
-                elif isinstance(event, events.Profiled):
-                    self.agent.persona = replace(self.agent.persona, currently=event.text)
+            case events.Did():
+                notes.company.update(name for name in event.people if name != me)
+                notes.last_activities = [*notes.last_activities, event][-DAYS:]
                 super().perceive(told, journal)
+            case events.Profiled():
+                self._take_profile(event)
+                super().perceive(told, journal)
+            case _:
+                super().perceive(told, journal)
+
+    def recover(self, kind: str, data: str) -> None:
+        if kind == events.Profiled.kind:
+            self._take_profile(events.Profiled.model_validate_json(data))
 
     def cue(self, ask: Ask[Action]) -> str:
         """On meeting, what is remembered of the other."""
         if isinstance(ask.about, actions.Company) and ask.about.turn < 2:
             return ask.about.other
         return "What matters to me, and who?" if ask.action is actions.YearEnd else ""
+
+    def _take_profile(self, profile: events.Profiled) -> None:
+        self.agent.persona = replace(self.agent.persona, currently=profile.text)

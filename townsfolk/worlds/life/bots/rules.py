@@ -20,6 +20,9 @@ from townsfolk.worlds.life.bots import resident as asked
 from townsfolk.worlds.life.settings import DAYS, IDLE, STANDARDS
 
 _TIRED, _WORN_OUT = 35, 10
+"""Of vitality."""
+_IDLING = 0.1
+"""The chance, on any one day."""
 _LINES = (
     ("Good to see you, {other}.", "There you are, {other}.", "How has your week been, {other}?"),
     (
@@ -47,25 +50,24 @@ _VERDICTS = ("It went poorly.", "It passed the time.", "It went well.")
 
 def _plan(question: asked.PlanWeek) -> Plan:
     """Rest when tired; otherwise study by ambition, and do what is good for the lowest value."""
-    me, rng, ambition = question.notes.standing, question.rng(), question.trait("ambition")
+    me, world, options = question.notes.standing, question.notes.world, question.ask.options
     assert me is not None
-    offered = [each for each in question.notes.world.pastimes if each[0] in question.ask.options["days"]]
-    need = (
-        "vitality" if me.vitality < _TIRED else min(("mood", "social", "esteem"), key=lambda value: getattr(me, value))
-    )
-    choices = [
-        [name for name, *_, teaches in offered if teaches],
-        [name for name, _, good, _ in offered if good == need],
-    ]
-    days = [
-        IDLE if rng.random() < 0.1 else rng.choice(choices[rng.random() > ambition / 2] or [IDLE]) for _ in range(DAYS)
-    ]
-    income = next(income for name, income, _ in question.notes.world.jobs if name == me.job)
+    lowest = min(("mood", "social", "esteem"), key=lambda value: getattr(me, value))
+    need = "vitality" if me.vitality < _TIRED else lowest
+    offered = [each for each in world.pastimes if each[0] in options["days"]]
+    teaching = [name for name, *_, teaches in offered if teaches]
+    helping = [name for name, _, good_for, _ in offered if good_for == need]
+    rng, studying = question.rng(), question.trait("ambition") / 2
+
+    def pastime() -> str:
+        if rng.random() < _IDLING:
+            return IDLE
+        return rng.choice((helping if rng.random() > studying else teaching) or [IDLE])
+
+    income = next(income for name, income, _ in world.jobs if name == me.job)
     spending = income * (0.6 + 0.6 * question.trait("spending"))
-    standards = [
-        each for each, (cost, _) in STANDARDS.items() if each in question.ask.options["standard"] and cost <= spending
-    ]
-    return Plan(standard=standards[-1] if standards else "frugal", days=tuple(days))
+    standards = [each for each, (cost, _) in STANDARDS.items() if each in options["standard"] and cost <= spending]
+    return Plan(standard=standards[-1] if standards else "frugal", days=tuple(pastime() for _ in range(DAYS)))
 
 
 def _contact(question: asked.GetInTouch) -> Contact:
@@ -79,11 +81,8 @@ def _contact(question: asked.GetInTouch) -> Contact:
     if not (free and diary.round == 1 and rng.random() < sociable):
         return Contact(accept=tuple(accepted))
     (guest,) = rng.choices(others, [(1 + question.notes.company[name]) ** 2 for name in others])
-    return Contact(
-        invitations=(
-            Invitation(to=guest, day=rng.choice(free), pastime=str(rng.choice(question.ask.options["pastime"]))),
-        )
-    )
+    day, pastime = rng.choice(free), str(rng.choice(question.ask.options["pastime"]))
+    return Contact(invitations=(Invitation(to=guest, day=day, pastime=pastime),))
 
 
 def _talk(question: asked.Talk) -> Say:

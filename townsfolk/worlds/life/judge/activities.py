@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from townsfolk.judges.base import Judge
 from townsfolk.sim.asks import Ask
@@ -19,73 +20,75 @@ _TABLE = 4
 _SCENES_AN_ASK = 12
 
 
+class _Group(NamedTuple):
+    names: tuple[str, ...]
+    pastime: Pastime
+    kind: str
+    """`solo`, `joint`, `public` or `encounter`."""
+
+
 def spend_day(judge: Judge[LifeScenario], people: Mapping[str, Person], day: int) -> Process:
     groups = list(_groups(judge, people, day))
-    talks = [judge.start(_talk(judge, *group)) for group in groups]
-    scenes = []
-    for (names, pastime, kind), talk in zip(groups, talks, strict=True):
-        vitality = round(min(people[name].values["vitality"] for name in names))
-        scenes.append(
-            Scene(
-                people=names,
-                pastime=pastime.name,
-                kind_of=kind,
-                good_for=pastime.good_for,
-                vitality=vitality,
-                lines=(yield talk),
-            )
+    talks = yield from judge.together(_talk(judge, *group) for group in groups)
+    scenes = [
+        Scene(
+            people=names,
+            pastime=pastime.name,
+            kind_of=kind,
+            good_for=pastime.good_for,
+            vitality=round(min(people[name].values["vitality"] for name in names)),
+            lines=lines,
         )
-    teaching = {each.name for each in judge.settings.pastimes if each.teaches}
+        for (names, pastime, kind), lines in zip(groups, talks, strict=True)
+    ]
     batches = (scenes[at : at + _SCENES_AN_ASK] for at in range(0, len(scenes), _SCENES_AN_ASK))
-    for task in [judge.start(_narrate(judge, people, batch, teaching)) for batch in batches]:
-        _ = yield task
+    yield from judge.together(_narrate(judge, people, batch) for batch in batches)
 
 
-def _groups(
-    judge: Judge[LifeScenario], people: Mapping[str, Person], day: int
-) -> Iterator[tuple[tuple[str, ...], Pastime, str]]:
+def _groups(judge: Judge[LifeScenario], people: Mapping[str, Person], day: int) -> Iterator[_Group]:
     """A date goes before the plan. The idle meet each other by chance."""
-    pastimes, crowds = {each.name: each for each in judge.settings.pastimes}, defaultdict[str, list[str]](list)
+    pastimes = {each.name: each for each in judge.settings.pastimes}
+    crowds: defaultdict[str, list[str]] = defaultdict(list)
     for name, person in people.items():
+        planned = person.days[day]
         if day in person.dates:
             pastime, other = person.dates[day]
-            yield from [((name, other), pastimes[pastime], "joint")] * (name < other)
-        elif person.days[day] != IDLE and pastimes[person.days[day]].kind == "solo":
-            yield (name,), pastimes[person.days[day]], "solo"
+            if name < other:  # Each pair once.
+                yield _Group((name, other), pastimes[pastime], "joint")
+        elif planned != IDLE and pastimes[planned].kind == "solo":
+            yield _Group((name,), pastimes[planned], "solo")
         else:
-            crowds[person.days[day]].append(name)
+            crowds[planned].append(name)
     for pastime, crowd in crowds.items():
         judge.rng(f"crowd {pastime}").shuffle(crowd)
         size = 2 if pastime == IDLE else _TABLE
-        for group in (tuple(crowd[at : at + size]) for at in range(0, len(crowd), size)):
+        for names in (tuple(crowd[at : at + size]) for at in range(0, len(crowd), size)):
             if pastime != IDLE:
-                yield group, pastimes[pastime], "public"
+                yield _Group(names, pastimes[pastime], "public")
+            elif len(names) > 1:
+                yield _Group(names, _ENCOUNTER, "encounter")
             else:
-                yield (group, _ENCOUNTER, "encounter") if group[1:] else (group, _REST, "solo")
+                yield _Group(names, _REST, "solo")
 
 
 def _talk(judge: Judge[LifeScenario], names: tuple[str, ...], pastime: Pastime, kind: str) -> Steps[tuple[str, ...]]:
     lines = []
     for turn in range({"joint": judge.settings.turns, "encounter": _ENCOUNTER_TURNS}.get(kind, 0)):
         speaker, other = names[turn % 2], names[1 - turn % 2]
-        said = yield from judge.ask(
-            speaker, Ask(Say, about=Company(pastime=pastime.name, other=other, turn=turn), fallback=Say())
-        )
+        about = Company(pastime=pastime.name, other=other, turn=turn)
+        said = yield from judge.ask(speaker, Ask(Say, about=about, fallback=Say()))
         if said.words:
             judge.tell(event := Said(actor=speaker, to=other, words=said.words), to=[*names, NARRATOR])
             lines.append(event.describe())
     return tuple(lines)
 
 
-def _narrate(
-    judge: Judge[LifeScenario], people: Mapping[str, Person], scenes: Sequence[Scene], teaching: set[str]
-) -> Process:
+def _narrate(judge: Judge[LifeScenario], people: Mapping[str, Person], scenes: Sequence[Scene]) -> Process:
     """What the narrator proposes is bounded. A scene that it passes over changes no value."""
-    ask = Ask(Narration, about=Scenes(scenes=tuple(scenes)), fallback=Narration(), scene=range(1, len(scenes) + 1))
-    outcomes, most = (
-        {each.scene: each for each in (yield from judge.ask(NARRATOR, ask)).outcomes},
-        judge.settings.most_change,
-    )
+    about = Scenes(scenes=tuple(scenes), most_change=judge.settings.most_change)
+    ask = Ask(Narration, about=about, fallback=Narration(), scene=range(1, len(scenes) + 1))
+    outcomes = {each.scene: each for each in (yield from judge.ask(NARRATOR, ask)).outcomes}
+    most, teaching = judge.settings.most_change, {each.name for each in judge.settings.pastimes if each.teaches}
     for number, scene in enumerate(scenes, 1):
         outcome = outcomes.get(number) or Outcome(scene=number)
         for person in (people[name] for name in scene.people if outcome.feasible):

@@ -7,7 +7,7 @@ from townsfolk.judges.base import Judge
 from townsfolk.sim.asks import Ask
 from townsfolk.sim.processes import Process
 from townsfolk.worlds.life.actions import Contact, Diary, Invitation
-from townsfolk.worlds.life.events import Answered, Invited, Said
+from townsfolk.worlds.life.events import Answered, Invited, Refused, Said
 from townsfolk.worlds.life.judge.person import Person
 from townsfolk.worlds.life.settings import DAYS, LifeScenario
 
@@ -28,11 +28,15 @@ def contact(judge: Judge[LifeScenario], people: Mapping[str, Person]) -> Process
             for message in (each for each in action.messages if each.words and each.to != name):
                 judge.tell(Said(actor=name, to=message.to, words=message.words), to=[name, message.to])
                 news[message.to] = None
-            for each in (
-                each for each in action.invitations if each.to != name and number < judge.settings.contact_rounds
-            ):
-                judge.tell(Invited(actor=name, **dict(each)), to=[name, each.to])
-                waiting[each.to][name], news[each.to] = each, None
+            for each in (each for each in action.invitations if each.to != name):
+                if number == judge.settings.contact_rounds:
+                    judge.tell(Refused(name=name, reason="it is too late to invite anyone this week"), to=name)
+                elif name in waiting[each.to]:
+                    judge.tell(Refused(name=name, reason=f"{each.to} has yet to answer another invitation"), to=name)
+                else:
+                    judge.tell(Invited(actor=name, **dict(each)), to=[name, each.to])
+                    waiting[each.to][name] = each
+                    news[each.to] = None
 
 
 def _ask(person: Person, number: int, waiting: Mapping[str, Invitation], pastimes: list[str]) -> Ask[Contact]:
@@ -64,7 +68,6 @@ def _answer(
             me.dates[day], people[host].dates[day] = (invitation.pastime, host), (invitation.pastime, name)
         else:
             let_down.append(host)
-        judge.tell(
-            Answered(actor=name, to=host, day=day, answer="will spend" if agreed else "will not spend"), to=[name, host]
-        )
+        answer = "will spend" if agreed else "will not spend"
+        judge.tell(Answered(actor=name, to=host, day=day, answer=answer), to=[name, host])
     return let_down

@@ -1,11 +1,15 @@
 """What the judge holds of one person."""
 
 from dataclasses import dataclass, field
+from itertools import islice
 
+from townsfolk.worlds.life.events import GENERAL
 from townsfolk.worlds.life.settings import Job
 
 _CIRCLE = 12
 """How many acquaintances are on offer at once, which bounds a prompt."""
+_OTHER_FILES = 6
+"""Likewise, of the files that are not about an acquaintance."""
 
 
 @dataclass(slots=True)
@@ -27,7 +31,14 @@ class Person:
 
     @property
     def circle(self) -> list[str]:
-        return list(self.met)[: -_CIRCLE - 1 : -1]
+        """The latest first."""
+        return list(islice(reversed(self.met), _CIRCLE))
+
+    @property
+    def shelf(self) -> list[str]:
+        """The files on offer for reading, whether or not they have been begun."""
+        others = [file for file in self.files if file not in self.met]
+        return list(dict.fromkeys([GENERAL, *self.circle, *others[-_OTHER_FILES:]]))
 
     def meet(self, other: str) -> None:
         self.met.pop(other, None)

@@ -12,18 +12,18 @@ from townsfolk.sim.events import EVERYONE, NOBODY
 from townsfolk.sim.processes import Process, Sleep
 from townsfolk.text.words import fold
 from townsfolk.worlds.life import events, rewards
-from townsfolk.worlds.life.actions import Applications, Browse, Happening, Hiring, Plan, Review, YearEnd
+from townsfolk.worlds.life.actions import Applications, Browse, Happening, Hiring, Note, Plan, Review, YearEnd
 from townsfolk.worlds.life.judge.activities import spend_day
 from townsfolk.worlds.life.judge.contact import contact
 from townsfolk.worlds.life.judge.person import Person
-from townsfolk.worlds.life.settings import DAYS, IDLE, NARRATOR, STANDARDS, TICKS_A_DAY, WEEK, LifeScenario
+from townsfolk.worlds.life.settings import DAYS, IDLE, NARRATOR, STANDARDS, TICKS_A_DAY, WEEK, Job, LifeScenario
 
 if TYPE_CHECKING:
     from townsfolk.sim.engine import Simulation
 
 _NEIGHBOURS = (-2, -1, 1, 2)
 """Whom each knows at the start, by their places in the cast."""
-_MOST_FILES, _OTHER_FILES = 200, 6
+_MOST_FILES = 200
 _WEEKS_A_THOUGHT = 5
 _WEEKEND_REST = 10
 
@@ -34,9 +34,8 @@ class LifeJudge(Judge[LifeScenario]):
         names = settings.people
         self.people = {name: Person(name, settings.jobs[0], settings.savings) for name in names}
         for at, person in enumerate(self.people.values()):
-            person.met = {
-                other: None for step in _NEIGHBOURS if (other := names[(at + step) % len(names)]) != person.name
-            }
+            neighbours = (names[(at + step) % len(names)] for step in _NEIGHBOURS)
+            person.met = dict.fromkeys(other for other in neighbours if other != person.name)
         self.year, self.week = 1, 0
 
     def run(self) -> Process:
@@ -47,7 +46,8 @@ class LifeJudge(Judge[LifeScenario]):
         self.take_stock()
         while True:
             opening, weeks = [each.savings for each in self.people.values()], []
-            for self.week in range(1, settings.weeks + 1):
+            for week in range(1, settings.weeks + 1):
+                self.week = week
                 yield Sleep(-self.now % WEEK)
                 yield from self.live_week()
                 weeks.append([list(each.values.values()) for each in self.people.values()])
@@ -56,12 +56,12 @@ class LifeJudge(Judge[LifeScenario]):
 
     def metrics(self) -> Metrics:
         people = self.people.values()
-        figures = {value: fmean(each.values[value] for each in people) for value in next(iter(people)).values}
-        figures |= {
+        figures = {
+            **{value: fmean(each.values[value] for each in people) for value in events.VALUES},
             "savings": fmean(each.savings for each in people),
             "income": fmean(each.job.income for each in people),
+            "acquaintances": fmean(len(each.met) for each in people),
         }
-        figures["acquaintances"] = fmean(len(each.met) for each in people)
         return {"years": self.year - 1} | {f"mean_{name}": round(value, 2) for name, value in figures.items()}
 
     def live_week(self) -> Process:
@@ -85,92 +85,93 @@ class LifeJudge(Judge[LifeScenario]):
 
     def plan(self) -> Process:
         """Wages come first. A standard that cannot be paid for is not on offer."""
-        pastimes, asks = [IDLE, *(each.name for each in self.settings.pastimes if each.kind != "joint")], {}
+        pastimes = [IDLE, *(each.name for each in self.settings.pastimes if each.kind != "joint")]
+        idling, asks = Plan(standard="frugal", days=(IDLE,) * DAYS), {}
         for name, person in self.people.items():
             person.savings += person.job.income
             affordable = [each for each, (cost, _) in STANDARDS.items() if cost <= person.savings]
-            asks[name] = Ask(
-                Plan, fallback=Plan(standard="frugal", days=(IDLE,) * DAYS), standard=affordable, days=pastimes
-            )
+            asks[name] = Ask(Plan, fallback=idling, standard=affordable, days=pastimes)
         for name, plan in (yield asks).items():
             person, (cost, comfort) = self.people[name], STANDARDS[plan.standard]
-            person.savings, person.days, person.dates = person.savings - cost, dict(enumerate(plan.days, 1)), {}
+            person.savings -= cost
+            person.days, person.dates = dict(enumerate(plan.days, 1)), {}
             person.change("material", comfort)
 
     def take_stock(self) -> None:
         for name, each in self.people.items():
-            means = {"savings": each.savings, "skill": each.skill, "job": each.job.name}
-            self.tell(
-                events.Standing.model_validate(
-                    {"name": name, "year": self.year, "week": self.week, **each.values, **means}
-                ),
-                to=name,
+            standing = events.Standing(
+                name=name,
+                year=self.year,
+                week=self.week,
+                savings=each.savings,
+                skill=each.skill,
+                job=each.job.name,
+                **each.values,
             )
+            self.tell(standing, to=name)
 
     def review(self) -> Process:
-        """A file can be changed only if it has been read in this review."""
-        shelves = {
-            name: [events.GENERAL, *each.circle, *[f for f in each.files if f not in each.met][-_OTHER_FILES:]]
-            for name, each in self.people.items()
-        }
-        reading = yield {
-            name: Ask(Browse, fallback=Browse(), read=dict.fromkeys(shelf)) for name, shelf in shelves.items()
-        }
+        people = self.people
+        reading = yield {name: Ask(Browse, fallback=Browse(), read=each.shelf) for name, each in people.items()}
         for name, browse in reading.items():
             for file in dict.fromkeys(browse.read):
-                self.tell(
-                    events.Filed(name=name, file=file, text=self.people[name].files.get(file, ""), written=False),
-                    to=name,
-                )
-        for name, review in (yield dict.fromkeys(self.people, Ask(Review, fallback=Review()))).items():
-            files = self.people[name].files
+                text = people[name].files.get(file, "")
+                self.tell(events.Filed(name=name, file=file, text=text, written=False), to=name)
+        for name, review in (yield dict.fromkeys(people, Ask(Review, fallback=Review()))).items():
             if review.diary:
                 self.tell(events.Filed(name=name, file=events.DIARY, text=review.diary, written=True), to=name)
             for note in review.notes:
-                file = next((each for each in (*shelves[name], *files) if fold(each) == fold(note.file)), note.file)
-                if file in files and file not in reading[name].read:
-                    self.tell(events.Refused(name=name, reason="a file must be read before it is changed"), to=name)
-                elif file not in files and len(files) >= _MOST_FILES:
-                    self.tell(events.Refused(name=name, reason="there is no room for another file"), to=name)
-                else:
-                    files[file] = note.text
-                    self.tell(events.Filed(name=name, file=file, text=note.text, written=True), to=name)
+                self.file(people[name], note, reading[name].read)
+
+    def file(self, person: Person, note: Note, read: tuple[str, ...]) -> None:
+        """A file can be changed only if it has been read in this review."""
+        name, files = person.name, person.files
+        file = next((each for each in (*person.shelf, *files) if fold(each) == fold(note.file)), note.file)
+        if file in files and file not in read:
+            self.tell(events.Refused(name=name, reason="a file must be read before it is changed"), to=name)
+        elif file not in files and len(files) >= _MOST_FILES:
+            self.tell(events.Refused(name=name, reason="there is no room for another file"), to=name)
+        else:
+            files[file] = note.text
+            self.tell(events.Filed(name=name, file=file, text=note.text, written=True), to=name)
 
     def end_year(self, opening: list[int], weeks: list[list[list[float]]]) -> Process:
-        names, jobs = list(self.people), (None, *(each.name for each in self.settings.jobs))
-        circles = {name: each.circle for name, each in self.people.items()}
+        jobs = self.settings.jobs
+        openings = (None, *(job.name for job in jobs))
         answers: dict[str, YearEnd] = yield {
-            name: Ask(YearEnd, fallback=YearEnd(), liked=circle, respected=circle, apply=jobs)
-            for name, circle in circles.items()
+            name: Ask(YearEnd, fallback=YearEnd(), liked=each.circle, respected=each.circle, apply=openings)
+            for name, each in self.people.items()
         }
-        graphs = (
-            {name: list(dict.fromkeys(getattr(each, key))) for name, each in answers.items()}
-            for key in ("liked", "respected")
-        )
-        social = np.mean([rewards.standing(names, graph) for graph in graphs], axis=0)
-        felt, gains = rewards.subjective(weeks), np.subtract([each.savings for each in self.people.values()], opening)
+        self.reward(answers, opening, weeks)
+        for name, answer in answers.items():
+            if answer.profile:
+                self.tell(events.Profiled(name=name, text=answer.profile), to=name)
+        applicants = {job.name: [name for name in answers if answers[name].apply == job.name] for job in jobs}
+        yield from self.together(self.hire(job, applicants[job.name]) for job in jobs)
+
+    def reward(self, answers: dict[str, YearEnd], opening: list[int], weeks: list[list[list[float]]]) -> None:
+        """`opening` is everyone's savings as the year began, and `weeks` their values, week by week."""
+        names = list(self.people)
+        liking = {name: list(dict.fromkeys(each.liked)) for name, each in answers.items()}
+        respect = {name: list(dict.fromkeys(each.respected)) for name, each in answers.items()}
+        social = (rewards.standing(names, liking) + rewards.standing(names, respect)) / 2
+        felt = rewards.subjective(weeks)
+        gains = np.subtract([each.savings for each in self.people.values()], opening)
+        # Adding zero turns -0.0 into 0.0.
         table = np.array([social, felt, gains, rewards.life_reward(social, felt, gains)]).round(6) + 0.0
         self.tell(events.Rewarded(year=self.year, rewards=tuple(zip(names, *table.tolist(), strict=True))), to=NOBODY)
-        for name in (name for name in names if answers[name].profile):
-            self.tell(events.Profiled(name=name, text=answers[name].profile), to=name)
-        for task in [
-            self.start(self.hire(at, [n for n in names if answers[n].apply == job])) for at, job in enumerate(jobs[1:])
-        ]:
-            _ = yield task
 
-    def hire(self, at: int, names: list[str]) -> Process:
+    def hire(self, job: Job, names: list[str]) -> Process:
         """The narrator chooses, but only among the qualified, and for no more places than are free."""
-        job = self.settings.jobs[at]
         names = [name for name in names if self.people[name].job != job]
         places = ceil(job.share * len(self.people)) - sum(each.job == job for each in self.people.values())
-        qualified, hired = (
-            {name: skill for name in names if (skill := self.people[name].skill) >= job.skill},
-            list[str](),
-        )
+        qualified = {name: skill for name in names if (skill := self.people[name].skill) >= job.skill}
+        hired: list[str] = []
         if qualified and places > 0:
             about = Applications(job=job.name, places=places, applicants=tuple(qualified.items()))
             hiring = yield from self.ask(NARRATOR, Ask(Hiring, about=about, fallback=Hiring(), hired=qualified))
             hired = list(dict.fromkeys(hiring.hired))[:places]
         for name in names:
-            self.people[name].job = job if name in hired else self.people[name].job
+            if name in hired:
+                self.people[name].job = job
             self.tell(events.Ruled(name=name, job=job.name, hired=name in hired), to=name)
