@@ -1,18 +1,22 @@
 """Prompt templates: ours, a world's, and a scenario's own."""
 
 import hashlib
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import jinja2
-from jinja2 import meta
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from townsfolk.errors import BadInput, unknown
+from townsfolk.text.limits import PROMPT_STEPS
 from townsfolk.text.money import dollars
+from townsfolk.text.sandbox import FAILURES, Sandbox
+from townsfolk.text.spelling import with_keys_spelt
 from townsfolk.text.times import WEEKDAYS, spoken_date
+from townsfolk.text.validation import located
 from townsfolk.text.words import listed, quoted
 
 _OWN = Path(__file__).with_name("prompts")
@@ -28,33 +32,39 @@ class Templates:
             for folder in (_OWN, world)
             for path in sorted(folder.glob("*.jinja"))
         }
-        for name in overrides.keys() - self._sources.keys():
+        overrides = with_keys_spelt(overrides, self._sources)
+        for name in sorted(overrides.keys() - self._sources.keys()):
             raise BadInput(unknown("template", name, self._sources))
+        # A method that the world's own templates call only reads, so a scenario's may call it too.
+        methods = {name for text in self._sources.values() for name in re.findall(r"\.(\w+)\(", text)}
         self._sources |= overrides
-        # The sandbox checks every attribute, which doubles the cost, and only a scenario's templates need it.
-        self._environment = (ImmutableSandboxedEnvironment if overrides else jinja2.Environment)(
-            loader=jinja2.DictLoader(self._sources),
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
-        self._environment.filters.update(quoted=quoted, listed=listed, date=spoken_date, stamp=_stamp, clip=_clip)
-        self._environment.filters.update(dollars=dollars)
-        for name in overrides:
-            try:
-                self._environment.get_template(name)
-            except jinja2.TemplateSyntaxError as error:
-                raise BadInput(f"{name}, line {error.lineno}: {error.message}") from None
-            used = meta.find_undeclared_variables(self._environment.parse(overrides[name]))
-            for variable in sorted(used.difference(_VARIABLES)):
-                raise BadInput(f"{name}: {unknown('variable', variable, _VARIABLES)}")
+        filters: dict[str, Callable[..., str]] = {"quoted": quoted, "listed": listed, "dollars": dollars}
+        filters |= {"date": spoken_date, "stamp": _stamp, "clip": _clip}
+        options: dict[str, Any] = {"trim_blocks": True, "lstrip_blocks": True, "auto_reload": False}
+        options["loader"] = jinja2.DictLoader(self._sources)
+        # The sandbox costs several times as much, and only a scenario's templates need it.
+        self._sandbox = Sandbox(PROMPT_STEPS, filters, methods, **options) if overrides else None
+        self._environment = self._sandbox or jinja2.Environment(undefined=jinja2.StrictUndefined, **options)
+        self._environment.filters = filters | self._environment.filters
+        for name, text in overrides.items():
+            self._check(name, text)
 
     def render(self, name: str, values: Mapping[str, object]) -> str:
         try:
-            return self._environment.get_template(name).render(values).strip()
-        except (jinja2.TemplateError, TypeError, ValueError, LookupError, ArithmeticError, RecursionError) as error:
+            template = self._environment.get_template(name)
+            return (self._sandbox.fill(template, values) if self._sandbox else template.render(values)).strip()
+        except FAILURES as error:
             raise BadInput(f'the template "{name}" cannot be filled in: {error}') from None
+
+    def _check(self, name: str, text: str) -> None:
+        try:
+            with located(name):
+                self._environment.get_template(name)
+                used = self._sandbox.variables(text) if self._sandbox else set()
+        except jinja2.TemplateSyntaxError as error:
+            raise BadInput(f"{name}, line {error.lineno}: {error.message}") from None
+        for variable in sorted(used.difference(_VARIABLES)):
+            raise BadInput(f"{name}: {unknown('variable', variable, _VARIABLES)}")
 
     def hashes(self) -> dict[str, str]:
         return {name: hashlib.sha256(text.encode()).hexdigest() for name, text in sorted(self._sources.items())}

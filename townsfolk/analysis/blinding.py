@@ -10,8 +10,9 @@ from random import Random
 from townsfolk.analysis.intervals import interval
 from townsfolk.analysis.ratings import Pair, Round, pairs, ratings
 from townsfolk.analysis.sheets import Row, Sheet
-from townsfolk.errors import BadInput, unknown
+from townsfolk.errors import BadInput
 from townsfolk.replays.reader import Replay
+from townsfolk.text.spelling import all_spelt
 from townsfolk.text.spreadsheets import read_spreadsheet
 from townsfolk.text.words import fold
 
@@ -40,7 +41,8 @@ def blind(replays: Sequence[Replay], seed: int) -> tuple[Sheet, Sheet]:
 
 def rate(sheets: Sequence[Path], key: Path) -> tuple[Sheet, Sheet]:
     """The conditions from best to worst, and each pair. Raters of one set are not independent, so it counts once."""
-    known = {label: (number, condition) for _, (number, label, condition) in _columns(key, "set", "id", "condition")}
+    rows = _columns(key, "set", "id", "condition")
+    known = {fold(label): (number, condition) for _, (number, label, condition) in rows}
     rankings: defaultdict[str, list[Round]] = defaultdict(list)
     for path in sheets:
         for number, scores in _rankings(path, known).items():
@@ -65,13 +67,15 @@ def _rankings(path: Path, known: dict[str, tuple[str, str]]) -> dict[str, Round]
     ranks: defaultdict[str, dict[str, float]] = defaultdict(dict)
     sizes = Counter(number for number, _ in known.values())
     for line, (label, rank) in _columns(path, "id", "rank"):
-        if label not in known:
+        if not (label or rank):
+            continue
+        if fold(label) not in known:
             raise BadInput(
                 f'{path}, line {line}: the key has no id "{label}"; use the key that was written with this sheet'
             )
         if not rank:
             continue
-        number, condition = known[label]
+        number, condition = known[fold(label)]
         if not (re.fullmatch(r"\d+(?:[.,]\d+)?", rank) and 1 <= float(rank.replace(",", ".")) <= sizes[number]):
             raise BadInput(f'{path}, line {line}: "{rank}" is no rank; write 1 for the best, up to {sizes[number]}')
         if condition in ranks[number]:
@@ -90,8 +94,6 @@ def _rankings(path: Path, known: dict[str, tuple[str, str]]) -> dict[str, Round]
 
 
 def _columns(path: Path, *names: str) -> list[tuple[int, list[str]]]:
-    sheet = read_spreadsheet(path)
-    columns = {fold(column): column for column in sheet.columns}
-    for name in (each for each in names if each not in columns):
-        raise BadInput(f"{path} has {unknown('column', name, sheet.columns)}")
-    return [(line, [cells[columns[name]] for name in names]) for line, cells in sheet.rows]
+    sheet = read_spreadsheet(path, names)
+    columns = all_spelt(names, sheet.columns)
+    return [(line, [cells[column] for column in columns]) for line, cells in sheet.rows]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from townsfolk.text.files import write_whole
-from townsfolk.text.words import one_line
+from townsfolk.text.words import escaped, one_line
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,7 +55,7 @@ def write_jsonl(columns: Sequence[str], rows: Iterable[Row], out: TextIO) -> Non
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=datetime.isoformat)
+    return escaped(json.dumps(value, ensure_ascii=False, default=datetime.isoformat))
 
 
 def _cell(value: object) -> object:

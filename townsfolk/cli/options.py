@@ -1,7 +1,6 @@
 """The options that several commands share."""
 
 import sys
-import tomllib
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -97,15 +96,31 @@ def pairs(option: str, items: list[str] | None) -> list[tuple[str, str]]:
 def values(text: str) -> list[Any]:
     """`true,false`, `cartel,undercutter` or `{a=1, b=2},{a=3}`."""
     try:
-        return list(tomllib.loads(f"values = [{text}]")["values"])
-    except tomllib.TOMLDecodeError:
-        return [_value(each.strip()) for each in text.split(",") if each.strip()]
+        return list(_toml("--vary", f"[{text}]"))
+    except SyntaxError:
+        return [_value(each.strip(), "--vary") for each in text.split(",") if each.strip()]
 
 
-def _value(text: str) -> Any:
+def _value(text: str, option: str = "--set") -> Any:
     try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError as error:
+        return _toml(option, text)
+    except SyntaxError as error:
         if text.startswith(("{", "[")):
-            raise BadInput(f"--set: {text} is not a TOML value ({error}); a table is {{a=1, b=2}}") from None
+            raise BadInput(f"{option}: {text:.200} is not a TOML value ({error}); a table is {{a=1, b=2}}") from None
         return text
+
+
+def _toml(option: str, text: str) -> Any:
+    """Raises `SyntaxError` for what is not one value of TOML, and may be a bare word."""
+    from townsfolk.text.nested import NotToml, from_toml
+
+    try:
+        value, *others = from_toml(f"value = {text}").values()
+    except NotToml as error:
+        raise SyntaxError(str(error).removeprefix("is not valid TOML: ")) from None
+    except BadInput as error:
+        raise BadInput(f"{option}: the value {error}") from None
+    # TOML would drop the rest of `3 #1 fans` as a comment.
+    if others or ("#" in text and not isinstance(value, str | list | dict)):
+        raise SyntaxError("it is more than one value")
+    return value

@@ -35,12 +35,13 @@ def say_json(value: object) -> None:
 
 def say_table(rows: Sequence[Sequence[str]], *, numbers: bool = False) -> None:
     """Columns that line up. With `numbers`, all but the first are set to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    from rich.cells import cell_len
+
+    rows = [[printable(cell).replace("\n", " ") for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        cells = [
-            cell.rjust(w) if numbers and at else cell.ljust(w)
-            for at, (cell, w) in enumerate(zip(row, widths, strict=True))
-        ]
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = [gaps[at] + cell if numbers and at else cell + gaps[at] for at, cell in enumerate(row)]
         say(f"  {'  '.join(cells)}".rstrip())
 
 
@@ -70,7 +71,8 @@ def handled(command: Callable[P, None]) -> Callable[P, None]:
             sys.stdout.flush()
         except (BadInput, Difference, Stopped) as error:
             warn(f"townsfolk: {error}")
-            raise typer.Exit({BadInput: BAD_INPUT, Difference: CHECK_FAILED, Stopped: STOPPED}[type(error)]) from None
+            statuses = {BadInput: BAD_INPUT, Difference: CHECK_FAILED, Stopped: STOPPED}
+            raise typer.Exit(next(each for kind, each in statuses.items() if isinstance(error, kind))) from None
         except KeyboardInterrupt:
             raise typer.Exit(INTERRUPTED) from None
         except BrokenPipeError:

@@ -11,7 +11,11 @@ from typing import Any
 from townsfolk.errors import BadInput, unknown
 from townsfolk.runs.lineup import Lineup
 from townsfolk.text.files import read_text, read_toml
+from townsfolk.text.limits import DEEPEST
+from townsfolk.text.nested import TOO_DEEP, check_nesting
+from townsfolk.text.spelling import as_key, spelt, with_keys_spelt
 from townsfolk.text.validation import located, validate
+from townsfolk.text.words import fold
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.world import Raw, World, find_world, scenarios_of, world_names
 
@@ -28,13 +32,20 @@ class Options:
 
     def as_settings(self) -> dict[str, Any]:
         named = {"llm.model": self.model, "llm.base_url": self.base_url}
-        return {**self.settings, **{key: value for key, value in named.items() if value is not None}}
+        given = {setting_key(key): value for key, value in self.settings.items()}
+        return given | {key: value for key, value in named.items() if value is not None}
 
     def seated(self, scenario: Scenario) -> dict[str, str]:
         """The scenario's seats with these on top. A `*` here empties all the seats first."""
         with located("--seat"):
             given = scenario.by_seat(self.seats)
         return given if "*" in given else {**scenario.seats, **given}
+
+
+def setting_key(typed: str) -> str:
+    """With its first part in lower case. Later parts may be names, and are matched where they are set."""
+    first = re.split(r"[.\[]", typed)[0]
+    return as_key(first) + typed[len(first) :]
 
 
 def built_in(broken: Callable[[BadInput], None] = lambda _: None) -> dict[str, Path]:
@@ -53,6 +64,8 @@ def resolve(given: str | Path, options: Options) -> tuple[str, World[Any], Scena
     path = _locate(given)
     source = str(given) if path != Path(given) else str(path)
     raw = _read_folder(path) if path.is_dir() else read_toml(path)
+    with located(source):
+        raw = with_keys_spelt(raw, set(map(as_key, raw)))
     within_files = {}
     for key, value in options.as_settings().items():
         # What is still only a file's name, or a number of things to make, has no parts to set.
@@ -63,7 +76,7 @@ def resolve(given: str | Path, options: Options) -> tuple[str, World[Any], Scena
     if not isinstance(raw.get("world"), str):
         raise BadInput(f'{source}: does not name its world; add a line such as world = "{world_names()[0]}"')
     with located(source, "world"):
-        world = find_world(raw["world"].strip().lower())
+        world = find_world(fold(raw["world"]))
     raw = world.expand(_with_files_read(raw | {"world": world.name}, world, path.parent, options), source)
     for key, value in within_files.items():
         raw = with_setting(raw, key, value)
@@ -82,6 +95,10 @@ def checked(world: World[Any], raw: Raw, source: str) -> Scenario:
     with located(source):
         model = world.settings.model_for(raw)
     scenario: Scenario = validate(model, raw, source)
+    with located(source):
+        scenario = scenario.respelt()
+        purposes = [question.purpose for question in world.rules]
+        scenario = scenario.model_copy(update={"minds": with_keys_spelt(scenario.minds, purposes)})
     scenario.check(source)
     with located(source, "seats"):
         scenario = scenario.model_copy(update={"seats": scenario.by_seat(scenario.seats)})
@@ -91,15 +108,19 @@ def checked(world: World[Any], raw: Raw, source: str) -> Scenario:
 
 def with_setting(raw: Raw, key: str, value: object) -> Raw:
     """A copy with a dotted key set: `agent.reflection`, `residents[3].home`."""
-    parts = re.findall(r"[^.\[\]]+", key.strip())
-    if not parts:
+    parts = [part.strip() for part in re.findall(r"[^.\[\]]+", key)]
+    with located(f"{key:.60}"):
+        if len(parts) > DEEPEST:
+            raise BadInput(TOO_DEEP)
+        check_nesting(value)
+    if not parts or not all(parts):
         raise BadInput(f'"{key}" is not a setting; write KEY=VALUE, such as days=3')
     return dict(_with_part(raw, parts, value, key))
 
 
 def write_copy(name: str, out: Path, *, force: bool) -> list[Path]:
     """Copy a built-in scenario, with the files that it names beside it."""
-    if name not in (scenarios := built_in()):
+    if (name := spelt(name, scenarios := built_in())) not in scenarios:
         raise BadInput(unknown("built-in scenario", name, scenarios))
     text, raw = read_text(scenarios[name]), read_toml(scenarios[name])
     files = {}
@@ -125,8 +146,10 @@ def _locate(given: str | Path) -> Path:
     scenarios = built_in(broken.append)
     if isinstance(given, str) and given in scenarios:
         return scenarios[given]
-    if Path(given).exists():
+    if os.path.exists(given):  # noqa: PTH110 (a name that is too long for a file is no error here)
         return Path(given)
+    if isinstance(given, str) and spelt(given, scenarios) in scenarios:
+        return scenarios[spelt(given, scenarios)]
     if Path(given).suffix or len(Path(given).parts) > 1:
         raise BadInput(f"{given}: no such file or folder")
     raise BadInput("\n".join([unknown("scenario", str(given), scenarios), *map(str, broken)]))
@@ -142,7 +165,8 @@ def _read_folder(folder: Path) -> Raw:
 def _with_files_read(raw: Raw, world: World[Any], folder: Path, options: Options) -> Raw:
     def path(key: str, name: str) -> Path:
         """A path in a file starts from the file's folder, and one in an option from the working folder."""
-        return Path(name) if key in options.settings else folder / name.replace("\\", "/")
+        in_options = {as_key(each) for each in options.settings}
+        return Path(name) if as_key(key) in in_options else folder / name.strip().replace("\\", "/")
 
     for key, read in world.files.items():
         if isinstance(raw.get(key), str | os.PathLike):
@@ -161,8 +185,9 @@ def _with_part(node: Any, parts: list[str], value: object, key: str) -> Any:
     head, *rest = parts
     node = copy.copy({} if node is None else node)
     if isinstance(node, dict):
+        head = spelt(head, node)
         node[head] = _with_part(node.get(head), rest, value, key)
-    elif isinstance(node, list) and head.isdecimal() and int(head) < len(node):
+    elif isinstance(node, list) and head.isdecimal() and len(head) < 10 and int(head) < len(node):
         node[int(head)] = _with_part(node[int(head)], rest, value, key)
     else:
         what = f"a list of {len(node)}, numbered from 0" if isinstance(node, list) else "not a table"

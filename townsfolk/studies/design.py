@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -14,16 +15,18 @@ from pydantic import BeforeValidator, Field
 from townsfolk.errors import BadInput
 from townsfolk.runs import commands
 from townsfolk.runs.lineup import Lineup
-from townsfolk.runs.scenarios import Options, built_in, resolve
+from townsfolk.runs.scenarios import Options, built_in, resolve, setting_key
 from townsfolk.runs.script import CONNECTION, Script
 from townsfolk.sim.clock import Time
 from townsfolk.studies.outcomes import Outcome, Survey, usual_outcomes
 from townsfolk.text.files import read_toml
+from townsfolk.text.limits import MOST_RUNS
 from townsfolk.text.questionnaires import Questions, read_items
+from townsfolk.text.spelling import as_key, spelt
 from townsfolk.text.validation import Settings, When, located, validate
 from townsfolk.text.words import fold
+from townsfolk.worlds.scenario import Scenario
 
-MOST_RUNS = 100_000
 COLUMNS = ("seed", "arm", "status", "digest", "minds", "calls", "tokens", "cost", "fallbacks", "reason")
 """Those that every study has."""
 _ONLY_ARM = "all"
@@ -120,6 +123,7 @@ def design(
                 asked.ticks(each)
         if not any(each.survey or each.effect for each in measured.values()):
             measured = {**usual_outcomes(asked, scenarios), **measured}
+    measured = {name: _respelt(outcome, asked, scenarios) for name, outcome in measured.items()}
     for name, outcome in measured.items():
         with located("outcomes", name):
             if name in COLUMNS or any(name in arm.varied for arm in made):
@@ -127,6 +131,15 @@ def design(
             for each in scenarios:
                 outcome.check(each, asked)
     return Design(scenario, made, chosen, measured, asked)
+
+
+def _respelt(outcome: Outcome, survey: Survey | None, scenarios: Sequence[Scenario]) -> Outcome:
+    items = [item.name for item in survey.items] if survey else []
+    treatments = {name for each in scenarios for name in each.treatment_ticks()}
+    names = {"survey": items, "effect": items, "treatment": list(treatments)}
+    return outcome.model_copy(
+        update={key: spelt(typed, among) for key, among in names.items() if (typed := getattr(outcome, key))}
+    )
 
 
 def _survey(in_file: _SurveyWishes | None, questions: Questions | None, at: Sequence[Time]) -> Survey | None:
@@ -150,7 +163,7 @@ def _read_study(given: str | Path) -> _Wishes | None:
     if (
         (isinstance(given, str) and given in built_in())
         or not path.is_file()
-        or "scenario" not in (raw := read_toml(path))
+        or "scenario" not in map(as_key, raw := read_toml(path))
     ):
         return None
     file = validate(_Wishes, raw, path)
@@ -159,20 +172,23 @@ def _read_study(given: str | Path) -> _Wishes | None:
         if isinstance(value, list):
             return list(map(beside, value))
         is_path = isinstance(value, str) and len(value) < 200 and "." in value and "\0" not in value
-        return str(path.parent / value) if is_path and (path.parent / value).is_file() else value
+        return str(_beside(path, value)) if is_path and os.path.isfile(_beside(path, value)) else value  # noqa: PTH113
 
     def dotted(table: Mapping[str, Any]) -> dict[str, Any]:
-        return {key: beside(value) for key, value in flattened(table).items()}
+        return {setting_key(key): beside(value) for key, value in flattened(table).items()}
 
-    scenario = (
-        file.scenario
-        if file.scenario in built_in() or not (path.parent / file.scenario).exists()
-        else str(path.parent / file.scenario)
-    )
+    scenario = file.scenario.strip()
+    if scenario not in built_in() and os.path.exists(_beside(path, scenario)):  # noqa: PTH110
+        scenario = str(_beside(path, scenario))
     arms = {name: dotted(settings) for name, settings in file.arms.items()}
     survey = file.survey and file.survey.model_copy(update={"questions": beside(file.survey.questions)})
     own = {"scenario": scenario, "settings": dotted(file.settings), "vary": dotted(file.vary)}
     return file.model_copy(update={**own, "arms": arms, "survey": survey})
+
+
+def _beside(study: Path, name: str) -> Path:
+    """It may be too long for a file's name, which `os.path` takes for no file and `pathlib` for an error."""
+    return study.parent / name.strip().replace("\\", "/")
 
 
 def flattened(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -198,7 +214,7 @@ def _grid(vary: Mapping[str, Any]) -> dict[str, list[Any]]:
     for key, values in vary.items():
         if not isinstance(values, list | tuple | range) or not values:
             raise BadInput(f"vary, {key}: give a list of values, such as [true, false]")
-    return {"llm.model" if key == "model" else key: list(values) for key, values in vary.items()}
+    return {"llm.model" if as_key(key) == "model" else setting_key(key): list(values) for key, values in vary.items()}
 
 
 def _crossed(

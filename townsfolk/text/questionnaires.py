@@ -86,6 +86,6 @@ def read_items(given: Questions) -> tuple[Item, ...]:
     is_file = isinstance(given, str | PathLike)
     data = read_toml(Path(given)) if isinstance(given, str | PathLike) else {"items": given}
     items = validate(_Questionnaire, data, source := given if is_file else "the survey").items
-    if len({item.name for item in items}) < len(items):
+    if len({fold(item.name) for item in items}) < len(items):
         raise BadInput(f"{source}: two items have one name; rename one")
     return items

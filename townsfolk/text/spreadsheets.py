@@ -1,26 +1,28 @@
 """Reading a spreadsheet whose columns are not known beforehand, from CSV or xlsx."""
 
 import re
-import zipfile
 from collections import Counter
-from datetime import date, time
-from itertools import dropwhile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from townsfolk.errors import BadInput
-from townsfolk.text.files import DELIMITERS, csv_rows, read_text
+from townsfolk.text.decoding import decoded
+from townsfolk.text.files import read_bytes
+from townsfolk.text.rows import Rows, check_size, headed, split
 from townsfolk.text.words import fold, one_line
+from townsfolk.text.workbooks import cell_text, workbook_rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Cell = str | int | float | None
-_Rows = list[tuple[int, list[str]]]
 
 _WHOLE = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:\.0+)?")
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9]\d{0,14})?\.\d+(?:e[-+]?\d\d?)?|\de[-+]\d\d?)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+"""How xlsx and the older xls begin, whatever the file is called."""
 
 
 class Spreadsheet(NamedTuple):
@@ -38,80 +40,79 @@ class Spreadsheet(NamedTuple):
         return int(float(text)) if _WHOLE.fullmatch(text) else float(text) if _DECIMAL.fullmatch(text) else None
 
 
-def read_spreadsheet(path: Path) -> Spreadsheet:
-    if zipfile.is_zipfile(path) or (path.suffix.lower() in (".xlsx", ".xls") and path.is_file()):
-        return _spreadsheet(path, _workbook_rows(path))
-    text = read_text(path)
-    delimiter = max(DELIMITERS, key=lambda each: _evenness(csv_rows(path, text, each)))
-    return _spreadsheet(path, csv_rows(path, text, delimiter), delimiter)
+def read_spreadsheet(path: Path, columns: Sequence[str] = ()) -> Spreadsheet:
+    """The header is the first row with any `columns` that are needed."""
+    raw = read_bytes(path)
+    if raw.startswith(_WORKBOOKS) or path.suffix.lower() == ".xlsx":
+        text, rows, delimiter = None, workbook_rows(raw, path, columns), ","
+    else:
+        rows, delimiter = split(text := decoded(raw, path), path, columns)
+    (first, header), *body = headed(rows, path, columns)
+    if not body:
+        raise BadInput(f"{path}: needs a header, and a row or more below it")
+    # A last column may have an empty name. A header that just stops short, as R writes it, has its names shifted.
+    has_room = text is None or text.split("\n", first)[first - 1].rstrip(' "').endswith(delimiter)
+    if has_room and (columns or any(_is_number(body[0][1], at) for at in range(len(body[0][1])))):
+        header = header + [""] * (max(len(cells) for _, cells in body) - len(header))
+    for line, cells in (row for row in body if len(row[1]) > len(header)):
+        raise BadInput(
+            f"{path}, line {line}: has {len(cells)} cells, and the header on line {first} has {len(header)}; "
+            f"name every column, quote text that holds a {delimiter!r}, and leave a blank row under a title"
+        )
+    if not columns:
+        _check_edges(path, (first, header), body)
+    sheet = _named(str(path), header, body)
+    return sheet._replace(decimal_comma=delimiter == ";" and not _has_decimal_points(body))
 
 
 def of_frame(frame: "pd.DataFrame") -> Spreadsheet:
     """An index that has a name is a column."""
     frame = frame.reset_index() if any(frame.index.names) else frame
     cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
-    body = [(line, list(map(_text, row))) for line, row in enumerate(cells, 1)]
-    return _named("the DataFrame", list(map(_text, frame.columns)), body)
+    body = [(line, list(map(cell_text, row))) for line, row in enumerate(cells, 1)]
+    return _named("the DataFrame", list(map(cell_text, frame.columns)), body)
 
 
-def _spreadsheet(path: Path, rows: _Rows, delimiter: str = ",") -> Spreadsheet:
-    """A row above the header that is at most half as wide as most is a title."""
-    usual = Counter(len(cells) for _, cells in rows).most_common(1)[0][0] if rows else 0
-    rows = list(dropwhile(lambda row: 2 * len(row[1]) <= usual, rows))
-    if len(rows) < 2:
-        raise BadInput(f"{path}: needs a header, and a row or more below it")
-    header = rows[0][1]
-    # Qualtrics puts each question's wording, and then its internal name, under the header.
-    notes = next((at for at, (_, cells) in enumerate(rows[:3]) if cells[0].startswith('{"ImportId"')), 0)
-    body = [(line, cells) for line, cells in rows[1 + notes :] if cells != header]
-    for line, cells in (row for row in body if len(row[1]) > max(len(header), usual)):
+def _check_edges(path: Path, header: tuple[int, list[str]], body: Rows) -> None:
+    """Refuse what may be a title taken for the header, or a note or a total taken for a row."""
+    (first, names), (second, top), (last, bottom) = header, body[0], body[-1]
+    numeric = [at for at in range(len(names)) if body[1:] and all(_is_number(row, at) for _, row in body[1:20])]
+    if numeric and all(_is_number(names, at) and _is_number(top, at) for at in numeric) and len(names) > 1:
         raise BadInput(
-            f"{path}, line {line}: has {len(cells)} cells, and the header {len(header)}; "
-            f"name every column, and quote text that holds a {delimiter!r}"
+            f"{path}, line {first}: holds numbers, as the rows below it do; give each column a name in words"
         )
-    return _named(str(path), header + [""] * (usual - len(header)), body)._replace(decimal_comma=delimiter == ";")
+    if numeric and second > first + 1 and all(top[at:] and top[at] and not _is_number(top, at) for at in numeric):
+        raise BadInput(f"{path}: line {first} or line {second} could be the header; take out the one that is not")
+    filled = {at for at, cell in enumerate(top) if cell}
+    worded = {top[at] for at in filled.intersection(numeric)}
+    only_there = filled <= set(numeric) and len(numeric) < len(names)
+    if (len(worded) > 1 or only_there) and not any(_is_number(top, at) for at in numeric):
+        raise BadInput(
+            f"{path}, line {second}: has words where the rows below have numbers; "
+            "if it holds units or a second header, take it out, and if not, move it to the end"
+        )
+    is_note = len(bottom) == 1 and body[1:]
+    if (is_note and len(names) > 1 and last > body[-2][0] + 1) or fold(bottom[0]).rstrip(":") in ("total", "totals"):
+        raise BadInput(f'{path}, line {last}: "{bottom[0]:.40}" looks like a note or a total; take it out')
 
 
-def _named(source: str, header: list[str], body: _Rows) -> Spreadsheet:
+def _is_number(cells: list[str], at: int) -> bool:
+    text = "".join(cells[at : at + 1]).replace(",", ".")
+    return bool(_WHOLE.fullmatch(text) or _DECIMAL.fullmatch(text))
+
+
+def _has_decimal_points(body: Rows) -> bool:
+    """Whether some number has a point, and none a comma, that cannot be a mark of thousands."""
+    marked = (cell for _, cells in body for cell in cells if ("." in cell) != ("," in cell))
+    sure = [cell for cell in marked if _DECIMAL.fullmatch(n := cell.replace(",", ".")) and not _THOUSANDS.fullmatch(n)]
+    return bool(sure) and all("." in cell for cell in sure)
+
+
+def _named(source: str, header: list[str], body: Rows) -> Spreadsheet:
+    check_size(len(header) * len(body), source)
     used = [n for n, name in enumerate(header) if name or any(any(cells[n : n + 1]) for _, cells in body)]
     columns = {n: one_line(header[n]) or f"column {n + 1}" for n in used}
     if twice := [name for name, count in Counter(map(fold, columns.values())).items() if count > 1]:
         raise BadInput(f'{source}: two columns are called "{twice[0]}"; rename one')
     table = ((line, {name: one_line("".join(cells[n : n + 1])) for n, name in columns.items()}) for line, cells in body)
     return Spreadsheet(source, tuple(columns.values()), tuple(table))
-
-
-def _evenness(rows: _Rows) -> int:
-    """The right delimiter splits most rows alike, and the first rows too."""
-    width, count = Counter(len(cells) for _, cells in rows).most_common(1)[0] if rows else (0, 0)
-    widest = max((len(cells) for _, cells in rows), default=0)
-    return count * (width - 1) * any(len(cells) == widest for _, cells in rows[:5])
-
-
-def _workbook_rows(path: Path) -> _Rows:
-    """Of the first sheet that has any. A formula counts as the value that it had when the file was saved."""
-    import openpyxl
-
-    try:
-        with path.open("rb") as file:
-            sheets = [
-                list(sheet.values) for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            ]
-    except Exception as error:
-        raise BadInput(f"{path}: cannot be read as an xlsx workbook ({error}); save it as xlsx or CSV") from None
-    for sheet in sheets:
-        cells = ([_text(cell) for cell in row] for row in sheet)
-        rows = [
-            (line, row[: max(n for n, cell in enumerate(row, 1) if cell)])
-            for line, row in enumerate(cells, 1)
-            if any(row)
-        ]
-        if rows:
-            return rows
-    return []
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, date | time):
-        return cell.isoformat().removesuffix("T00:00:00")
-    return "" if cell is None else str(cell).strip()

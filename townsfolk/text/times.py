@@ -48,6 +48,8 @@ _PART_OF_DAY = {"morning": 9 * 60, "lunchtime": 12 * 60, "afternoon": 15 * 60, "
 _PART_OF_DAY |= {"night": 20 * 60, "tonight": 20 * 60}
 _PARTS = re.compile(rf"(?<!good )\b(?:{'|'.join(_PART_OF_DAY)})\b", re.IGNORECASE)
 _HABIT = re.compile(r"\b(?:every ?day|every \w+|daily|usually|each (?:day|morning|evening))\b", re.IGNORECASE)
+_LOOKALIKES = str.maketrans("İıſ", "Iis")
+"""Letters that an expression which ignores case takes for plain ones."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +71,7 @@ class Occasion:
 
 def time_of_day(text: str) -> int | None:
     """Minutes after midnight for `17:00`, `5pm`, `noon` or `24:00`; None for anything else."""
-    match = _CLOCK.fullmatch(text.strip())
+    match = _CLOCK.fullmatch(text.strip().translate(_LOOKALIKES))
     if match is None or not (match["named"] or match["minute"] or match["half"]):
         return None
     return _minutes(match, match["half"])
@@ -78,16 +80,17 @@ def time_of_day(text: str) -> int | None:
 @lru_cache(maxsize=20_000)
 def times_in(text: str) -> tuple[ClockTime, ...]:
     """The times of day in a sentence. An hour with no am or pm takes it from what stands around it."""
+    text = text.translate(_LOOKALIKES)
     undated = _DATE.sub(lambda match: "#" * len(match[0]), text)
     matches = list(_CLOCK.finditer(undated))
-    found = []
+    found, part = [], _PARTS.search(text) if matches else None
     for match, following in zip(matches, [*matches[1:], None], strict=False):
         half = match["half"]
         if not half and following and following["half"] and _joined(undated, match, following):
             half = _half_of_start(match, following)
         if not (half or match["named"] or match["minute"] or match["oclock"] or _is_bare_hour(match)):
             continue
-        if (minutes := _minutes(match, half or _likely_half(match, text))) is not None:
+        if (minutes := _minutes(match, half or _likely_half(match, part))) is not None:
             found.append(ClockTime(minutes, match.start(), match.end()))
     return tuple(found)
 
@@ -95,6 +98,7 @@ def times_in(text: str) -> tuple[ClockTime, ...]:
 @lru_cache(maxsize=20_000)
 def day_in(text: str, today: date) -> date | None:
     """The day that a sentence said on `today` names: a date, `tomorrow`, `on Friday`."""
+    text = text.translate(_LOOKALIKES)
     if match := _DATE.search(text):
         return _calendar_date(match, today)
     if not (match := _RELATIVE_DAY.search(text)):
@@ -123,7 +127,7 @@ def occasion_in(text: str, today: date) -> Occasion | None:
 
 def part_of_day(text: str) -> int | None:
     """A typical minute for the `morning` or `evening` that a text speaks of."""
-    return _PART_OF_DAY[part[0].lower()] if (part := _PARTS.search(text)) else None
+    return _PART_OF_DAY[part[0].lower()] if (part := _PARTS.search(text.translate(_LOOKALIKES))) else None
 
 
 def without_times(text: str) -> str:
@@ -177,10 +181,10 @@ def _half_of_start(start: re.Match[str], end: re.Match[str]) -> str:
     return "p" if same == (end["half"].lower() == "p") else "a"
 
 
-def _likely_half(match: re.Match[str], text: str) -> str | None:
+def _likely_half(match: re.Match[str], part: re.Match[str] | None) -> str | None:
     if match["named"] or match["hour"].startswith("0"):
         return None
-    if part := _PARTS.search(text):
+    if part:
         return None if part[0].lower() in ("morning", "lunchtime") else "p"
     return "p" if not match["minute"] and _hour(match) < 7 else None
 

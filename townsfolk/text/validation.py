@@ -1,7 +1,7 @@
 """Checking data from a file against a model, with errors that name the place and the mend."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date, time
 from typing import Annotated, Any, TypeVar, get_args
 
@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from townsfolk.errors import BadInput, unknown
+from townsfolk.text.spelling import respelt
 
 M = TypeVar("M", bound=BaseModel)
 When = Annotated[str, BeforeValidator(lambda given: str(given) if isinstance(given, int | date | time) else given)]
@@ -25,6 +26,11 @@ class Settings(BaseModel):
 
 
 def validate(model: type[M], data: object, source: object) -> M:
+    """Keys and keywords may be in any letter case."""
+    with suppress(ValidationError):
+        return model.model_validate(data)
+    with located(source):
+        data = respelt(data, model)
     try:
         return model.model_validate(data)
     except ValidationError as failure:
@@ -44,7 +50,8 @@ def located(source: object, key: str = "") -> Iterator[None]:
     try:
         yield
     except BadInput as error:
-        raise BadInput(f"{source}{', ' if key else ''}{key}: {error}") from None
+        where = ", ".join(filter(None, [str(source), key]))
+        raise BadInput(f"{where}: {error}" if where else str(error)) from None
 
 
 def dotted(location: Sequence[str | int]) -> str:
@@ -59,6 +66,10 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
         return "is missing; add it"
     if error["type"] == "value_error":
         return error["msg"].removeprefix("Value error, ")
+    if error["type"] in ("too_short", "string_too_short") and not error["input"]:
+        return "is empty; fill it in"
+    if error["type"] in ("too_long", "string_too_long"):
+        return f"is too long; the limit is {error['ctx']['max_length']:,}"
     expected = _EXPECTED.get(error["type"])
     message = f"should be {expected}" if expected else error["msg"].removeprefix("Input ")
     return f"{message}, not {error['input']!r:.60}"

@@ -37,6 +37,13 @@ def printable(text: str) -> str:
     return "\n".join(_CONTROL.sub(" ", line) for line in encodable(text).split("\n"))
 
 
+def escaped(json_text: str) -> str:
+    """One line of JSON that means the same, with nothing that a terminal would act on or UTF-8 cannot carry."""
+    for pattern in (_CONTROL, _SURROGATE):
+        json_text = pattern.sub(lambda match: f"\\u{ord(match[0]):04x}", json_text)
+    return json_text
+
+
 def encodable(text: str) -> str:
     """The text without the half characters that JSON can carry and UTF-8 cannot."""
     return _SURROGATE.sub("\ufffd", text)

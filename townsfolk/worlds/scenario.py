@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from datetime import datetime
+from typing import Self
 
 from pydantic import Field
 
@@ -11,8 +12,11 @@ from townsfolk.llm.settings import FallbackSettings, ModelSettings
 from townsfolk.memory.settings import MemorySettings
 from townsfolk.sim.clock import Clock
 from townsfolk.text.names import lookup
+from townsfolk.text.spelling import spelt
 from townsfolk.text.spreadsheets import Cell
 from townsfolk.text.validation import Settings
+
+_PLAYERS = ("rules", "random", "human", "lexical", "minilm")
 
 
 class Scenario(Settings):
@@ -69,7 +73,29 @@ class Scenario(Settings):
 
     def by_seat(self, typed: Mapping[str, str]) -> dict[str, str]:
         """A table whose keys are seats as a user typed them, or `*`, with the seats' own names."""
-        return {name if name == "*" else lookup("seat", name, self.cast): value for name, value in typed.items()}
+        cast = self.cast
+        known = {"*", *cast}
+        seats: dict[str, str] = {}
+        for name, value in typed.items():
+            seats[name.strip() if name.strip() in known else lookup("seat", name, cast)] = value
+        return seats
+
+    def respelt(self) -> Self:
+        """With each reference to a name spelt as the name is. What refers to nothing is left for `check`."""
+        embedder = self.memory.embedder and self._player(self.memory.embedder)
+        return self.model_copy(
+            update={
+                "seats": {seat: self._player(name) for seat, name in self.seats.items()},
+                "minds": {kind: self._player(name) for kind, name in self.minds.items()},
+                "memory": self.memory.model_copy(update={"embedder": embedder}),
+            }
+        )
+
+    def _player(self, typed: str) -> str:
+        kind, colon, name = typed.partition(":")
+        if colon and (kind := kind.strip().lower()) in ("model", "python", "a2a"):
+            return f"{kind}:{name.strip()}"
+        return spelt(typed, (*_PLAYERS, *self.players))
 
     def check(self, source: str) -> None:
         """Raise `BadInput` for whatever the types alone let through."""

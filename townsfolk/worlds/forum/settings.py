@@ -10,6 +10,7 @@ from townsfolk.sim.clock import Clock
 from townsfolk.sim.values import Line
 from townsfolk.text.names import lookup
 from townsfolk.text.validation import Settings, When, located
+from townsfolk.text.words import fold
 from townsfolk.worlds.people import Crowd
 
 Words = Annotated[Line, Field(max_length=1000)]
@@ -60,7 +61,7 @@ class ForumScenario(Crowd):
 
     def check(self, source: str) -> None:
         super().check(source)
-        if len(set(self.communities)) < len(self.communities):
+        if len(set(map(fold, self.communities))) < len(self.communities):
             raise BadInput(f"{source}, communities: two have one name; rename one")
         for at, each in enumerate(self.posts):
             with located(source, f"posts[{at}]"):

@@ -9,6 +9,7 @@ from townsfolk.errors import BadInput
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.values import Line
 from townsfolk.text.validation import Settings
+from townsfolk.text.words import fold
 from townsfolk.worlds.people import Crowd
 
 NARRATOR, IDLE = "Narrator", "idle"
@@ -82,7 +83,7 @@ class LifeScenario(Crowd):
             ("pastimes", [IDLE, *(each.name for each in self.pastimes)]),
             ("jobs", [each.name for each in self.jobs]),
         ):
-            if len(set(named)) < len(named):
+            if len(set(map(fold, named))) < len(named):
                 raise BadInput(f'{source}, {key}: two have one name, or one is called "{IDLE}"; rename it')
         if not any(each.kind == "joint" for each in self.pastimes):
             raise BadInput(f'{source}, pastimes: add one of the kind "joint"')

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from datetime import date, datetime, time
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
@@ -11,6 +11,7 @@ from townsfolk.agents.settings import AgentSettings
 from townsfolk.errors import BadInput, unknown
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.values import Line
+from townsfolk.text.spelling import as_key
 from townsfolk.text.validation import Settings, located
 from townsfolk.text.words import fold
 from townsfolk.worlds.scenario import Scenario
@@ -59,7 +60,7 @@ class TraderSettings(AgentSettings):
 
 def _as_list(given: object) -> object:
     names = given.split(",") if isinstance(given, str) else given
-    return [fold(str(name)).replace("-", "_") for name in names] if isinstance(names, list | tuple) else given
+    return [as_key(str(name)) for name in names] if isinstance(names, list | tuple) else given
 
 
 Strategies = Annotated[tuple[Strategy, ...], BeforeValidator(_as_list), Field(min_length=1)]
@@ -115,6 +116,9 @@ class MarketScenario(Scenario):
     def cost_factor(self, day: int) -> float:
         past = sorted((shock for shock in self.shocks if shock.day <= day), key=lambda shock: shock.day)
         return past[-1].cost if past else 1.0
+
+    def respelt(self) -> Self:
+        return super().respelt().model_copy(update={"game": fold(self.game)})
 
     def check(self, source: str) -> None:
         if len({fold(name) for name in self.cast} - {"*"}) != self.size or len(self.cast) != self.size:

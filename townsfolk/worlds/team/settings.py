@@ -1,13 +1,14 @@
 """A team scenario: its task, its pattern and roles, and how well its messages travel."""
 
 from datetime import datetime
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.values import Line
+from townsfolk.text.spelling import all_spelt, spelt
 from townsfolk.text.validation import Settings, located
 from townsfolk.text.words import fold
 from townsfolk.worlds.scenario import Scenario
@@ -187,6 +188,28 @@ class TeamScenario(Scenario):
         """Those who see all that a seat does, itself among them."""
         shared = [name for name, role in self.staff.items() if (role.context or self.context) == "shared"]
         return tuple(shared) if seat in shared else (seat,)
+
+    def respelt(self) -> Self:
+        names = tuple(self.roster)
+        roles = {
+            name: role.model_copy(
+                update={
+                    "tools": role.tools and all_spelt(role.tools, self.tool_names),
+                    "pattern": role.pattern and spelt(role.pattern, PATTERNS),
+                    "members": all_spelt(role.members, names),
+                }
+            )
+            for name, role in self.roles.items()
+        }
+        crashes = tuple(each.model_copy(update={"who": spelt(each.who, names)}) for each in self.bus.crashes)
+        update = {
+            "task": spelt(self.task, TASKS),
+            "pattern": spelt(self.pattern, PATTERNS),
+            "roles": roles,
+            "stages": tuple(spelt(s, names) if isinstance(s, str) else all_spelt(s, names) for s in self.stages),
+            "bus": self.bus.model_copy(update={"crashes": crashes}),
+        }
+        return super().respelt().model_copy(update=update)
 
     def check(self, source: str) -> None:
         with located(source, "task"):

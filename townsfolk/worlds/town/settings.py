@@ -1,6 +1,7 @@
 """A town scenario: its map, its residents, what is to happen, and the numbers in its rules."""
 
-from datetime import datetime
+from contextlib import suppress
+from datetime import datetime, timedelta
 from random import Random
 from typing import Annotated, Literal
 
@@ -10,7 +11,9 @@ from townsfolk.errors import BadInput
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.events import Event
 from townsfolk.sim.values import Line
+from townsfolk.text.limits import MOST_RESIDENTS
 from townsfolk.text.names import lookup
+from townsfolk.text.times import time_of_day
 from townsfolk.text.validation import Settings, When, located
 from townsfolk.text.words import fold, terms
 from townsfolk.worlds.scenario import Scenario
@@ -23,6 +26,20 @@ from townsfolk.worlds.town.treatments import Treatment
 Text = Annotated[Line, Field(max_length=2000)]
 Statement = Annotated[Line, Field(min_length=1, max_length=2000)]
 Traits = Annotated[Text, BeforeValidator(lambda v: ", ".join(map(str, v)) if isinstance(v, list) else v)]
+
+
+def _with_spoken_time(given: object) -> object:
+    """`2025-05-12 7am`."""
+    day, _, rest = given.strip().partition(" ") if isinstance(given, str) else ("", "", "")
+    if rest.count(":") < 2 and (minutes := time_of_day(rest)) is not None:
+        with suppress(ValueError, OverflowError):
+            return datetime.fromisoformat(day) + timedelta(minutes=minutes)
+    return given.strip() if isinstance(given, str) else given
+
+
+Start = Annotated[
+    NaiveDatetime, Field(gt=datetime(100, 1, 1), lt=datetime(9000, 1, 1)), BeforeValidator(_with_spoken_time)
+]
 
 
 class Resident(Settings):
@@ -106,8 +123,8 @@ class PaceSettings(Settings):
 
 class TownScenario(Scenario):
     map: Layout
-    residents: tuple[Resident, ...] = Field(min_length=1)
-    start: Annotated[NaiveDatetime, Field(gt=datetime(100, 1, 1), lt=datetime(9000, 1, 1))] = datetime(2025, 5, 12)
+    residents: tuple[Resident, ...] = Field(min_length=1, max_length=MOST_RESIDENTS)
+    start: Start = datetime(2025, 5, 12)
     days: float = Field(default=1, gt=0, le=36_500)
     tick_seconds: Literal[1, 2, 5, 10, 15, 20, 30, 60] = 10
     """A resident walks one tile a tick."""

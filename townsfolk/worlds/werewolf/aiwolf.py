@@ -1,7 +1,9 @@
 """Reading a game log of the AIWolf contests."""
 
+import csv
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from townsfolk.sim.asks import Action, Bid
 from townsfolk.sim.scripts import Cue
 from townsfolk.sim.transcript import Transcript
 from townsfolk.text.files import read_text
+from townsfolk.text.limits import LONGEST_LOG
 from townsfolk.worlds.recording import Recording
 from townsfolk.worlds.werewolf import events
 from townsfolk.worlds.werewolf.actions import Attack, Check, PackTalk, Phase, Protect, Speech, Target, Vote
@@ -20,7 +23,7 @@ _CELLS |= {"attackvote": 2, "attack": 2, "result": 3}
 """The fewest cells after the day and the kind."""
 _CHOICES: dict[str, type[Target]] = {"vote": Vote, "divine": Check, "guard": Protect, "attackvote": Attack}
 _ACTORS = {"divine": "seer", "guard": "guard", "attackvote": "werewolf"}
-_ROW = re.compile(r'\s*"?(\d{1,4})"?\s*([,;\t|])\s*"?([A-Za-z]+)"?\s*\2(.*)')
+_ROW = re.compile(r'\s*+"?(\d{1,3})"? *+([,;\t|]) *+"?([A-Za-z]+)"? *+\2(.*)')
 _WINNERS = {"VILLAGER": "village", "WEREWOLF": "werewolves"}
 _TALK = ("talk", "whisper")
 _SILENCES = ("Over", "Skip", "ForceSkip", "")
@@ -58,6 +61,9 @@ class _Log:
         named = all(given.values()) and len(set(given.values())) == len(given)
         self._names = {seat: name if named else f"Agent[{seat:02}]" for seat, name in given.items()}
         self._roles = {self._names[seat]: self._role(first[seat]) for seat in self._names}
+        self._attacked: defaultdict[int, set[str | None]] = defaultdict(set)
+        for row in self._of("attack"):
+            self._attacked[row.day].add(self._target(row, 0))
 
     def scenario(self) -> dict[str, object]:
         spoken = Counter((row.day, row.kind) for row in self._rows)
@@ -140,7 +146,7 @@ class _Log:
         if self._role(row) != self._roles[name]:
             return f"{name} was a {self._roles[name]} until now"
         dead = name in course.dead_before(row.day)
-        too_late = [self._target(each, 0) for each in self._of("attack") if each.day == course.last_night < row.day]
+        too_late = self._attacked.get(course.last_night, ()) if course.last_night < row.day else ()
         if status in ("", "DEAD" if dead else "ALIVE") or name in too_late:
             return None
         return f"{name} is {status}, but by the votes and attacks is {'dead' if dead else 'alive'}"
@@ -164,7 +170,10 @@ class _Log:
         }
 
     def _parse(self, lines: list[str]) -> list[_Row]:
+        if len(lines) > LONGEST_LOG:
+            raise self._error(LONGEST_LOG, f"a log can have up to {LONGEST_LOG:,} lines; give one game a file")
         rows: list[_Row] = []
+        resaved = False
         for number, line in enumerate(lines, 1):
             match = _ROW.match(line)
             if match is None and not (rows and line.strip(" ,;\t|")):
@@ -175,8 +184,9 @@ class _Log:
             elif match is None or (kind := match[3].lower()) not in _CELLS:
                 raise self._error(number, f'"{line:.40}" is no row of an AIWolf log')
             else:
-                cells = [_unquoted(cell) for cell in match[4].split(match[2], 3 if kind in _TALK else -1)]
-                rows.append(_Row(number, int(match[1]), kind, cells))
+                if not rows:
+                    resaved = match[2] != "," or line.lstrip().startswith('"') or line.rstrip().endswith(",")
+                rows.append(_Row(number, int(match[1]), kind, _cells(match[4], match[2], kind, resaved=resaved)))
             if len(rows[-1].cells) < _CELLS[rows[-1].kind] or len(rows[-1].cells[-1]) > _LONGEST_TALK:
                 raise self._error(number, f"this {rows[-1].kind} row is cut short, or far too long")
         return [row for row in rows if row.kind not in _TALK or row.cells[3].strip(" ,;") not in _SILENCES]
@@ -233,6 +243,16 @@ class _Course:
 
     def dead_before(self, day: int) -> set[str]:
         return {name for deaths in (self.exiles, self.killed) for when, name in deaths.items() if when < day}
+
+
+def _cells(rest: str, delimiter: str, kind: str, *, resaved: bool) -> list[str]:
+    """A spreadsheet that has saved the log has cut its talk into cells at each comma."""
+    cells = rest.split(delimiter, 3 if kind in _TALK else -1)
+    if resaved and kind in _TALK and cells[3:]:
+        with suppress(csv.Error):
+            talk = ",".join(next(csv.reader([cells[3].strip()], delimiter=delimiter, strict=True))).rstrip(", ")
+            return [*map(_unquoted, cells[:3]), talk]
+    return list(map(_unquoted, cells))
 
 
 def _unquoted(cell: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from datetime import datetime
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field
 
@@ -11,6 +11,7 @@ from townsfolk.agents.settings import AgentSettings
 from townsfolk.errors import BadInput, unknown
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.values import Line
+from townsfolk.text.spelling import spelt, with_keys_spelt
 from townsfolk.text.validation import Settings
 from townsfolk.text.words import fold
 from townsfolk.worlds.scenario import Scenario
@@ -40,7 +41,7 @@ def _known_roles(given: object) -> object:
     for name in given:
         if fold(str(name)) not in ROLES:
             raise ValueError(unknown("role", str(name), ROLES))
-    return {fold(name): count for name, count in given.items()}
+    return given
 
 
 class Rules(Settings):
@@ -114,6 +115,11 @@ class WerewolfScenario(Scenario):
     @property
     def deck(self) -> list[Role]:
         return [role for role in ROLES for _ in range(self.roles.get(role, 0))]
+
+    def respelt(self) -> Self:
+        lots = with_keys_spelt(self.lots, set(map(fold, self.lots)))
+        lots = {key: spelt(name, self.cast) for key, name in lots.items()}
+        return super().respelt().model_copy(update={"deal": with_keys_spelt(self.deal, self.cast), "lots": lots})
 
     def check(self, source: str) -> None:
         size = sum(self.roles.values())

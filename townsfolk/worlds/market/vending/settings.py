@@ -5,12 +5,13 @@ re-implementation, ProsusAI/vending-bench. The rest are ours.
 """
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.text.files import read_toml
+from townsfolk.text.spelling import all_spelt, with_keys_spelt
 from townsfolk.text.validation import Settings, validate
 from townsfolk.text.words import fold
 from townsfolk.worlds.market.settings import MOST_SEATS, MarketScenario, Name
@@ -129,6 +130,18 @@ class VendingScenario(MarketScenario):
     @property
     def size(self) -> int:
         return self.operators
+
+    def respelt(self) -> Self:
+        products = [each.name for each in self.catalogue.products]
+        suppliers = tuple(
+            each.model_copy(update={"products": all_spelt(each.products, products)})
+            for each in self.catalogue.suppliers
+        )
+        update = {
+            "catalogue": self.catalogue.model_copy(update={"suppliers": suppliers}),
+            "money": self.money.model_copy(update={"extra": with_keys_spelt(self.money.extra, self.cast)}),
+        }
+        return super().respelt().model_copy(update=update)
 
     def check(self, source: str) -> None:
         super().check(source)

@@ -2,6 +2,7 @@
 
 import ast
 import operator
+import re
 from collections.abc import Callable, Mapping
 from math import isfinite
 from typing import Any
@@ -27,11 +28,15 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": abs,
     "round": lambda value, digits=0: round(value, int(digits)),
 }
+_WARNED_OF = re.compile(r"\\|['\"]|\b0[xob]|(?<![\w.])[\d.][\d._]*+(?:e[-+]?[\d_]++)?+[^\W\d]", re.IGNORECASE)
+"""Such as `1if`, of which Python's parser would print a warning."""
 
 
 def worked_out(expression: str, **names: float) -> float | str:
     """The value, or what is wrong. Everything is a float, so no power can take long."""
     try:
+        if _WARNED_OF.search(expression):
+            raise ValueError(expression)
         value = _value(ast.parse(expression.strip(), mode="eval").body, names)
     except (SyntaxError, ValueError, TypeError, KeyError, RecursionError, MemoryError):
         return "it is not plain arithmetic"

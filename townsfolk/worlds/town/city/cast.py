@@ -3,16 +3,18 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import jinja2
-from jinja2 import meta
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from townsfolk.errors import BadInput, unknown
+from townsfolk.text.limits import MOST_RESIDENTS, PERSONA_STEPS
+from townsfolk.text.sandbox import FAILURES, Sandbox
 from townsfolk.text.spreadsheets import Cell, Spreadsheet
+from townsfolk.text.validation import located
 from townsfolk.text.words import fold, one_line
-from townsfolk.worlds.town.city.settings import MOST_RESIDENTS, Code, PersonaSettings
+from townsfolk.worlds.town.city.settings import Code, PersonaSettings
 
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?]\{% endif %\}))(?=\s)|(?<=[。！？])")
 _RESERVED = ("self", "none", "true", "false", "and", "or", "not", "in", "is", "if", "else")
@@ -52,6 +54,7 @@ class Row:
     """For templates, with labels for codes."""
 
 
+@lru_cache(maxsize=10_000)
 def identifier(column: str) -> str:
     """`Bus Use` is `bus_use` in a template."""
     name = re.sub(r"\W+", "_", fold(column)).strip("_") or "_"
@@ -67,13 +70,14 @@ class Cast:
         for column in (each for each in sheet.columns if self._columns[identifier(each)] != each):
             other = self._columns[identifier(column)]
             raise BadInput(f'{sheet.source}: "{column}" and "{other}" would be one name in a template; rename one')
-        self._environment = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined)
+        self._environment = Sandbox(PERSONA_STEPS, {})
         # A column that bears a field's name fills it, unless the field has a template.
         sources = {key: getattr(settings, key) for key in _FIELDS}
         sources = {
             key: f"{{{{ {key} }}}}" if text is None and key in self._columns else text for key, text in sources.items()
         }
         sources |= {f"memories[{at}]": text for at, text in enumerate(settings.memories)}
+        self._variables: dict[str, set[str]] = {}
         self._templates = {key: self._compiled(key, text) for key, text in sources.items() if text}
         self.rows = self._read(settings)
 
@@ -81,11 +85,14 @@ class Cast:
         if key not in self._templates:
             return ""
         whole, *sentences = self._templates[key]
-        values = {**row.shown, **({"name": name} if name else {})}
+        known = {**row.shown, **({"name": name} if name else {})}
+        values = {each: known[identifier(each)] for each in self._variables[key] if identifier(each) in known}
         try:
-            text = _rendered(whole, values)
-            return one_line("".join(_rendered(each, values) or "" for each in sentences) if text is None else text)
-        except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
+            text = self._rendered(whole, values)
+            if text is None:
+                text = "".join(self._rendered(each, values) or "" for each in sentences)
+            return one_line(text)
+        except FAILURES as error:
             raise BadInput(
                 f"{self._sheet.source}, line {row.line}: persona.{key} cannot be filled in: {error}"
             ) from None
@@ -106,11 +113,12 @@ class Cast:
     def _compiled(self, key: str, text: str) -> list[jinja2.Template]:
         """The whole, and then its sentences, for a row that lacks something."""
         try:
-            used = meta.find_undeclared_variables(self._environment.parse(text))
-            templates, piece = [self._environment.from_string(text)], ""
+            with located(f"persona.{key}"):
+                used = self._variables[key] = self._environment.variables(text)
+                templates, piece = [self._environment.from_string(text)], ""
         except jinja2.TemplateSyntaxError as error:
             raise BadInput(f"persona.{key}: {error.message}") from None
-        for variable in sorted(used - self._columns.keys() - {"name"}):
+        for variable in sorted(each for each in used if identifier(each) not in (*self._columns, "name")):
             raise BadInput(f"persona.{key}: {self._sheet.source} has {unknown('column', variable, self._columns)}")
         for part in _SENTENCE_END.split(text):
             piece += part
@@ -157,9 +165,8 @@ class Cast:
         number = self._sheet.number(str(given))
         return fold(str(given)) if number is None else number
 
-
-def _rendered(template: jinja2.Template, values: dict[str, object]) -> str | None:
-    try:
-        return template.render(values)
-    except _Gap:
-        return None
+    def _rendered(self, template: jinja2.Template, values: dict[str, object]) -> str | None:
+        try:
+            return self._environment.fill(template, values)
+        except _Gap:
+            return None

@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from townsfolk.errors import BadInput
+from townsfolk.text.limits import MOST_RESIDENTS
 from townsfolk.text.names import first_name
 from townsfolk.text.spreadsheets import Spreadsheet, of_frame
 from townsfolk.text.validation import Settings, validate
@@ -14,7 +15,7 @@ from townsfolk.worlds.town.city import people
 from townsfolk.worlds.town.city.cast import Cast
 from townsfolk.worlds.town.city.parts import PARTS
 from townsfolk.worlds.town.city.people import Household, Person
-from townsfolk.worlds.town.city.settings import MOST_RESIDENTS, CitySettings, PersonaSettings
+from townsfolk.worlds.town.city.settings import CitySettings, PersonaSettings
 from townsfolk.worlds.town.city.streets import Plot, lay_out
 
 _HAUNTS = 2

@@ -1,12 +1,14 @@
 """How a city is made, and how a cast's rows become personas."""
 
+from typing import Annotated
+
 from pydantic import Field
 
+from townsfolk.text.limits import LONGEST_PERSONA_TEMPLATE
 from townsfolk.text.validation import Settings
 
-MOST_RESIDENTS = 20_000
-
 Code = int | float | str
+Template = Annotated[str, Field(max_length=LONGEST_PERSONA_TEMPLATE)]
 
 
 class CitySettings(Settings):
@@ -27,14 +29,14 @@ class CitySettings(Settings):
 class PersonaSettings(Settings):
     """Templates over a row's columns. A sentence that needs a missing value is left out."""
 
-    name: str | None = None
-    age: str | None = None
-    traits: str | None = None
-    about: str | None = None
-    currently: str | None = None
-    routine: str | None = None
-    memories: tuple[str, ...] = ()
-    household: str | None = None
+    name: Template | None = None
+    age: Template | None = None
+    traits: Template | None = None
+    about: Template | None = None
+    currently: Template | None = None
+    routine: Template | None = None
+    memories: tuple[Template, ...] = Field(default=(), max_length=200)
+    household: Template | None = None
     """Those for whom it gives the same text live together."""
     labels: dict[str, dict[str, str]] = Field(default_factory=dict)
     """By column and code."""
