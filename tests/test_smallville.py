@@ -104,6 +104,15 @@ def test_a_matrix_is_the_same_as_tiled_or_a_spreadsheet_saves_it(tiny, file, tex
     assert read_simulation(Path(tiny)) == before
 
 
+def test_the_tiled_map_beside_a_matrix_says_where_the_roads_are(tiny):
+    Path("static_dirs/assets/dale/visuals").mkdir()
+    Path("static_dirs/assets/dale/visuals/dale.tmx").write_text(
+        '<map width="5" height="2" tilewidth="8" tileheight="8"><layer name="Exterior Ground L1">'
+        '<data encoding="csv">0,0,0,0,0,0,7,7,7,0</data></layer></map>'
+    )
+    assert read_simulation(Path(tiny))["map"].ground[1] == " ::: "
+
+
 def test_a_folder_that_has_left_its_clone_says_where_its_map_should_be(tiny):
     shutil.rmtree("static_dirs")
     with pytest.raises(tf.BadInput, match="its map should be in"):

@@ -129,6 +129,10 @@ def test_a_small_place_within_a_large_one_keeps_its_tiles():
     assert [len(layout.find(f"{name}: grounds").room.tiles) for name in ("茶亭", "Park")] == [1, 8]
 
 
+def test_an_accent_is_one_letter_however_it_was_stored():
+    assert read(objects("places", box("Cafe\u0301", 0, 0))).places[0].name == "Caf\xe9"
+
+
 def test_a_thing_that_blocks_the_way_is_used_from_before_it():
     layout = read(WALLS, tiles("collisions", ["  ", " #"]), PLACES, objects("things", box("stove", 1, 1)))
     assert (layout.ground[1], tree(layout)["Hut"]["main room"]) == ("#%..#  ", {"stove": ((1, 2),)})
@@ -206,6 +210,7 @@ def test_a_faulty_map_is_refused_with_the_file_the_layer_and_the_mend(layers, mo
         ('<!DOCTYPE map [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><map name="&b;"/>', "DOCTYPE declares things"),
         ("<map>" + "<group>" * 5000, "is nested over"),
         ("<map><layer></map>", "is not valid XML"),
+        ("", "is not a Tiled map"),
         ("<tileset/>", "is not a Tiled map"),
         ('{"maze_width": 5}', "is not a Tiled map"),
     ],

@@ -1,5 +1,6 @@
 """Finding and reading the files of a Generative Agents clone, whatever became of their names and keys on the way."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -37,5 +38,8 @@ def within(folder: Path, *names: str) -> Path:
             fitting = sorted(each for each in folder.iterdir() if fold(each.name) == fold(name))
         if fitting[1:] and folder / name not in fitting:
             raise BadInput(f'{folder}: both "{fitting[0].name}" and "{fitting[1].name}" could be "{name}"; remove one')
-        folder = fitting[0] if len(fitting) == 1 else folder / name[:60].replace("/", " ").replace("\\", " ")
+        if not fitting:
+            # It is not there, and only has to be fit to be named in a message.
+            name = re.sub(r"[/\\]", " ", name[:60])
+        folder = fitting[0] if len(fitting) == 1 else folder / name
     return folder

@@ -1,5 +1,6 @@
 """A map as plain data: the ground, and a tree of places, rooms and things."""
 
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, TypeVar
@@ -23,7 +24,7 @@ GROUND = WALKABLE + WALL + WATER + TREE + HEDGE + FIXTURE
 def _check_name(name: str) -> str:
     if ":" in name or not one_line(name):
         raise ValueError("should be a name, with no colon in it")
-    return one_line(name)
+    return unicodedata.normalize("NFC", one_line(name))
 
 
 Name = Annotated[str, Field(max_length=100), AfterValidator(_check_name)]
@@ -74,11 +75,8 @@ class Layout(Settings):
     @model_validator(mode="before")
     @classmethod
     def _is_not_too_large(cls, given: object) -> object:
-        rows = [row for row in _listed(given, "ground") if isinstance(row, str)]
-        rooms = (room for place in _listed(given, "places") for room in _listed(place, "rooms"))
         try:
-            check_size(max(map(len, rows), default=0), len(rows))
-            check_rooms(sum(len(_listed(room, "tiles")) for room in rooms))
+            check_extent(given)
         except BadInput as error:
             raise ValueError(str(error)) from None
         return given
@@ -124,6 +122,14 @@ class Layout(Settings):
 
 
 N = TypeVar("N", Place, Room, Thing)
+
+
+def check_extent(table: object) -> None:
+    """The limits, for a map that is still raw data."""
+    rows = [row for row in _listed(table, "ground") if isinstance(row, str)]
+    check_size(max(map(len, rows), default=0), len(rows))
+    rooms = (room for place in _listed(table, "places") for room in _listed(place, "rooms"))
+    check_rooms(sum(len(_listed(room, "tiles")) for room in rooms))
 
 
 def _listed(table: object, key: str) -> Sequence[Any]:

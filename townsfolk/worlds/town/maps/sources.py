@@ -4,7 +4,7 @@ from pathlib import Path
 
 from townsfolk.text.validation import located, validate
 from townsfolk.worlds.town.maps.drawing import read_map
-from townsfolk.worlds.town.maps.layout import Layout
+from townsfolk.worlds.town.maps.layout import Layout, check_extent
 from townsfolk.worlds.town.maps.reach import check_reachable
 from townsfolk.worlds.town.maps.tiled.reading import read_tiled
 
@@ -16,6 +16,8 @@ def read_map_file(path: Path) -> Layout:
 
 
 def check_table(table: object, source: str) -> None:
+    with located(source, "map"):
+        check_extent(table)
     layout = validate(Layout, table, f"{source}, map")
     with located(source, "map"):
         layout.check()

@@ -162,8 +162,8 @@ def read_document(path: Path) -> Map:
 
 
 def _read(model: type[P], kind: str, path: Path) -> P:
-    text = read_text(path)
-    data = tmx.as_json(text, path) if text.lstrip().startswith("<") else read_json(path)
+    text = read_text(path).lstrip()
+    data = tmx.as_json(text, path) if text.startswith("<") else text and read_json(path)
     if not isinstance(data, dict) or data.get("type", kind) != kind or (model is Map and "layers" not in data):
         raise BadInput(f"{path}: is not a Tiled {kind}; name the file that Tiled saved the {kind} in")
     return validate(model, data, path)

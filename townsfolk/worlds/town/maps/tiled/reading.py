@@ -29,7 +29,7 @@ def read_tiled(path: Path) -> Layout:
         if not sites and within(matrix, "special_blocks").is_dir():
             return from_matrix(_as_matrix(survey), matrix, read_looks(document, (survey.height, survey.width)))
         ground.settle(scenery_blocks=all(sheet.role != COLLISION for sheet in survey.sheets))
-        return lay_out(sites, ground)
+        return lay_out(sites, ground, survey.effort)
 
 
 def _as_matrix(survey: Survey) -> Matrix:

@@ -68,6 +68,10 @@ def box_around(points: Outline, width: int, height: int) -> tuple[slice, slice]:
     return rows, columns
 
 
+def extent(box: tuple[slice, slice]) -> int:
+    return int((box[0].stop - box[0].start) * (box[1].stop - box[1].start))
+
+
 def fill(points: Outline, box: tuple[slice, slice]) -> Patch:
     """The tiles whose middles are inside; or, if there is none, the tile in the middle."""
     height, width = (side.stop - side.start for side in box)

@@ -11,12 +11,12 @@ from townsfolk.errors import BadInput
 from townsfolk.text.validation import validate
 from townsfolk.text.words import fold
 from townsfolk.worlds.town.maps.layout import Layout, Place, Room, Thing, Tile
-from townsfolk.worlds.town.maps.limits import check_rooms
+from townsfolk.worlds.town.maps.limits import Effort, check_rooms
 from townsfolk.worlds.town.maps.paths import regions
 from townsfolk.worlds.town.maps.reach import check_reachable
 from townsfolk.worlds.town.maps.tiled.convention import PLACE, ROOM, THING, Traits
 from townsfolk.worlds.town.maps.tiled.ground import Ground
-from townsfolk.worlds.town.maps.tiled.shapes import Patch
+from townsfolk.worlds.town.maps.tiled.shapes import Patch, extent
 from townsfolk.worlds.town.maps.tiled.survey import Area
 
 Owners = NDArray[np.int32]
@@ -24,6 +24,8 @@ Owners = NDArray[np.int32]
 
 _SOLE_ROOM = {True: "main room", False: "grounds"}
 """By whether it is indoors."""
+_SITE_WORK, _THING_WORK = 10, 100
+"""What a tile counts as: of the box around a site, and of a thing."""
 
 
 @dataclass(slots=True)
@@ -36,17 +38,18 @@ class _Site:
     """The numbers of a place's rooms, or of a room's things."""
 
 
-def lay_out(areas: list[Area], ground: Ground) -> Layout:
+def lay_out(areas: list[Area], ground: Ground, effort: Effort) -> Layout:
     def of(role: str) -> list[Area]:
         return [area for area in areas if area.meaning.role == role]
 
-    places = list(_joined(of(PLACE), PLACE))
+    places = list(_joined(of(PLACE), PLACE, effort))
     if not places:
         raise BadInput('has no places; add an object layer called "places", with a named rectangle over each')
     for area in of(THING):
+        effort.spend(_THING_WORK * area.patch.size)
         ground.furnish(area.patch)
     in_place = _owners(places, ground)
-    rooms = _nest(of(ROOM), ROOM, places, in_place, PLACE)
+    rooms = _nest(of(ROOM), ROOM, places, in_place, effort)
     for number, place in enumerate(places):
         if not place.parts:
             place.parts.append(len(rooms))
@@ -55,7 +58,7 @@ def lay_out(areas: list[Area], ground: Ground) -> Layout:
             raise BadInput(f"{place.source}: has rooms, so its capacity would not count; give it to them")
     in_room = _owners(rooms, ground)
     check_rooms(int(np.count_nonzero((in_room >= 0) & ground.free)))
-    things = _nest(of(THING), THING, rooms, in_room, ROOM)
+    things = _nest(of(THING), THING, rooms, in_room, effort)
     _finish_ground(ground, places, rooms, in_room)
     rows = ground.rows()
     region = regions(rows) * ground.free
@@ -73,13 +76,13 @@ def lay_out(areas: list[Area], ground: Ground) -> Layout:
     return layout
 
 
-def _joined(areas: Iterable[Area], role: str) -> Iterator[_Site]:
+def _joined(areas: Iterable[Area], role: str, effort: Effort) -> Iterator[_Site]:
     """Areas of one name are one site. Shapes of a place or a room must touch, or they may be meant as two."""
     by_name: dict[str, list[Area]] = {}
     for area in areas:
         by_name.setdefault(fold(area.meaning.name), []).append(area)
     for own in by_name.values():
-        patch, given = _union([area.patch for area in own]), dict[str, object]()
+        patch, given = _union([area.patch for area in own], effort), dict[str, object]()
         if role != THING and own[1:] and not own[0].painted and ndimage.label(patch.mask)[1] > 1:
             raise BadInput(f"{own[1].source}: has the name of another {role} ({own[0].source}); rename one")
         for area in own:
@@ -92,11 +95,12 @@ def _joined(areas: Iterable[Area], role: str) -> Iterator[_Site]:
         yield _Site(own[0].meaning.name, Traits.model_validate(given), patch, own[0].source)
 
 
-def _union(patches: list[Patch]) -> Patch:
+def _union(patches: list[Patch], effort: Effort) -> Patch:
     rows, columns = (
         slice(min(each.box[axis].start for each in patches), max(each.box[axis].stop for each in patches))
         for axis in (0, 1)
     )
+    effort.spend(_SITE_WORK * extent((rows, columns)))
     mask = np.zeros((rows.stop - rows.start, columns.stop - columns.start), bool)
     for each in patches:
         (left, top), (height, width) = each.corner, each.mask.shape
@@ -116,8 +120,9 @@ def _own(site: _Site, number: int, owners: Owners) -> Patch:
     return Patch(site.patch.box, owners[site.patch.box] == number)
 
 
-def _nest(areas: list[Area], role: str, parents: list[_Site], owners: Owners, parent_role: str) -> list[_Site]:
+def _nest(areas: list[Area], role: str, parents: list[_Site], owners: Owners, effort: Effort) -> list[_Site]:
     """Each area goes to the parent that has most of its tiles."""
+    parent_role = PLACE if role == ROOM else ROOM
     by_parent: dict[int, list[Area]] = {}
     for area in areas:
         under = owners[area.patch.box][area.patch.mask]
@@ -127,7 +132,7 @@ def _nest(areas: list[Area], role: str, parents: list[_Site], owners: Owners, pa
         by_parent.setdefault(int(numbers[counts.argmax()]), []).append(area)
     sites: list[_Site] = []
     for number, own in by_parent.items():
-        for site in _joined(own, role):
+        for site in _joined(own, role, effort):
             parents[number].parts.append(len(sites))
             sites.append(site)
     return sites

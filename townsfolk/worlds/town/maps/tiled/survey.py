@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from math import ceil, floor
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from scipy import ndimage
 from townsfolk.errors import BadInput
 from townsfolk.text.validation import located
 from townsfolk.text.words import one_line
-from townsfolk.worlds.town.maps.limits import check_size
+from townsfolk.worlds.town.maps.limits import Effort, check_size
 from townsfolk.worlds.town.maps.tiled import shapes
 from townsfolk.worlds.town.maps.tiled.cells import Cells, chunks_of, unpack
 from townsfolk.worlds.town.maps.tiled.convention import (
@@ -30,8 +31,6 @@ from townsfolk.worlds.town.maps.tiled.convention import (
 from townsfolk.worlds.town.maps.tiled.document import Layer, Map, Palette, Shape, Tile, leaves
 from townsfolk.worlds.town.maps.tiled.shapes import Outline, Patch
 
-_MOST_WORK = 300_000_000
-"""Tiles, over all layers and objects. A small file can hold any number of large ones."""
 _PATCH_WORK, _CORNER_WORK = 1000, 100
 """What an object and each of its corners count as, in tiles."""
 
@@ -56,33 +55,38 @@ class Area:
 class Sheet:
     """A layer, with what it takes from the groups that it is in. A hidden one counts like any other."""
 
-    def __init__(self, chain: tuple[Layer, ...]) -> None:
-        self.layer = chain[-1]
+    def __init__(self, nest: tuple[Layer, ...]) -> None:
+        self.layer = nest[-1]
         self.source = f'layer "{self.layer.name:.100}"'
-        self.offset = sum(each.offsetx for each in chain), sum(each.offsety for each in chain)
-        self.properties = {name: value for each in chain for name, value in each.properties.items()}
+        self.offset = sum(each.offsetx for each in nest), sum(each.offsety for each in nest)
+        self.properties = {name: value for each in nest for name, value in each.properties.items()}
         with located(self.source):
-            roles = (role_of_class(each.class_) or role_of_layer(each.name) for each in reversed(chain))
+            roles = (role_of_class(each.class_) or role_of_layer(each.name) for each in reversed(nest))
             self.role = next(filter(None, roles), None)
             self.collides = collides(self.properties)
 
 
 class Survey:
     def __init__(self, document: Map, path: Path) -> None:
-        self._document, self._work = document, 0
+        self._document, self.effort = document, Effort()
         self._left = self._top = 0
         self.width, self.height = document.width, document.height
         if not document.infinite:
             check_size(self.width, self.height)
-        self.sheets = [Sheet(chain) for chain in leaves(document.layers)]
-        self._spend(sum(one.width * one.height for each in self.sheets for one in chunks_of(each.layer, document)))
+        self.sheets = [Sheet(nest) for nest in leaves(document.layers)]
+        self.effort.spend(
+            sum(one.width * one.height for each in self.sheets for one in chunks_of(each.layer, document))
+        )
         self._palette = Palette(document, path)
         self._objects = {sheet: list(self._outlines(sheet)) for sheet in self.sheets}
         if document.infinite:
             self._find_bounds()
         if not self.width * self.height:
             raise BadInput("has no tiles; draw a town on it")
-        self._spend(self.width * self.height * sum(each.layer.type == "tilelayer" for each in self.sheets))
+        self.effort.spend(self.width * self.height * sum(each.layer.type == "tilelayer" for each in self.sheets))
+        for _, _, points, is_line in chain.from_iterable(self._objects.values()):
+            edges = int(abs(np.diff(points, axis=0)).sum()) * (_CORNER_WORK if is_line else 1)
+            self.effort.spend(shapes.extent(self._placed(points)[1]) + edges)
 
     def areas(self) -> Iterator[Area]:
         """From the bottom layer up."""
@@ -91,7 +95,7 @@ class Survey:
                 yield from self._painted(sheet)
             for source, meanings, points, is_line in self._objects[sheet]:
                 with located(source):
-                    patch = self._cover(points - (self._left, self._top), is_line)
+                    patch = (shapes.trace if is_line else shapes.fill)(*self._placed(points))
                     if not patch.size and any(each.role in SITES for each in meanings):
                         raise BadInput("is off the map; move it, or delete it")
                 yield from (Area(meaning, patch, source) for meaning in meanings)
@@ -130,7 +134,7 @@ class Survey:
 
     def _outlines(self, sheet: Sheet) -> Iterator[tuple[str, list[Meaning], Outline, bool]]:
         for given in sheet.layer.objects:
-            self._spend(_PATCH_WORK)
+            self.effort.spend(_PATCH_WORK)
             with located(sheet.source, f"object {given.id}"):
                 shape, tile, corner = self._palette.complete(given)
             source = f"{sheet.source}, object {shape.id}" + (f' "{shape.name:.100}"' if shape.name else "")
@@ -142,20 +146,18 @@ class Survey:
                     if each.role in SITES and shape.polyline:
                         raise BadInput(f"is an open line, and a {each.role} needs an inside; close it into a polygon")
             if meanings:
-                self._spend(_CORNER_WORK * len(shape.polygon or shape.polyline or ()))
+                self.effort.spend(_CORNER_WORK * len(shape.polygon or shape.polyline or ()))
                 points = shapes.outline(shape, corner, sheet.offset, self._document)
                 yield source, meanings, points, shape.polyline is not None
 
-    def _cover(self, points: Outline, is_line: bool) -> Patch:
-        rows, columns = box = shapes.box_around(points, self.width, self.height)
-        edges = int(abs(np.diff(points, axis=0)).sum())
-        self._spend((rows.stop - rows.start) * (columns.stop - columns.start) + _CORNER_WORK * edges * is_line + edges)
-        return shapes.trace(points, box) if is_line else shapes.fill(points, box)
+    def _placed(self, points: Outline) -> tuple[Outline, tuple[slice, slice]]:
+        points = points - (self._left, self._top)
+        return points, shapes.box_around(points, self.width, self.height)
 
     def _painted(self, sheet: Sheet) -> Iterator[Area]:
         cells = self.cells(sheet)
         used = np.unique(cells[cells > 0])
-        self._spend(len(used) * _CORNER_WORK)
+        self.effort.spend(len(used) * _CORNER_WORK)
         kinds: dict[str, tuple[int, list[Meaning]]] = {}
         numbers = [0]
         for gid in used.tolist():
@@ -168,7 +170,7 @@ class Survey:
         named = {each.role for _, meanings in kinds.values() for each in meanings if each.name}
         for (number, meanings), (rows, columns) in zip(kinds.values(), ndimage.find_objects(grid), strict=True):
             box = rows, columns
-            self._spend(grid[box].size)
+            self.effort.spend(grid[box].size)
             patch = Patch(box, grid[box] == number)
             for meaning in meanings:
                 if meaning.name or meaning.role not in SITES:
@@ -183,10 +185,10 @@ class Survey:
             yield Area(meaning, patch, self._tile_at(sheet, patch), painted=True)
             return
         pieces, count = ndimage.label(patch.mask)
-        self._spend(count * _PATCH_WORK)
+        self.effort.spend(count * _PATCH_WORK)
         left, top = patch.corner
         for number, (rows, columns) in enumerate(ndimage.find_objects(pieces), 1):
-            self._spend(pieces[rows, columns].size)
+            self.effort.spend(pieces[rows, columns].size)
             box = slice(top + rows.start, top + rows.stop), slice(left + columns.start, left + columns.stop)
             piece = Patch(box, pieces[rows, columns] == number)
             yield Area(meaning, piece, self._tile_at(sheet, piece), painted=True)
@@ -194,14 +196,6 @@ class Survey:
     def _tile_at(self, sheet: Sheet, patch: Patch) -> str:
         row, column = divmod(int(patch.mask.argmax()), patch.mask.shape[1])
         return f"{sheet.source}, tile at {self._left + patch.corner[0] + column}, {self._top + patch.corner[1] + row}"
-
-    def _spend(self, tiles: int) -> None:
-        self._work += tiles
-        if self._work > _MOST_WORK:
-            raise BadInput(
-                f"the layers and objects cover over {_MOST_WORK:,} tiles in all, which is the limit; "
-                "merge layers, or use fewer and smaller objects"
-            )
 
 
 def _meanings(sheet: Sheet, tile: Tile | None, shape: Shape | None) -> list[Meaning]:

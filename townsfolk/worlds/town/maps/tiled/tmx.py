@@ -45,7 +45,7 @@ def _parse(text: str, path: Path) -> Element:
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.buffer_text = True
     try:
-        parser.Parse(text.lstrip(), True)
+        parser.Parse(text, True)
     except expat.ExpatError as error:
         raise BadInput(f"{path}: is not valid XML: {error}; save it again from Tiled") from None
     return builder.close()
