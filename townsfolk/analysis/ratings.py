@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 from typing import NamedTuple
 
 from townsfolk.analysis.intervals import CONFIDENCE, interval
-from townsfolk.errors import BadInput
+from townsfolk.text.extras import require
 
 Round = Mapping[str, float]
 """Each contender's score, of which more is better."""
@@ -30,10 +30,9 @@ class Pair(NamedTuple):
 
 def ratings(names: Sequence[str], rounds: Sequence[Round]) -> dict[str, Rating]:
     """OpenSkill's Plackett-Luce model, from 25. Skill does not drift here, so no round counts for more."""
-    try:
-        from openskill.models import PlackettLuce
-    except ImportError:
-        raise BadInput('ratings need OpenSkill; in the project\'s folder, run pip install ".[ratings]"') from None
+    require("ratings", "rating players", "openskill")
+    from openskill.models import PlackettLuce
+
     model = PlackettLuce(tau=0)
     held = {name: model.rating() for name in names}
     for scores in (each for each in rounds if len(each) > 1):
