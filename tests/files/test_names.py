@@ -35,7 +35,8 @@ def scenario(world, names):
 def test_a_whole_run_can_have_chinese_and_accented_names(world, cli):
     summary = json.loads(cli("run", scenario(world, NAMES), "--out", "a run.db", "--json").stdout)
     assert (summary["status"], summary["seats"], summary["fallbacks"]) == ("finished", NAMES, 0)
-    assert "李明" in cli("export", "a run.db", "events", "--as", "zoe ng" if world != "town" else "李明").stdout
+    assert "李明" in cli("export", "a run.db", "events").stdout
+    assert cli("export", "a run.db", "events", "--as", "zoe ng").stdout
 
 
 @pytest.mark.slow

@@ -5,14 +5,18 @@ from contextlib import contextmanager, suppress
 from datetime import date, time
 from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.text.spelling import respelt
 
 M = TypeVar("M", bound=BaseModel)
-When = Annotated[str, BeforeValidator(lambda given: str(given) if isinstance(given, int | date | time) else given)]
+When = Annotated[
+    str,
+    Field(max_length=100),
+    BeforeValidator(lambda given: str(given) if isinstance(given, int | date | time) else given),
+]
 """A moment in a file, which TOML may have read as a number or a date."""
 
 _MOST_ERRORS = 5
@@ -67,7 +71,9 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     if error["type"] == "value_error":
         return error["msg"].removeprefix("Value error, ")
     if error["type"] in ("too_short", "string_too_short") and not error["input"]:
-        return "is empty; fill it in"
+        what = "character" if isinstance(error["input"], str) else "item"
+        least = error["ctx"]["min_length"]
+        return f"is empty; give at least {least} {what}{'s' * (least > 1)}"
     if error["type"] in ("too_long", "string_too_long"):
         return f"is too long; the limit is {error['ctx']['max_length']:,}"
     expected = _EXPECTED.get(error["type"])
