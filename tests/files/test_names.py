@@ -70,3 +70,19 @@ def test_json_lines_keep_control_characters_as_escapes(capsys):
 def test_a_table_lines_up_with_wide_characters_and_keeps_a_row_on_its_line(capsys):
     say_table([["李明", "1"], ["A\nB", "2"]])
     assert capsys.readouterr().out == "  李明  1\n  A B   2\n"
+
+
+def test_a_seat_that_is_given_two_players_in_two_spellings_is_refused():
+    with pytest.raises(tf.BadInput, match='Alma is named twice, with "random" and "rules"'):
+        tf.run("werewolf", settings={"seats": {"alma": "random", "ALMA": "rules"}})
+
+
+def test_a_thing_called_bed_in_any_letter_case_is_slept_in():
+    picture = "######\n#1..b#\n#+####"
+    places = '[[places]]\nname = "Hut"\nrooms = [{ number = 1, name = "room" }]'
+    Path("hut.toml").write_text(f'picture = """\n{picture}"""\nthings.b = "Double Bed"\n{places}')
+    Path("town.toml").write_text(
+        'world = "town"\nmap = "hut.toml"\ndays = 0.01\nresidents = [{name="Ann", home="Hut"}]'
+    )
+    (sleeping,) = tf.run("town.toml").events.query("kind == 'began'").data
+    assert (sleeping["activity"], sleeping["thing"]) == ("sleeping", "Double Bed")

@@ -1,5 +1,6 @@
 """The generative agent for a world that brings none of its own. It goes by how events and asks describe themselves."""
 
+import json
 from typing import Any
 
 from townsfolk.agents.agent import Agent, Surroundings
@@ -25,8 +26,13 @@ class Decide(Deciding[None]):
         return in_words(self.about)
 
     @property
-    def fields(self) -> dict[str, str]:
-        return {name: question_for(name, field) for name, field in self.ask.action.model_fields.items()}
+    def fields(self) -> list[tuple[str, str, list[str]]]:
+        """Each with its question, and its options as JSON."""
+        options = self.ask.options
+        return [
+            (name, question_for(name, field), [json.dumps(each, ensure_ascii=False) for each in options.get(name, ())])
+            for name, field in self.ask.action.model_fields.items()
+        ]
 
 
 class Generalist(Character):

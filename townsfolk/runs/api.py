@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
@@ -19,7 +18,7 @@ from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import Usage
 from townsfolk.runs import reading
 from townsfolk.sim.clock import Time
-from townsfolk.text.files import check_writable, write_whole
+from townsfolk.text.files import File, check_writable, write_whole
 from townsfolk.text.questionnaires import Questions, read_items
 
 if TYPE_CHECKING:
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
     from townsfolk.runs.commands import Invocation, Outcome
     from townsfolk.runs.stepping import SteppedSimulation
 
-File = str | PathLike[str]
 Matching = Literal["words", "meaning"]
 
 
@@ -253,7 +251,7 @@ def run(scenario: File, *, seed: int = 0, out: File | None = None, **options: Un
     """Run a built-in scenario, a TOML file or a Generative Agents folder. A run that stops gives a warning."""
     from townsfolk.runs import commands
 
-    return _loaded(commands.start(_scenario(scenario), seed, Path(out) if out else None, invocation(options)))
+    return _loaded(commands.start(scenario, seed, Path(out) if out else None, invocation(options)))
 
 
 def resume(path: File, **options: Unpack[RunOptions]) -> Run:
@@ -278,7 +276,7 @@ def estimate(scenario: File, *, seed: int = 0, **options: Unpack[RunOptions]) ->
     from townsfolk.runs import estimates
 
     how = invocation(options)
-    usage = estimates.estimate(_scenario(scenario), seed, how.options, progress=how.progress)
+    usage = estimates.estimate(scenario, seed, how.options, progress=how.progress)
     return pd.DataFrame(usage, columns=list(Usage._fields))[["purpose", "calls", "tokens", "cost"]]
 
 
@@ -295,9 +293,7 @@ def simulation(
     from townsfolk.runs.stepping import SteppedSimulation
 
     how = invocation(options)
-    return SteppedSimulation.open(
-        commands.script_for(_scenario(scenario), seed, how.options), Path(out) if out else None, how
-    )
+    return SteppedSimulation.open(commands.script_for(scenario, seed, how.options), Path(out) if out else None, how)
 
 
 def times_of(given: Time | Iterable[Time] | None) -> list[Time]:
@@ -328,10 +324,6 @@ def invocation(options: RunOptions) -> "Invocation":
         options.get("force", False),
         options.get("progress", False),
     )
-
-
-def _scenario(given: File) -> str | Path:
-    return given if isinstance(given, str) else Path(given)
 
 
 def _replay_of(given: Run | File) -> Replay:

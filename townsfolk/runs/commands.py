@@ -31,6 +31,7 @@ from townsfolk.runs.progress import progress_bar
 from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.runs.script import Script
 from townsfolk.sim.clock import Time
+from townsfolk.text.files import File
 from townsfolk.text.validation import validate
 
 
@@ -75,11 +76,11 @@ Outcome = tuple[Path, str | None]
 """The run file, and why the run stopped if it did. A full disk keeps that reason out of the file."""
 
 
-def start(given: str | Path, seed: int, out: Path | None, how: Invocation) -> Outcome:
+def start(given: File, seed: int, out: Path | None, how: Invocation) -> Outcome:
     return record(script_for(given, seed, how.options), out, how)
 
 
-def script_for(given: str | Path, seed: int, options: Options) -> Script:
+def script_for(given: File, seed: int, options: Options) -> Script:
     check_seed(seed)
     return Script(*resolve(given, options), seed)
 

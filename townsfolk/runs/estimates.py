@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
-from pathlib import Path
 
 from townsfolk.agents.deliberation import Deliberation
 from townsfolk.agents.minds import ModelMind
@@ -24,6 +23,7 @@ from townsfolk.runs.script import Script
 from townsfolk.sim.asks import Ask, Think
 from townsfolk.sim.loop import run_now
 from townsfolk.sim.players import Turn
+from townsfolk.text.files import File
 from townsfolk.text.questionnaires import Item
 
 
@@ -47,9 +47,7 @@ class _Meter:
         return answer
 
 
-def estimate(
-    given: str | Path, seed: int, options: Options, *, progress: bool, survey: Sequence[Item] = ()
-) -> list[Usage]:
+def estimate(given: File, seed: int, options: Options, *, progress: bool, survey: Sequence[Item] = ()) -> list[Usage]:
     """The items of a survey are measured as if they were put at the end."""
     name, world, scenario = resolve(given, options)
     usage: dict[str, Usage] = {}

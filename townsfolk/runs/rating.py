@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from townsfolk.analysis import blinding
 from townsfolk.errors import BadInput
 from townsfolk.replays.reader import Replay
-from townsfolk.runs.api import File, Run
-from townsfolk.text.files import check_writable
+from townsfolk.runs.api import Run
+from townsfolk.text.files import File, check_writable
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,7 +10,7 @@ from typing import Any
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.runs.lineup import Lineup
-from townsfolk.text.files import read_text, read_toml
+from townsfolk.text.files import File, read_text, read_toml
 from townsfolk.text.limits import DEEPEST
 from townsfolk.text.nested import TOO_DEEP, check_nesting
 from townsfolk.text.spelling import as_key, spelt, with_keys_spelt
@@ -59,10 +59,10 @@ def built_in(broken: Callable[[BadInput], None] = lambda _: None) -> dict[str, P
     return found
 
 
-def resolve(given: str | Path, options: Options) -> tuple[str, World[Any], Scenario]:
+def resolve(given: File, options: Options) -> tuple[str, World[Any], Scenario]:
     """The scenario's name, its world, and its settings."""
     path = _locate(given)
-    source = str(given) if path != Path(given) else str(path)
+    source = os.fspath(given) if path != Path(given) else str(path)
     raw = _read_folder(path) if path.is_dir() else read_toml(path)
     with located(source):
         raw = with_keys_spelt(raw, set(map(as_key, raw)))
@@ -141,7 +141,7 @@ def write_copy(name: str, out: Path, *, force: bool) -> list[Path]:
     return list(files)
 
 
-def _locate(given: str | Path) -> Path:
+def _locate(given: File) -> Path:
     broken: list[BadInput] = []
     scenarios = built_in(broken.append)
     if isinstance(given, str) and given in scenarios:

@@ -10,7 +10,7 @@ from townsfolk.text.times import time_of_day
 Time = str | int | datetime
 """A moment as users give it: `day 2 17:30`, an ISO date and time, or a tick."""
 
-_DAY_AND_TIME = re.compile(r"(?:day\s*(?P<day>\d{1,5})\b[\s,]*(?:at\s+)?)?(?P<time>.*)", re.IGNORECASE)
+_DAY_AND_TIME = re.compile(r"(?:day\s*(?P<day>\d{1,5})\b[\s,]*(?:at\s+)?)?(?P<time>.*)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)

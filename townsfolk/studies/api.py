@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar, Unpack
 
 from townsfolk.errors import BadInput
-from townsfolk.runs.api import File, RunOptions, invocation, times_of
+from townsfolk.runs.api import RunOptions, invocation, times_of
 from townsfolk.sim.clock import Time
 from townsfolk.studies import conduct
 from townsfolk.studies.design import Design, design
@@ -15,6 +15,7 @@ from townsfolk.studies.results import Results
 from townsfolk.studies.standings import Standings
 from townsfolk.studies.study import Study, Tournament
 from townsfolk.studies.tournaments import DEALS, fixtures
+from townsfolk.text.files import File
 from townsfolk.text.questionnaires import Questions
 
 S = TypeVar("S", bound=Results)
@@ -36,9 +37,9 @@ def study(
     **options: Unpack[RunOptions],
 ) -> Study:
     """Run each arm of a scenario or a study file on each seed. Run again, it does only what is missing."""
-    how, given = invocation(options), scenario if isinstance(scenario, str) else Path(scenario)
+    how = invocation(options)
     planned = design(
-        given,
+        scenario,
         how.options,
         seeds=seeds,
         arms=arms or {},
@@ -48,7 +49,7 @@ def study(
         at=times_of(at),
     )
     means = conduct.Means(how, workers, scheduler, replays)
-    return Study(_warned(carry_out(planned, folder_for(given, out), means, Results)))
+    return Study(_warned(carry_out(planned, folder_for(scenario, out), means, Results)))
 
 
 def tournament(
@@ -63,8 +64,8 @@ def tournament(
     **options: Unpack[RunOptions],
 ) -> Tournament:
     """Rotate players through the seats of the same deals, and rate them. Run again, it does only what is missing."""
-    how, given = invocation(options), scenario if isinstance(scenario, str) else Path(scenario)
-    planned, folder = fixtures(given, how.options, players, seeds), folder_for(given, out, "tournament")
+    how = invocation(options)
+    planned, folder = fixtures(scenario, how.options, players, seeds), folder_for(scenario, out, "tournament")
     return Tournament(_warned(carry_out(planned, folder, conduct.Means(how, workers, scheduler, replays), Standings)))
 
 

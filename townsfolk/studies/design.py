@@ -19,7 +19,7 @@ from townsfolk.runs.scenarios import Options, built_in, resolve, setting_key
 from townsfolk.runs.script import CONNECTION, Script
 from townsfolk.sim.clock import Time
 from townsfolk.studies.outcomes import Outcome, Survey, usual_outcomes
-from townsfolk.text.files import read_toml
+from townsfolk.text.files import File, read_toml
 from townsfolk.text.limits import MOST_RUNS
 from townsfolk.text.questionnaires import Questions, read_items
 from townsfolk.text.spelling import as_key, spelt
@@ -73,7 +73,7 @@ class Arm:
 
 @dataclass(frozen=True, slots=True)
 class Design:
-    scenario: str | Path
+    scenario: File
     arms: tuple[Arm, ...]
     seeds: tuple[int, ...]
     outcomes: Mapping[str, Outcome]
@@ -85,7 +85,7 @@ class Design:
 
 
 def design(
-    given: str | Path,
+    given: File,
     options: Options,
     *,
     seeds: int | Sequence[int] | None,
@@ -157,7 +157,7 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _read_study(given: str | Path) -> _Wishes | None:
+def _read_study(given: File) -> _Wishes | None:
     """A study file names a scenario, where a scenario names a world. Its paths start from its own folder."""
     path = Path(given)
     if (
@@ -231,7 +231,7 @@ def as_cell(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _arm(scenario: str | Path, shared: Options, name: str, varied: dict[str, Any]) -> Arm:
+def _arm(scenario: File, shared: Options, name: str, varied: dict[str, Any]) -> Arm:
     options = replace(shared, settings={**shared.settings, **varied})
     if shared.seats and any(key.partition(".")[0] == "seats" for key in varied):
         # --seat goes on top of all settings, and would undo what the arm is there to vary.

@@ -1,6 +1,5 @@
 """A study's results: which runs count, and the tables that they give."""
 
-from os import PathLike
 from pathlib import Path
 from statistics import fmean
 
@@ -12,6 +11,7 @@ from townsfolk.errors import BadInput, unknown
 from townsfolk.replays.reader import Replay
 from townsfolk.studies.folder import TABLES, Folder
 from townsfolk.studies.jobs import OUT_OF_BUDGET, Record
+from townsfolk.text.files import File
 
 _OUTCOMES_SHOWN = 8
 
@@ -19,7 +19,7 @@ _OUTCOMES_SHOWN = 8
 class Results:
     """A study's folder, as far as it had got when it was opened. Only finished runs count toward any figure."""
 
-    def __init__(self, path: str | PathLike[str]) -> None:
+    def __init__(self, path: File) -> None:
         self.path = Path(path)
         self._folder = Folder(self.path)
         self.plan = plan = self._folder.plan()

@@ -1,6 +1,5 @@
 """A tournament's results: scores, ratings, and who can be told apart."""
 
-from os import PathLike
 from statistics import fmean
 
 from townsfolk.analysis import ratings
@@ -11,12 +10,13 @@ from townsfolk.errors import BadInput
 from townsfolk.replays.rows import Usage
 from townsfolk.studies.jobs import SeatRecord
 from townsfolk.studies.results import Results
+from townsfolk.text.files import File
 
 
 class Standings(Results):
     """Only deals whose line-ups have all finished count. A player's score in one is its mean over all its seats."""
 
-    def __init__(self, path: str | PathLike[str]) -> None:
+    def __init__(self, path: File) -> None:
         super().__init__(path)
         if not (lineups := self.plan.lineups):
             raise BadInput(f"{path}: is a study, and no tournament")

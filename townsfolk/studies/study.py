@@ -1,7 +1,6 @@
 """A study and a tournament, as users hold them in Python."""
 
 from collections.abc import Iterator
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Unpack
 
@@ -11,6 +10,7 @@ from townsfolk.errors import BadInput, unknown
 from townsfolk.runs.api import ContrastOptions, Run
 from townsfolk.studies.results import Results
 from townsfolk.studies.standings import Standings
+from townsfolk.text.files import File
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +22,7 @@ class Study:
 
     _reader: ClassVar[type[Results]] = Results
 
-    def __init__(self, path: str | PathLike[str]) -> None:
+    def __init__(self, path: File) -> None:
         self._results = results = self._reader(path)
         self.path: Path = results.path
         self.arms: tuple[str, ...] = results.arms
@@ -106,7 +106,7 @@ class Tournament(Study):
     _reader = Standings
     _results: Standings
 
-    def __init__(self, path: str | PathLike[str]) -> None:
+    def __init__(self, path: File) -> None:
         super().__init__(path)
         self.measure: str = self._results.measure
         """What a score is."""

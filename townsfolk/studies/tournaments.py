@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
 from math import perm
-from pathlib import Path
 
 from townsfolk.analysis import ratings
 from townsfolk.errors import BadInput
@@ -12,6 +11,7 @@ from townsfolk.runs.lineup import HUMAN, Lineup
 from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.runs.script import Script
 from townsfolk.studies.design import Arm, Design, design
+from townsfolk.text.files import File
 from townsfolk.text.validation import located
 from townsfolk.worlds.parts import find_part
 
@@ -21,7 +21,7 @@ _MOST_LINEUPS = 60
 
 
 def fixtures(
-    given: str | Path, options: Options, players: Sequence[str], seeds: int | Sequence[int], first_seed: int = 0
+    given: File, options: Options, players: Sequence[str], seeds: int | Sequence[int], first_seed: int = 0
 ) -> Design:
     """Over a deal's line-ups each player has each seat, and so each role, equally often."""
     players = [each.strip() for each in (players.split(",") if isinstance(players, str) else players)]

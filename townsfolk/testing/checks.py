@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from townsfolk.runs.script import Script
 from townsfolk.sim.asks import Action
 from townsfolk.sim.players import Player, Turn
 from townsfolk.testing.leaks import audit_world
+from townsfolk.text.files import File
 
 
 class CheckFailed(AssertionError):
@@ -35,13 +35,11 @@ class _Vandal(RandomPlayer):
         return rng.choice([Action(), legal.model_copy(update=dict.fromkeys(names, nonsense)), legal])
 
 
-def check_world(
-    scenario: str | PathLike[str], *, seed: int = 0, redeals: int = 16, settings: Mapping[str, Any] | None = None
-) -> None:
+def check_world(scenario: File, *, seed: int = 0, redeals: int = 16, settings: Mapping[str, Any] | None = None) -> None:
     """Raise `CheckFailed` unless a scenario, played on rules, ends, survives illegal actions, repeats, resumes and
     passes the audit, if its world declares secrets."""
     options = Options({**(settings or {}), "minds": {}, "memory.embedder": "lexical"}, {"*": "rules"})
-    script = Script(*resolve(scenario if isinstance(scenario, str) else Path(scenario), options), seed)
+    script = Script(*resolve(scenario, options), seed)
     _check_ends(script, RandomPlayer, "random players")
     _check_ends(script, _Vandal, "players who give illegal actions")
     with tempfile.TemporaryDirectory() as folder:

@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from os import PathLike
-from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
@@ -25,6 +23,7 @@ from townsfolk.sim.scripts import Actions, ScriptedPlayer
 from townsfolk.sim.transcript import Transcript
 from townsfolk.sim.values import Value
 from townsfolk.testing.marks import Marks, marks_by_part, marks_in
+from townsfolk.text.files import File
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.secrets import Secrets
 from townsfolk.worlds.world import World
@@ -47,7 +46,7 @@ class Audit:
 
 
 def audit(
-    scenario: str | PathLike[str],
+    scenario: File,
     *,
     seeds: int = 3,
     seed: int = 0,
@@ -55,7 +54,7 @@ def audit(
     settings: Mapping[str, Any] | None = None,
 ) -> Audit:
     """Audit so many runs from a first seed, each with so many re-deals. Rules play, through the real prompts."""
-    _, world, resolved = resolve(scenario if isinstance(scenario, str) else Path(scenario), Options(settings or {}))
+    _, world, resolved = resolve(scenario, Options(settings or {}))
     return audit_world(world, resolved, range(seed, seed + seeds), redeals)
 
 

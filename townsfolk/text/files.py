@@ -3,6 +3,7 @@
 import stat
 from collections.abc import Sequence
 from contextlib import suppress
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from townsfolk.text.rows import Rows, headed, split
 from townsfolk.text.spelling import as_key
 from townsfolk.text.validation import located
 
+File = str | PathLike[str]
+
 
 def read_bytes(path: Path, most: int = LARGEST_FILE) -> bytes:
     try:
@@ -21,7 +24,8 @@ def read_bytes(path: Path, most: int = LARGEST_FILE) -> bytes:
         if not (stat.S_ISREG(about.st_mode) or stat.S_ISDIR(about.st_mode)):
             raise BadInput(f"{path}: is a device or a pipe, which may never end; save it as a file first")
         with path.open("rb") as file:
-            if about.st_size <= most and len(raw := file.read(most + 1)) <= most:
+            # A size of 0 is what some files report whatever they hold.
+            if about.st_size <= most and len(raw := file.read(about.st_size or most + 1)) <= most:
                 return raw
     except (OSError, ValueError) as error:
         mend = "" if str(path).isprintable() else "; in TOML, write a path with / in place of \\"

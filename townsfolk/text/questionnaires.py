@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from townsfolk.errors import BadInput
-from townsfolk.text.files import read_toml
+from townsfolk.text.files import File, read_toml
 from townsfolk.text.validation import Settings, validate
 from townsfolk.text.words import fold, one_line
 
 Words = Annotated[str, AfterValidator(one_line), Field(min_length=1, max_length=1000)]
 Answer = str | int | float | None
-Questions = str | PathLike[str] | Sequence[Mapping[str, Any]]
+Questions = File | Sequence[Mapping[str, Any]]
 """A TOML file of `[[items]]`, or the items themselves."""
 
 _YES_OR_NO = {"yes": 1, "no": 0}

@@ -70,7 +70,7 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
         return "is missing; add it"
     if error["type"] == "value_error":
         return error["msg"].removeprefix("Value error, ")
-    if error["type"] in ("too_short", "string_too_short") and not error["input"]:
+    if error["type"] in ("too_short", "string_too_short") and not _stripped(error["input"]):
         what = "character" if isinstance(error["input"], str) else "item"
         least = error["ctx"]["min_length"]
         return f"is empty; give at least {least} {what}{'s' * (least > 1)}"
@@ -79,6 +79,10 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     expected = _EXPECTED.get(error["type"])
     message = f"should be {expected}" if expected else error["msg"].removeprefix("Input ")
     return f"{message}, not {error['input']!r:.60}"
+
+
+def _stripped(given: object) -> object:
+    return given.strip() if isinstance(given, str) else given
 
 
 def _keys_at(model: type[BaseModel], location: Sequence[str | int]) -> list[str]:

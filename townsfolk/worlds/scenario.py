@@ -8,6 +8,7 @@ from typing import Self
 from pydantic import Field
 
 from townsfolk.agents.settings import AgentSettings
+from townsfolk.errors import BadInput
 from townsfolk.llm.settings import FallbackSettings, ModelSettings
 from townsfolk.memory.settings import MemorySettings
 from townsfolk.sim.clock import Clock
@@ -77,7 +78,9 @@ class Scenario(Settings):
         known = {"*", *cast}
         seats: dict[str, str] = {}
         for name, value in typed.items():
-            seats[name.strip() if name.strip() in known else lookup("seat", name, cast)] = value
+            seat = name.strip() if name.strip() in known else lookup("seat", name, cast)
+            if seats.setdefault(seat, value) != value:
+                raise BadInput(f'{seat} is named twice, with "{seats[seat]}" and "{value}"; keep one')
         return seats
 
     def respelt(self) -> Self:

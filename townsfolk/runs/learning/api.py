@@ -1,18 +1,18 @@
 """The way in for learning agents. It can be imported without PettingZoo."""
 
 from collections.abc import Iterable, Mapping
-from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from townsfolk.errors import BadInput
 from townsfolk.text.extras import require
+from townsfolk.text.files import File
 
 if TYPE_CHECKING:
     from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 
 def env(
-    scenario: str | PathLike[str],
+    scenario: File,
     *,
     learners: str | Iterable[str] | None = None,
     settings: Mapping[str, Any] | None = None,

@@ -1,14 +1,13 @@
 """From the user's words to a scenario with learners in its seats, refusing what an episode cannot do."""
 
 from collections.abc import Iterable, Mapping
-from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from townsfolk.agents.simple import load_player
 from townsfolk.errors import BadInput
 from townsfolk.runs.lineup import RANDOM, RULES, Lineup, is_code
 from townsfolk.runs.scenarios import Options, resolve, with_setting
+from townsfolk.text.files import File
 from townsfolk.text.names import lookup
 from townsfolk.text.validation import located, validate
 from townsfolk.worlds.encoding import Encoding
@@ -28,12 +27,11 @@ class Training(NamedTuple):
 
 
 def prepare(
-    given: str | PathLike[str],
+    given: File,
     learners: str | Iterable[str] | None,
     settings: Mapping[str, Any],
     seats: Mapping[str, str],
 ) -> Training:
-    source = given if isinstance(given, str) else Path(given)
     own: Raw = {_OWN_TABLE: {}}
     rest = {}
     for key, value in settings.items():
@@ -41,17 +39,17 @@ def prepare(
             own = with_setting(own, key, value)
         else:
             rest[key] = value
-    name, world, scenario = resolve(source, Options(rest, seats))
+    name, world, scenario = resolve(given, Options(rest, seats))
     if (part := find_part(world.name, "encoding")) is None:
         able = ", ".join(each for each in world_names() if find_part(each, "encoding"))
-        raise BadInput(f"{source}: the {world.name} world has no encoding for learners; these have one: {able}")
+        raise BadInput(f"{name}: the {world.name} world has no encoding for learners; these have one: {able}")
     world.vet(scenario)
     encoding = part.ENCODING(scenario, validate(part.ENCODING.settings, own[_OWN_TABLE], _OWN_TABLE))
     chosen, seated = _learners(learners, scenario), scenario.by_seat(seats)
     for seat in filter(seated.__contains__, chosen):
         raise BadInput(f"seats: {seat} is a learner, so {seated[seat]} cannot play there; leave it out of learners")
     # Whoever the file puts in a learner's seat never plays, and must not bring a model's needs with it.
-    _, _, scenario = resolve(source, Options(rest, seated | dict.fromkeys(chosen, RANDOM)))
+    _, _, scenario = resolve(given, Options(rest, seated | dict.fromkeys(chosen, RANDOM)))
     lineup = Lineup(scenario, world)
     _check_players(lineup)
     return Training(name, lineup, encoding, chosen)

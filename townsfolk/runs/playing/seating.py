@@ -2,7 +2,6 @@
 
 import secrets
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 from townsfolk.agents.human.console import Console
@@ -10,9 +9,10 @@ from townsfolk.runs.casting import Guests
 from townsfolk.runs.commands import Invocation, script_for
 from townsfolk.runs.lineup import HUMAN, Lineup
 from townsfolk.runs.script import Script
+from townsfolk.text.files import File
 
 
-def with_a_person(given: str | Path, name: str | None, seed: int | None, how: Invocation) -> Script:
+def with_a_person(given: File, name: str | None, seed: int | None, how: Invocation) -> Script:
     """The person gets the seat that they name or that already has one, or else one by lot."""
     script = script_for(given, secrets.randbelow(10**9) if seed is None else seed, how.options)
     scenario = script.scenario

@@ -5,7 +5,6 @@ import socket
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from townsfolk.agents.remote.address import TOKEN_VARIABLE, require_sdk, token_in
@@ -18,6 +17,7 @@ from townsfolk.runs.lineup import HUMAN, RECORDED, Lineup, is_remote
 from townsfolk.runs.scenarios import resolve
 from townsfolk.runs.serving.games import Games
 from townsfolk.sim.records import Call
+from townsfolk.text.files import File
 from townsfolk.text.validation import located
 
 _MOST_VECTORS = 100_000
@@ -31,7 +31,7 @@ class Server:
 
     def __init__(
         self,
-        given: str | Path,
+        given: File,
         player: str | None,
         how: Invocation,
         *,
@@ -76,7 +76,7 @@ class Server:
         self._server.should_exit = True
 
 
-def _lineup(given: str | Path, player: str | None, how: Invocation) -> Lineup:
+def _lineup(given: File, player: str | None, how: Invocation) -> Lineup:
     """The scenario with the player in every seat. With none, that is the scenario's model, or else rules."""
     if player is not None and (player in (HUMAN, RECORDED) or is_remote(player)):
         raise BadInput(f"--player {player} cannot be served; choose rules, random, model:NAME or python:module.Class")

@@ -15,6 +15,7 @@ from townsfolk.sim.players import NoAnswer
 from townsfolk.sim.records import Journal, Memory, MemoryKind
 from townsfolk.worlds.town import events
 from townsfolk.worlds.town.actions import Agenda, Floor, Noticed, Reaction, Speech, Step, Upcoming
+from townsfolk.worlds.town.maps.layout import is_bed
 from townsfolk.worlds.town.settings import TownScenario
 
 _RETENTION_MINUTES = 30
@@ -108,7 +109,7 @@ class Townsperson(Character):
         where, persona = spot if spot in self.agent.places else f"{place}: {spot}", self.agent.persona
         if is_sleep(activity) and where == persona.home:
             spots = self.agent.places[persona.home].spots
-            beds = (each for each in spots if each.startswith(f"{persona.bedroom}: ") and "bed" in each.split())
+            beds = (each for each in spots if each.startswith(f"{persona.bedroom}: ") and is_bed(each))
             where = f"{persona.home}: {next(beds, persona.bedroom)}"
         return Step(where=where, activity=_as_seen(activity), minutes=minutes, asleep=is_sleep(activity))
 

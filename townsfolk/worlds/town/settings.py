@@ -19,7 +19,7 @@ from townsfolk.text.words import fold, terms
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.town import events
 from townsfolk.worlds.town.city.settings import CitySettings, PersonaSettings
-from townsfolk.worlds.town.maps.layout import Layout, Name, Room, Site, Tile
+from townsfolk.worlds.town.maps.layout import Layout, Name, Room, Site, Tile, is_bed
 from townsfolk.worlds.town.maps.paths import regions
 from townsfolk.worlds.town.treatments import Treatment
 
@@ -155,7 +155,7 @@ class TownScenario(Scenario):
     def bedroom(self, resident: Resident) -> tuple[Site, Room]:
         """Where a resident lives, and the room: their own, or else the place's first with a bed."""
         home = self.map.find(resident.home)
-        with_bed = (room for room in home.place.rooms if any("bed" in thing.name.split() for thing in room.things))
+        with_bed = (room for room in home.place.rooms if any(is_bed(thing.name) for thing in room.things))
         return home, home.room or next(with_bed, home.place.main_room)
 
     def treatment_ticks(self) -> dict[str, int]:

@@ -15,7 +15,7 @@ from townsfolk.worlds.town.judge.movement import Movement
 from townsfolk.worlds.town.judge.premises import Premises
 from townsfolk.worlds.town.judge.senses import Senses
 from townsfolk.worlds.town.judge.talk import Talk
-from townsfolk.worlds.town.maps.layout import Site
+from townsfolk.worlds.town.maps.layout import Site, is_bed
 from townsfolk.worlds.town.metrics import Tally
 from townsfolk.worlds.town.settings import Happening, Resident, TownScenario, Whisper
 from townsfolk.worlds.town.treatments import Treatment
@@ -165,7 +165,7 @@ class TownJudge(Judge[TownScenario]):
     def _embody(self, resident: Resident) -> Body:
         home, room = self.settings.bedroom(resident)
         bedroom = self.premises.sites[Site(home.place, room).address][0]
-        beds = [tile for thing in room.things if "bed" in thing.name.split() for tile in thing.tiles]
+        beds = [tile for thing in room.things if is_bed(thing.name) for tile in thing.tiles]
         taken = {other.tile for other in bedroom.occupants}
         tile = resident.starts_at or next((t for t in [*beds, *room.tiles] if t not in taken), room.tiles[0])
         body = Body(self.simulation, resident.name, tile, self.premises.zone_at(tile) or bedroom)

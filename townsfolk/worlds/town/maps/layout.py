@@ -30,6 +30,10 @@ def _check_name(name: str) -> str:
 Name = Annotated[str, Field(max_length=100), AfterValidator(_check_name)]
 
 
+def is_bed(name: str) -> bool:
+    return "bed" in fold(name).split()
+
+
 class Thing(Settings):
     name: Name
     tiles: tuple[Tile, ...] = Field(min_length=1)
