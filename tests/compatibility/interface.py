@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import re
 from typing import Literal, Unpack, get_args, get_origin
 
 import typer
@@ -9,6 +10,9 @@ from pydantic import BaseModel
 
 import townsfolk as tf
 from townsfolk import testing
+from townsfolk.analysis.forks import Comparison
+from townsfolk.analysis.trace import Trace
+from townsfolk.analysis.trees import Tree
 from townsfolk.cli import app
 from townsfolk.runs.scenarios import Options, built_in, resolve
 from townsfolk.runs.stepping import SteppedSimulation
@@ -19,14 +23,17 @@ from townsfolk.worlds.town.city.settings import CitySettings, PersonaSettings
 MEMBERS = {
     tf.Action: "at_random",
     tf.Ask: "about action fallback options random_action ticks",
-    tf.Judge: "ask metrics now rng run start tell",
+    tf.Judge: "ask metrics now rng run settings start tell",
     tf.Player: "act observe",
     tf.Scenario: "cast check clock horizon",
     tf.Simulation: "now step",
-    tf.Team: "call check choose lead rounds send together work",
+    tf.Team: "call check choose lead members rounds send together work",
     tf.Turn: "ask number problem rng seat tick",
     tf.World: "changeable folder headline judge length name question secrets settings",
-    SteppedSimulation: "close judge metrics now step when",
+    SteppedSimulation: "close judge metrics now path running step when",
+    Trace: "denials frame graph knowers plot plot_tree",
+    Tree: "frame graph plot",
+    Comparison: "frame metrics plot tick",
 }
 """Of these classes, only what the manual shows is public. Of the others, every name with no underscore is."""
 
@@ -39,7 +46,9 @@ def _names():
     for module in (tf, testing):
         for name in module.__all__:
             yield from _thing(f"{module.__name__}.{name}", getattr(module, name))
-    yield from _members("townsfolk.simulation()", SteppedSimulation)
+    returned = {"simulation": SteppedSimulation, "Run.trace": Trace, "Run.why": Tree, "Run.beside": Comparison}
+    for name, kind in returned.items():
+        yield from _members(f"townsfolk.{name}()", kind)
 
 
 def _thing(path, thing):
@@ -54,6 +63,10 @@ def _members(path, kind):
     own = [each for each in kind.__mro__ if each.__module__.startswith("townsfolk")]
     found = {name for each in own for name in (*vars(each), *vars(each).get("__annotations__", ()))}
     found |= {each.name for each in dataclasses.fields(kind)} if dataclasses.is_dataclass(kind) else set()
+    starts = (
+        inspect.getsource(each) for each in own if not dataclasses.is_dataclass(each) and "__init__" in vars(each)
+    )
+    found |= {name for source in starts for name in re.findall(r"self\.(\w+)(?:: [^=\n]+)? = ", source)}
     public = MEMBERS[kind].split() if kind in MEMBERS else (n for n in found if not n.startswith(("_", "model_")))
     for name in found.intersection(public):
         yield from _thing(f"{path}.{name}", getattr(kind, name, None))

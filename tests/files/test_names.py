@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import townsfolk as tf
 from townsfolk.analysis.sheets import write_jsonl
 from townsfolk.cli.output import say_table
 
