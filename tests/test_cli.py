@@ -159,3 +159,21 @@ def test_a_bad_argument_exits_2_and_says_what_to_do(cli, small, arguments, messa
 def test_the_command_line_starts_without_the_heavy_libraries():
     code = "import sys, townsfolk.cli; print({'mesa', 'numpy', 'openai', 'pandas', 'sqlalchemy'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
+
+
+def test_a_town_from_a_spreadsheet_names_its_idle_columns_and_offers_to_trace_its_whisper(cli):
+    Path("people.csv").write_text("Name,Job,Pet name,Rent\nAnn Lee,baker,Rex,9\nBo Chen,nurse,Tom,8\n")
+    whisper = 'whispers = [{ at = 0, to = "Ann", thought = "The mill is sold." }]'
+    Path("own.toml").write_text(
+        f'world = "town"\ncast = "people.csv"\ndays = 0.01\n{whisper}\npersona.about = "{{{{ pet_name }}}}"'
+    )
+    output = cli("run", "own.toml").stdout
+    assert ("uses them: Job, Rent." in output, "trace own.db 'The mill is sold.'" in output) == (True, True)
+    assert "parts from its parent at day 1 00:05" in cli("fork", "own.db", "--at", "0:05").stdout
+    assert "cast=people.csv" in cli("run", "people.csv", status=2).stderr
+    assert "is for view" in cli("run", "own.db", status=2).stderr
+    assert "townsfolk run" in cli("trace", "own.toml", "mill", status=2).stderr
+
+
+def test_no_commands_summary_is_cut_short_in_the_help(cli):
+    assert "..." not in cli("--help").stdout.partition("Commands:")[2]

@@ -196,3 +196,12 @@ def test_no_source_file_knows_a_story():
 @pytest.mark.parametrize("owner", ["Ann's", "Ann Lee's"])
 def test_what_is_ones_own_by_either_name_becomes_mine(owner):
     assert in_first_person(f"{owner} boat is sold.", "Ann Lee") == "My boat is sold."
+
+
+def test_someone_who_learns_that_a_rumour_is_not_so_passes_on_the_denial_and_no_longer_the_rumour():
+    whispers = [
+        {"at": "day 1 05:00", "to": "Marta Vidal", "thought": "The mill is going to be sold."},
+        {"at": "day 1 05:30", "to": "Marta Vidal", "thought": "The mill is not going to be sold after all."},
+    ]
+    news = tf.run("town", settings={"whispers": whispers, "days": 0.6}).trace("mill sold")
+    assert ([each.name for each in news.knowers], len(news.denials) > 1) == (["Marta Vidal"], True)

@@ -16,6 +16,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
+app.command("list")(handled(scenarios.list_scenarios))
+app.command("new")(handled(scenarios.new))
 app.command("run")(handled(running.run))
 app.command("resume")(handled(running.resume))
 app.command("fork")(handled(running.fork))
@@ -36,8 +38,6 @@ app.command("play")(handled(playing.play))
 app.command("serve")(handled(serving.serve))
 app.command("audit")(handled(checking.audit))
 app.command("import")(handled(running.import_recording))
-app.command("list")(handled(scenarios.list_scenarios))
-app.command("new")(handled(scenarios.new))
 
 
 @app.callback(invoke_without_command=True)

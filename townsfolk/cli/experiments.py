@@ -59,7 +59,7 @@ def battery(
     max_tokens: o.MaxTokens = None,
     max_cost: o.MaxCost = None,
 ) -> None:
-    """Put fifteen questions of five kinds to each agent, and count the claims that no memory supports."""
+    """Put fifteen questions to each agent. They are of five kinds, and claims that no memory supports are counted."""
     from townsfolk.replays.reader import Replay
     from townsfolk.runs import api, questioning
 
@@ -114,7 +114,7 @@ def blind(
     seed: Annotated[int, typer.Option(metavar="N", help="Another gives another order.")] = 0,
     force: o.Force = False,
 ) -> None:
-    """Write interview answers shuffled, and without their conditions, for raters to rank."""
+    """Write interview answers for raters to rank. They are shuffled, and without their conditions."""
     from townsfolk.runs import rating
 
     rating.blind(runs, out=out, key=key, seed=seed, force=force)

@@ -43,7 +43,7 @@ def trace(
     say(f'{len(found.knowers)} of {found.population} have heard "{text}" by {label(replay.tick(at))}.')
     for heading, group in (
         ("", found.knowers),
-        (f"{len(found.denials)} have heard it denied or taken back.", found.denials),
+        (f"{len(found.denials)} of {found.population} have heard it denied or taken back.", found.denials),
     ):
         if heading and group:
             say(heading)
@@ -60,7 +60,7 @@ def report(
     ] = None,
     force: o.Force = False,
 ) -> None:
-    """Write one self-contained page: plots, the transcript and the methods."""
+    """Write one self-contained page. It has plots, the transcript and the methods."""
     from townsfolk.runs import api
 
     os.environ["MPLBACKEND"] = "Agg"

@@ -55,7 +55,7 @@ def resume(
     max_cost: o.MaxCost = None,
     json: o.Json = False,
 ) -> None:
-    """Go on with a stopped run, or extend a finished one with --set days=N."""
+    """Go on with a stopped run. With --set days=N, extend a finished one."""
     from townsfolk.runs import commands
 
     conclude(context, lambda how: commands.resume(run, how))

@@ -85,7 +85,7 @@ def study(
         _say_progress(done, done.minds)
         for heading, sheet in zip(("Means", "Differences, paired by seed"), done.headline_sheets(), strict=True):
             say_sheet(f"\n{heading}, with 95% intervals:", sheet)
-        say(f"\nSaved in {done.path}: results.csv, summary.csv and differences.csv.")
+        say(f"\nSaved in {done.path}: results.csv, summary.csv and differences.csv, with every metric.")
     _conclude(done)
 
 
@@ -113,7 +113,7 @@ def tournament(
     force: Force = False,
     json: o.Json = False,
 ) -> None:
-    """Rotate players through the seats of the same deals, and rate them. Run again, it does only what is missing."""
+    """Rate players on the same deals, in every seat. Run again, it does only what is missing."""
     from townsfolk.runs.api import invocation
     from townsfolk.studies import api, conduct
     from townsfolk.studies.standings import Standings

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
-from townsfolk.cli.output import say, say_json, say_table, warn
+from townsfolk.cli.output import say, say_json, say_minds, say_table, warn
 from townsfolk.cli.shells import as_argument
 from townsfolk.replays.reader import Replay
 from townsfolk.replays.rows import Usage
 from townsfolk.runs.api import Run
 from townsfolk.runs.lineup import HUMAN
 from townsfolk.runs.script import Script
+from townsfolk.sim.events import Whispered
+
+_LONGEST_HINT = 80
 
 
 def say_summary(run: Run, *, as_json: bool) -> None:
@@ -19,9 +22,11 @@ def say_summary(run: Run, *, as_json: bool) -> None:
     elif not (run.reason and any(HUMAN in players for players in replay.header.players.values())):
         # To someone who is still in the game, even a count of events could give a secret away.
         say(f"{script.name}, seed {run.seed}: {run.status} at {end}, after {replay.count_events():,} events.")
-        say(f"Played by: {run.minds}.")
-        if any("rules" in players for players in replay.header.players.values()):
-            say("Rules illustrate the method. They are no evidence about language models or people.")
+        if replay.header.forked_at is not None:
+            say(f"It is a fork, and parts from its parent at {replay.clock.label(replay.header.forked_at)}.")
+        say_minds(run.minds)
+        for remark in script.world.remarks(script.scenario):
+            say(remark)
         if run.metrics:
             say(script.world.headline(run.metrics))
         _say_usage(replay.usage())
@@ -34,10 +39,15 @@ def say_summary(run: Run, *, as_json: bool) -> None:
         say("\nTry next:")
         say(f"  townsfolk view {file}")
         say(f"  townsfolk report {file}")
-        say(f"  townsfolk trace {file} {as_argument(script.scenario.topic or 'a few words of news')}")
+        if news := script.scenario.topic or _first_whisper(replay):
+            say(f"  townsfolk trace {file} {as_argument(news)}")
         for agent in [name for name in run.seats if script.lineup_at(replay.progress.ticks).has_mind(name)][:1]:
             say(f"  townsfolk ask {file} {as_argument(agent)} {as_argument(script.world.question)}")
         say(f"  townsfolk export {file} events --as {seat}")
+
+
+def _first_whisper(replay: Replay) -> str:
+    return next((each.text for each in replay.events(kinds=[Whispered.kind]) if len(each.text) <= _LONGEST_HINT), "")
 
 
 def say_estimate(usage: Sequence[Usage], *, as_json: bool) -> None:

@@ -157,4 +157,5 @@ class Replay:
             with self._engine.connect() as connection:
                 return connection.execute(query).all()
         except DBAPIError as error:
-            raise BadInput(f"{self.path}: is not a run file, or is cut short ({error.orig})") from None
+            mend = "; a scenario gives one with townsfolk run" if self.path.suffix.lower() == ".toml" else ""
+            raise BadInput(f"{self.path}: is not a run file, or is cut short ({error.orig}){mend}") from None

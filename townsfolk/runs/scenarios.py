@@ -19,6 +19,14 @@ from townsfolk.text.words import fold
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.world import Raw, World, find_world, scenarios_of, world_names
 
+_OTHER_FILES = {
+    ".db": "a run file is for view, resume or fork",
+    ".log": "a game's log is for import",
+    **dict.fromkeys((".csv", ".xlsx"), 'to make a town of its rows, use: townsfolk run city --set "cast={}"'),
+    **dict.fromkeys((".tmx", ".tmj"), 'a town names its map, with map = "{}"'),
+}
+"""What is easily given in a scenario's place."""
+
 
 @dataclass(frozen=True, slots=True)
 class Options:
@@ -63,7 +71,7 @@ def resolve(given: File, options: Options) -> tuple[str, World[Any], Scenario]:
     """The scenario's name, its world, and its settings."""
     path = _locate(given)
     source = os.fspath(given) if path != Path(given) else str(path)
-    raw = _read_folder(path) if path.is_dir() else read_toml(path)
+    raw = _read_folder(path) if path.is_dir() else _read_file(path)
     with located(source):
         raw = with_keys_spelt(raw, set(map(as_key, raw)))
     within_files = {}
@@ -153,6 +161,15 @@ def _locate(given: File) -> Path:
     if Path(given).suffix or len(Path(given).parts) > 1:
         raise BadInput(f"{given}: no such file or folder")
     raise BadInput("\n".join([unknown("scenario", str(given), scenarios), *map(str, broken)]))
+
+
+def _read_file(path: Path) -> Raw:
+    try:
+        return read_toml(path)
+    except BadInput:
+        if mend := _OTHER_FILES.get(path.suffix.lower()):
+            raise BadInput(f"{path}: is no scenario; {mend.format(path.name)}") from None
+        raise
 
 
 def _read_folder(folder: Path) -> Raw:

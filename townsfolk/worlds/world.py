@@ -2,7 +2,7 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
@@ -56,6 +56,8 @@ class World(Generic[S]):
     """Generates what a scenario only asks for, once its files are read. A run keeps the result."""
     vet: Callable[[S], None] = lambda _: None
     """Checks a scenario that the user is about to run, and so may load the code that it names."""
+    remarks: Callable[[S], Iterable[str]] = lambda _: ()
+    """What the summary should point out about a scenario."""
     from_folder: Callable[[Path], Raw | None] = lambda _: None
     """Reads another tool's folder as a scenario, if it is one that this world knows."""
     changeable: tuple[str, ...] = ()

@@ -92,7 +92,14 @@ class News:
     """Who told it; None if it is the holder's own."""
     gathering: Gathering | None = None
 
+    @property
+    def is_denial(self) -> bool:
+        return not self.gathering and "not" in terms(self.words)
+
     def same_as(self, other: "News") -> bool:
+        return self.is_denial == other.is_denial and self.same_matter_as(other)
+
+    def same_matter_as(self, other: "News") -> bool:
         if self.gathering or other.gathering:
             return bool(self.gathering and other.gathering and self.gathering.key == other.gathering.key)
         mine, theirs = set(terms(self.words)), set(terms(other.words))
@@ -139,9 +146,12 @@ def all_news(context: Context, *, with_past: bool = False) -> list[News]:
         found += news_in(memory, context) if memory.source != persona.name else ()
     distinct: list[News] = []
     for news in found:
-        at = next((at for at, known in enumerate(distinct) if known.same_as(news)), None)
+        at = next((at for at, known in enumerate(distinct) if known.same_matter_as(news)), None)
         if at is None:
             distinct.append(news)
+        elif news.is_denial != distinct[at].is_denial and (news.is_denial or news.source is None):
+            # A denial overtakes a rumour, and hearing the rumour again does not bring it back.
+            distinct[at] = news
         elif (known := distinct[at].gathering) and news.gathering:
             fuller = replace(known, end=known.end or news.gathering.end, host=known.host or news.gathering.host)
             distinct[at] = replace(distinct[at], gathering=fuller)

@@ -44,13 +44,17 @@ def measures(items: Sequence[Item], *, herding: bool) -> Metrics:
         # The estimate for a discrete power law from 1 up, by Clauset, Shalizi and Newman's approximation.
         "activity_exponent": 1 + len(activity) / sum(log(2 * count) for count in activity) if items else None,
     }
-    if herding:
-        figures |= {f"score_{nudge}": _mean(each.earned for each in posts if each.nudge == nudge) for nudge in NUDGES}
-        for nudge in ("up", "down"):
-            treated, control = figures[f"score_{nudge}"], figures["score_none"]
-            figures[f"herding_{nudge}"] = None if treated is None or control is None else treated - control
+    # A study shows the first few, so an experiment's own come first.
+    figures = (_herding(posts) if herding else {}) | figures
     rounded = {name: None if value is None else round(value, 4) for name, value in figures.items()}
     return {"posts": len(posts), "comments": len(comments), **rounded}
+
+
+def _herding(posts: Sequence[Item]) -> dict[str, float | None]:
+    scores = {nudge: _mean(each.earned for each in posts if each.nudge == nudge) for nudge in NUDGES}
+    control, treated = scores["none"], {nudge: scores[nudge] for nudge in NUDGES if nudge != "none"}
+    effects = {nudge: None if score is None or control is None else score - control for nudge, score in treated.items()}
+    return {f"herding_{nudge}": each for nudge, each in effects.items()} | {f"score_{n}": s for n, s in scores.items()}
 
 
 def gini(values: Sequence[int]) -> float | None:

@@ -1,11 +1,14 @@
 """The town, as the rest of Townsfolk sees it."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from townsfolk.agents.rules.mind import DAILY_LIFE, THINKING
 from townsfolk.text.spreadsheets import read_spreadsheet
 from townsfolk.worlds.town.bots import Townsperson
+from townsfolk.worlds.town.city.cast import unused
 from townsfolk.worlds.town.city.founding import found_city
+from townsfolk.worlds.town.city.settings import PersonaSettings
 from townsfolk.worlds.town.judge import TownJudge
 from townsfolk.worlds.town.judge.playback import PlaybackJudge
 from townsfolk.worlds.town.maps.sources import check_table, read_map_file
@@ -16,11 +19,20 @@ from townsfolk.worlds.town.settings import TownScenario
 from townsfolk.worlds.town.smallville import read_simulation
 from townsfolk.worlds.world import Raw, World
 
+_COLUMNS_SHOWN = 8
+
 
 def _expand(raw: Raw, source: str) -> Raw:
     if isinstance(raw.get("map"), dict):
         check_table(raw["map"], source)
     return found_city(raw, source)
+
+
+def _remarks(scenario: TownScenario) -> Iterator[str]:
+    columns = dict.fromkeys(column for row in scenario.columns.values() for column in row)
+    if idle := unused(columns, scenario.persona or PersonaSettings()):
+        shown = ", ".join(idle[:_COLUMNS_SHOWN]) + ", ..." * (len(idle) > _COLUMNS_SHOWN)
+        yield f"These columns of the cast go into tables, and reach no agent unless [persona] uses them: {shown}."
 
 
 WORLD = World(
@@ -34,6 +46,7 @@ WORLD = World(
     secrets=TownSecrets,
     files={"map": read_map_file, "cast": read_spreadsheet},
     expand=_expand,
+    remarks=_remarks,
     from_recording=read_recording,
     from_folder=read_simulation,
     changeable=("talk", "pace", "senses.earshot", "senses.attention"),

@@ -1,6 +1,7 @@
 """Turning a spreadsheet's rows into personas. Only what a template uses can reach an agent."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -59,6 +60,14 @@ def identifier(column: str) -> str:
     """`Bus Use` is `bus_use` in a template."""
     name = re.sub(r"\W+", "_", fold(column)).strip("_") or "_"
     return f"_{name}" if name[0].isdigit() or name in _RESERVED else name
+
+
+def unused(columns: Iterable[str], settings: PersonaSettings) -> list[str]:
+    """The columns that fill no field, and that no template so much as names."""
+    templates = [getattr(settings, key) for key in _FIELDS]
+    filled = {key for key, text in zip(_FIELDS, templates, strict=True) if text is None}
+    named = set(map(identifier, re.findall(r"\w+", " ".join(filter(None, [*templates, *settings.memories])))))
+    return [column for column in columns if identifier(column) not in filled | named]
 
 
 class Cast:
