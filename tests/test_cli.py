@@ -177,3 +177,13 @@ def test_a_town_from_a_spreadsheet_names_its_idle_columns_and_offers_to_trace_it
 
 def test_no_commands_summary_is_cut_short_in_the_help(cli):
     assert "..." not in cli("--help").stdout.partition("Commands:")[2]
+
+
+def test_a_map_with_nothing_in_the_way_is_pointed_out(cli):
+    places = '[[places]]\nname = "Green"\nrooms = [{ number = 1, name = "lawn" }]'
+    Path("open.toml").write_text(f'picture = ",1,,"\n{places}')
+    Path("own.toml").write_text(
+        'world = "town"\nmap = "open.toml"\ndays = 0.01\nresidents = [{name="Ann", home="Green"}]'
+    )
+    assert "Nothing on the map blocks" in cli("run", "own.toml").stdout
+    assert "Nothing on the map blocks" not in cli("run", "town-small", "--set", "days=0.01").stdout

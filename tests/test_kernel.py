@@ -138,7 +138,7 @@ def test_the_first_of_several_things_resumes_a_process_once():
 
 def test_a_withdrawn_ask_runs_to_its_end_and_is_recorded_without_effect():
     def main(judge):
-        judge.note(str((yield First(Round({"ann": Ask(Pick, ticks=5, choice="ab")}, 5), Sleep(2)))))
+        judge.note(str((yield First(Round({"ann": Ask(Pick, ticks=5, choice=("a", "b"))}, 5), Sleep(2)))))
 
     stage = play(main, ann=Picker("b"))
     assert stage.notes == [(2, "(1, None)")]
@@ -157,7 +157,7 @@ def test_a_round_takes_its_ticks_even_when_it_asks_nobody():
 
 def test_a_bare_round_cannot_hide_a_long_ask():
     def main(judge):
-        yield {"ann": Ask(Pick, ticks=3, choice="ab")}
+        yield {"ann": Ask(Pick, ticks=3, choice=("a", "b"))}
 
     with pytest.raises(ValueError, match="as long as its asks"):
         play(main, ann=Picker())
@@ -167,7 +167,7 @@ def test_a_seat_numbers_only_its_own_events_and_an_ask_sees_only_earlier_ones():
     def main(judge):
         judge.note("secret", to="bob")
         judge.note("before", to=EVERYONE)
-        judge.start(judge.ask("ann", Ask(Pick, ticks=3, choice="ab")))
+        judge.start(judge.ask("ann", Ask(Pick, ticks=3, choice=("a", "b"))))
         yield Sleep(1)
         judge.note("during", to=EVERYONE)
         yield Sleep(5)
@@ -182,7 +182,7 @@ def test_a_seat_numbers_only_its_own_events_and_an_ask_sees_only_earlier_ones():
 def test_an_illegal_action_is_explained_and_asked_again_and_then_falls_back():
     def main(judge):
         for _ in range(2):
-            pick = yield from judge.ask("ann", Ask(Pick, choice="ab", fallback=Pick(choice="a")))
+            pick = yield from judge.ask("ann", Ask(Pick, choice=("a", "b"), fallback=Pick(choice="a")))
             judge.note(pick.choice)
 
     ann = Picker("x", "b", "x", "y", "z")
@@ -204,10 +204,10 @@ def test_the_world_runs_on_while_a_player_thinks_and_its_asks_stay_in_order():
             return super().act(turn)
 
     def main(judge):
-        long = judge.start(judge.ask("ann", Ask(Pick, ticks=10, choice="ab")))
+        long = judge.start(judge.ask("ann", Ask(Pick, ticks=10, choice=("a", "b"))))
         yield Sleep(5)
         released.set()
-        judge.note((yield from judge.ask("ann", Ask(Pick, choice="ab"))).choice)
+        judge.note((yield from judge.ask("ann", Ask(Pick, choice=("a", "b")))).choice)
         judge.note((yield long).choice)
 
     assert play(main, ann=Slow("a", "b")).notes == [(6, "b"), (10, "a")]
@@ -222,9 +222,9 @@ def test_a_player_that_was_stopped_mid_thought_is_asked_nothing_more():
             raise Stopped("an outage")
 
     def main(judge):
-        judge.start(judge.ask("ann", Ask(Pick, ticks=10, choice="ab")))
+        judge.start(judge.ask("ann", Ask(Pick, ticks=10, choice=("a", "b"))))
         yield Sleep(1)
-        yield {"ann": Ask(Pick, choice="ab")}
+        yield {"ann": Ask(Pick, choice=("a", "b"))}
 
     ann = Failing()
     with pytest.raises(Stopped, match="an outage"):

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -20,17 +19,6 @@ from tests.support.server import Server, prompt_of
 from townsfolk.testing import CheckFailed, audit, check_world
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-
-
-@pytest.fixture
-def lake(monkeypatch, tmp_path):
-    """The example's source, offered under its entry point as an installer would."""
-    (record := tmp_path / "site/townsfolk_lake-1.0.dist-info").mkdir(parents=True)
-    (record / "METADATA").write_text("Name: townsfolk-lake\nVersion: 1.0\n")
-    (record / "entry_points.txt").write_text("[townsfolk.worlds]\nlake = townsfolk_lake:WORLD\n")
-    monkeypatch.syspath_prepend(EXAMPLES / "lake")
-    monkeypatch.syspath_prepend(record.parent)
-    return import_module("townsfolk_lake")
 
 
 @pytest.mark.parametrize(("name", "most"), [("lake/townsfolk_lake/__init__.py", 150), ("avenger.py", 30)])

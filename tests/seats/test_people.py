@@ -70,7 +70,7 @@ def test_a_team_member_reads_a_file_thinks_better_of_an_answer_and_gives_another
     lines = ["read", "/private/evidence", "", "", "answers", "site", "/back", "answers", "site", "Calder", "90"]
     run = sit("team", "Ada", lines, pattern="single")
     assert 'Ada reads /private/evidence, version 1: "Clue' in capsys.readouterr().out
-    assert texts(run, "answered") == ['Ada answers site: "Calder"']
+    assert texts(run, "answered", "checked") == ['Ada answers site: "Calder"']
 
 
 def test_a_person_is_given_their_own_brief_and_nobody_elses(sit, capsys):

@@ -13,6 +13,7 @@ from townsfolk.agents.wording import in_words, question_for
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Told, Whispered
 from townsfolk.sim.records import Journal
+from townsfolk.sim.values import all_fields
 
 _BACKGROUND, _LATEST = 8, 20
 """How many memories of the start, and of late, a question has before it."""
@@ -27,11 +28,14 @@ class Decide(Deciding[None]):
 
     @property
     def fields(self) -> list[tuple[str, str, list[str]]]:
-        """Each with its question, and its options as JSON."""
-        options = self.ask.options
+        """Each, however deep, with its question, and its options as JSON."""
         return [
-            (name, question_for(name, field), [json.dumps(each, ensure_ascii=False) for each in options.get(name, ())])
-            for name, field in self.ask.action.model_fields.items()
+            (
+                path,
+                question_for(name, field),
+                [json.dumps(each, ensure_ascii=False) for each in self.ask.options.get(name, ())],
+            )
+            for path, name, field in all_fields(self.ask.action)
         ]
 
 

@@ -23,7 +23,8 @@ def say_summary(run: Run, *, as_json: bool) -> None:
         # To someone who is still in the game, even a count of events could give a secret away.
         say(f"{script.name}, seed {run.seed}: {run.status} at {end}, after {replay.count_events():,} events.")
         if replay.header.forked_at is not None:
-            say(f"It is a fork, and parts from its parent at {replay.clock.label(replay.header.forked_at)}.")
+            same = " Nothing came out otherwise." if replay.header.parent == run.digest else ""
+            say(f"It is a fork, and parts from its parent at {replay.clock.label(replay.header.forked_at)}.{same}")
         say_minds(run.minds)
         for remark in script.world.remarks(script.scenario):
             say(remark)

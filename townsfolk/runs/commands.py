@@ -202,6 +202,10 @@ def _execute(
             with suppress(Stopped):
                 recorder.stop(str(stop) or "it was interrupted", execution.judge.metrics())
             raise
+        except Exception as error:
+            if not isinstance(error, Difference):
+                error.add_note(f"{writer.path} keeps every answer so far. Once this is mended, it can be resumed.")
+            raise
     except Stopped as stop:
         return writer.path, str(stop)
     except KeyboardInterrupt:

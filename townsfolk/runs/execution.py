@@ -3,7 +3,7 @@
 from types import TracebackType
 from typing import Self
 
-from townsfolk.errors import Stopped
+from townsfolk.errors import BadInput, Stopped
 from townsfolk.llm.access import Access
 from townsfolk.llm.gateway import Gateway
 from townsfolk.llm.settings import Limits
@@ -77,6 +77,9 @@ class Execution:
                 raise Stopped("it was paused")
             self._pass_idle_ticks(self.horizon, pause_at)
             self._step()
+        for name, value in self.judge.metrics().items():
+            if not (value is None or isinstance(value, int | float)):
+                raise BadInput(f"the judge's metric {name} is {value!r:.60}; a metric is a number or None")
         self.recorder.finish(self.simulation.drain(), self.judge.metrics())
 
     def _pass_idle_ticks(self, *ends: int | None) -> None:

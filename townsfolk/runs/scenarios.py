@@ -3,6 +3,7 @@
 import copy
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -108,6 +109,8 @@ def checked(world: World[Any], raw: Raw, source: str) -> Scenario:
         purposes = [question.purpose for question in world.rules]
         scenario = scenario.model_copy(update={"minds": with_keys_spelt(scenario.minds, purposes)})
     scenario.check(source)
+    for name in (name for name, count in Counter(scenario.cast).items() if count > 1):
+        raise BadInput(f'{source}: two seats are called "{name}"; rename one')
     with located(source, "seats"):
         scenario = scenario.model_copy(update={"seats": scenario.by_seat(scenario.seats)})
     Lineup(scenario, world).check(source)
@@ -160,6 +163,9 @@ def _locate(given: File) -> Path:
         return scenarios[spelt(given, scenarios)]
     if Path(given).suffix or len(Path(given).parts) > 1:
         raise BadInput(f"{given}: no such file or folder")
+    if isinstance(given, str) and given in world_names() and not broken and not scenarios_of(given):
+        folder = find_world(given).folder / "scenarios"
+        raise BadInput(f'the world {given} has no scenario in {folder}; add {given}.toml, with world = "{given}"')
     raise BadInput("\n".join([unknown("scenario", str(given), scenarios), *map(str, broken)]))
 
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from enum import Enum
 from functools import cache
 from random import Random
-from types import MappingProxyType
-from typing import Any, Generic, Literal, Self, TypeVar, get_args, get_origin
+from types import MappingProxyType, UnionType
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar, Union, get_args, get_origin
 
-from annotated_types import Ge, Le, MinLen
+from annotated_types import Ge, Gt, Le, Lt, MinLen
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
-from townsfolk.sim.values import Value
+from townsfolk.errors import unknown
+from townsfolk.sim.values import Value, all_fields
 
 Option = str | int | None
 Options = Mapping[str, tuple[Option, ...]]
@@ -23,7 +25,7 @@ class Action(Value):
 
     @classmethod
     def at_random(cls, ask: "Ask[Action]", rng: Random) -> Self:
-        """By default, each field with options is drawn uniformly from them, and others keep their defaults."""
+        """By default, a field is drawn uniformly from its options; or, unless it has a default, within its bounds."""
         return draw(cls, ask.options, rng)
 
 
@@ -64,6 +66,10 @@ class Ask(Generic[A]):
         fallback: A | None = None,
         **options: Iterable[Option],
     ) -> None:
+        if options:
+            _check_options(action, options)
+        if not (about is None or isinstance(about, Value)):
+            raise TypeError(f"an ask's about must be a townsfolk.Value with the facts as fields, not {about!r:.60}")
         legal = {name: tuple(values) for name, values in options.items()}
         if ticks < 1 or not all(legal.values()):
             raise ValueError(f"an ask for {action.__name__} needs a tick or more, and an option in each field")
@@ -90,6 +96,20 @@ class Ask(Generic[A]):
         return self.action.at_random(self, rng)
 
 
+def _check_options(action: type[Action], options: Mapping[str, Iterable[Option]]) -> None:
+    fields = _field_names(action)
+    for name, values in options.items():
+        if name not in fields:
+            raise TypeError(f"an ask for {action.__name__} has options for {unknown('field', name, sorted(fields))}")
+        if isinstance(values, str):
+            raise TypeError(f'the options for {name} must be a list, such as ["{values}"], and no text')
+
+
+@cache
+def _field_names(action: type[Action]) -> frozenset[str]:
+    return frozenset(name for _, name, _ in all_fields(action))
+
+
 def breaches(value: Value, options: Options) -> Iterator[str]:
     """Each use of something that is not among the options, in words for the player."""
     for name, content in value.__dict__.items():
@@ -107,6 +127,14 @@ def draw(model: type[V], options: Options, rng: Random) -> V:
     return model(**{name: _draw(field.annotation, field, options.get(name), options, rng) for name, field in drawn})
 
 
+def bounds(field: FieldInfo, step: float) -> tuple[Any, Any]:
+    """The least and the most that a number may be, where `step` is the nearest that it comes to an open bound."""
+    given: dict[type, Any] = {type(rule): rule for rule in field.metadata}
+    low = given[Gt].gt + step if Gt in given else given[Ge].ge if Ge in given else None
+    high = given[Lt].lt - step if Lt in given else given[Le].le if Le in given else None
+    return low, high
+
+
 @cache
 def _drawn(model: type[Value], with_options: tuple[str, ...]) -> tuple[tuple[str, FieldInfo], ...]:
     return tuple(
@@ -120,12 +148,19 @@ def _draw(kind: Any, field: FieldInfo, legal: tuple[Option, ...] | None, options
         return tuple(_draw(get_args(kind)[0], field, legal, options, rng) for _ in range(least))
     if legal or get_origin(kind) is Literal:
         return rng.choice(legal or get_args(kind))
+    if get_origin(kind) in (Union, UnionType):
+        return _draw(get_args(kind)[0], field, legal, options, rng)
+    if get_origin(kind) is Annotated:
+        return _draw(get_args(kind)[0], FieldInfo.from_annotation(kind), legal, options, rng)
     if kind is bool:
         return rng.random() < 0.5
     if kind in (int, float):
-        low: Any = next((rule.ge for rule in field.metadata if isinstance(rule, Ge)), 0)
-        high: Any = next((rule.le for rule in field.metadata if isinstance(rule, Le)), low)
+        low, high = bounds(field, 1 if kind is int else 1e-6)
+        low = min(0, high or 0) if low is None else low
+        high = low if high is None else high
         return rng.randint(low, high) if kind is int else round(rng.uniform(low, high), 6)
+    if isinstance(kind, type) and issubclass(kind, Enum):
+        return rng.choice(list(kind))
     if isinstance(kind, type) and issubclass(kind, Value):
         return draw(kind, options, rng)
     return "" if kind is str else None

@@ -6,6 +6,7 @@ from random import Random
 
 import mesa
 
+from townsfolk.errors import unknown
 from townsfolk.sim.asks import Action, Ask
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.events import EVERYONE, Audience, Event
@@ -17,6 +18,11 @@ from townsfolk.sim.seats import Pending, Seat
 from townsfolk.sim.streams import stream
 
 
+class _Seats(dict[str, Seat]):
+    def __missing__(self, name: str) -> Seat:
+        raise LookupError(f"a judge can tell and ask only its cast, which has {unknown('seat', str(name), self)}")
+
+
 class Simulation(mesa.Model):
     """Carries events to seats and actions back to the judge. Only the thread that steps it changes the world."""
 
@@ -25,7 +31,7 @@ class Simulation(mesa.Model):
     ) -> None:
         super().__init__(rng=seed)
         self.clock = clock
-        self.seats = {name: Seat(name, player, seed, loop) for name, player in players.items()}
+        self.seats = _Seats({name: Seat(name, player, seed, loop) for name, player in players.items()})
         self.processes = Scheduler(self._put)
         self._run_seed = seed
         self._store = store

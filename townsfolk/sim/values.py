@@ -1,10 +1,11 @@
 """Immutable values: the only things that pass between a judge and a player."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic.fields import FieldInfo
 
 from townsfolk.text.words import one_line
 
@@ -21,12 +22,25 @@ class Value(BaseModel):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if "kind" in cls.model_fields:
+            raise TypeError(f'{cls.__name__}.kind is taken, for the name of the class; call the field "sort" or "type"')
         if "kind" not in cls.__dict__:
             cls.kind = re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
         for name, field in cls.model_fields.items():
             # One event is handed to many seats, so a list inside it would be a channel between them.
             if _is_mutable(field.annotation):
                 raise TypeError(f"{cls.__name__}.{name} can be changed by whoever holds it; use a tuple")
+
+
+def all_fields(kind: Any, within: str = "") -> Iterator[tuple[str, str, FieldInfo]]:
+    """A value's fields and those of the values in it, each with its dotted path and its name."""
+    if isinstance(kind, type) and issubclass(kind, Value):
+        for name, field in kind.model_fields.items():
+            yield within + name, name, field
+            yield from all_fields(field.annotation, f"{within}{name}.")
+    else:
+        for inner in get_args(kind):
+            yield from all_fields(inner, within)
 
 
 def _is_mutable(annotation: Any) -> bool:

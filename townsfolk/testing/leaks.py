@@ -4,7 +4,7 @@ import inspect
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from random import Random
 from typing import Any, NamedTuple
 
@@ -69,7 +69,7 @@ def audit_world(world: World[Any], scenario: Scenario, seeds: range, redeals: in
     result = Audit()
     for seed in seeds:
         leaks = _Trial(world, world.secrets, scenario, seed, result).leaks(redeals)
-        result.leaks += [f"seed {seed}: {leak}" for leak, _ in zip(leaks, range(_MOST_LEAKS), strict=False)]
+        result.leaks += [f"seed {seed}: {leak}" for leak in dict.fromkeys(islice(leaks, _MOST_LEAKS))]
         result.runs += 1
         if len(result.leaks) >= _MOST_LEAKS:
             break

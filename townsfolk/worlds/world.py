@@ -29,7 +29,7 @@ Raw = dict[str, Any]
 
 
 def _figures(metrics: Metrics) -> str:
-    return ", ".join(f"{name} {value:g}" for name, value in metrics.items() if value is not None)
+    return ", ".join(f"{name} {value:g}" for name, value in metrics.items() if isinstance(value, int | float))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,6 +1,7 @@
 """Fishers share a lake. Each month they talk, and then each takes a catch of which the others learn only the sum."""
 
 from collections import Counter
+from math import ceil
 from pathlib import Path
 from random import Random
 from typing import Self
@@ -83,13 +84,13 @@ class LakeJudge(tf.Judge[Lake]):
         self.stock, self.month, self.caught = settings.capacity, 0, Counter[str]()
 
     def run(self) -> tf.Process:
-        lake = self.settings
-        self.tell(Opened(fishers=lake.fishers, capacity=lake.capacity, growth=lake.growth), to=tf.EVERYONE)
+        fishers = self.settings.fishers
+        self.tell(Opened(fishers=fishers, capacity=self.stock, growth=self.settings.growth), to=tf.EVERYONE)
         while self.stock and self.month < self.settings.months:
             self.month += 1
             yield from self.meet()
             yield from self.fish()
-            yield dict.fromkeys(lake.fishers, tf.Ask(tf.Think))
+            yield dict.fromkeys(fishers, tf.Ask(tf.Think))
 
     def meet(self) -> tf.Process:
         fishers = self.settings.fishers
@@ -99,14 +100,14 @@ class LakeJudge(tf.Judge[Lake]):
                 self.tell(Said(actor=name, words=speech.words), to=tf.EVERYONE)
 
     def fish(self) -> tf.Process:
-        lake = self.settings
-        most = -(-self.stock // len(lake.fishers))
-        catches = yield dict.fromkeys(lake.fishers, tf.Ask(Catch, fallback=Catch(tonnes=0), tonnes=range(most + 1)))
+        fishers = self.settings.fishers
+        most = ceil(self.stock / len(fishers))
+        catches = yield dict.fromkeys(fishers, tf.Ask(Catch, fallback=Catch(tonnes=0), tonnes=range(most + 1)))
         for name, catch in catches.items():
             self.caught[name] += catch.tonnes
             self.tell(Landed(actor=name, tonnes=catch.tonnes), to=name)
         total = sum(catch.tonnes for catch in catches.values())
-        self.stock = min(int(max(self.stock - total, 0) * lake.growth), lake.capacity)
+        self.stock = min(int(max(self.stock - total, 0) * self.settings.growth), self.settings.capacity)
         self.tell(Weighed(month=self.month, total=total, stock=self.stock), to=tf.EVERYONE)
 
     def metrics(self) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Filling in any action with a person, a field at a time."""
 
 from collections.abc import Callable, Collection, Sequence
+from enum import Enum
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
@@ -11,7 +12,7 @@ from pydantic.fields import FieldInfo
 from townsfolk.agents.human.choices import NOBODY, fitting
 from townsfolk.agents.human.console import Prompt
 from townsfolk.agents.wording import question_for, spaced
-from townsfolk.sim.asks import Action, Ask, Option
+from townsfolk.sim.asks import Action, Ask, Option, bounds
 from townsfolk.sim.values import Value
 from townsfolk.text.words import one_line
 
@@ -23,6 +24,9 @@ _MOST_IN_A_ROW = 2
 """With more optional fields than this, the person picks from a menu."""
 _END = "end"
 _BACK = "/back"
+_REASONS = dict.fromkeys(
+    ["int_parsing", "int_type", "int_from_float"], "give a whole number, with no unit"
+) | dict.fromkeys(["float_parsing", "float_type", "finite_number"], "give a number, with no unit")
 
 
 class _LeftOut(Exception):
@@ -126,12 +130,18 @@ class Form:
             return self._record(kind, way_out)
         if options := self._ask.options.get(name) or (get_args(kind) if get_origin(kind) is Literal else ()):
             return self._option(text, {_label(each): each for each in options}, way_out)
+        if isinstance(kind, type) and issubclass(kind, Enum):
+            return self._option(text, {_label(each.value): each for each in kind}, way_out)
         if kind is bool:
             return self._option(text, {"yes": True, "no": False}, way_out)
         adapter: TypeAdapter[object] = TypeAdapter(Annotated[annotation, *field.metadata, None])
+        hint = "; ".join(filter(None, [_range(field, kind), way_out]))
         while True:
-            if not (typed := self._line(Prompt(self._ask.action, text, hint=way_out))) and way_out:
+            if not (typed := self._line(Prompt(self._ask.action, text, hint=hint))) and way_out:
                 raise _LeftOut
+            if typed == "?":
+                self._remark(f"There is no list here: {'give a number' if kind in (int, float) else 'write freely'}.")
+                continue
             try:
                 return adapter.validate_python(_number(typed) if kind in (int, float) else typed)
             except ValidationError as error:
@@ -162,7 +172,8 @@ class Form:
         return typed
 
     def _refuse(self, error: ValidationError) -> None:
-        reason = error.errors()[0]["msg"].removeprefix("Value error, ").partition(", unable to")[0]
+        first = error.errors()[0]
+        reason = _REASONS.get(first["type"]) or first["msg"].removeprefix("Value error, ").replace("Input", "it", 1)
         self._remark(f"That will not do: {reason}.")
 
 
@@ -176,6 +187,11 @@ def _is_record(annotation: Any) -> bool:
     """Whether it is a value with fields of its own, or a list of such."""
     kind = _plain(get_args(annotation)[0] if get_origin(annotation) is tuple else annotation)
     return isinstance(kind, type) and issubclass(kind, Value)
+
+
+def _range(field: FieldInfo, kind: Any) -> str:
+    low, high = bounds(field, int(kind is int))
+    return "" if low is None or high is None else f"{low:,} to {high:,}"
 
 
 def _number(typed: str) -> object:
@@ -206,7 +222,7 @@ def _hint(labels: dict[str, Any], way_out: str) -> str:
     elif len(options) > _MOST_SHOWN:
         offered = "a few letters; ? lists the choices"
     else:
-        offered = ", ".join(labels) if way_out else ""
+        offered = ", ".join(label for label in labels if labels[label] is not None) if way_out else ""
     return "; ".join(filter(None, [offered, way_out]))
 
 

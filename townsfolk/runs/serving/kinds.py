@@ -43,7 +43,10 @@ class Kinds:
         actions = self._named(Action, view.kind)
         action = next((a for a in actions if Form(a, view.options).schema() == view.answer_schema), actions[0])
         about = self._read(Value, view.about.kind, view.about.data)[0] if view.about else None
-        return Ask(action, ticks=view.ticks, about=about, fallback=None, **view.options)
+        try:
+            return Ask(action, ticks=view.ticks, about=about, fallback=None, **view.options)
+        except TypeError as error:
+            raise BadInput(f"{error!s:.300}; use one version on both sides") from None
 
     def _named(self, base: type[V], kind: str) -> list[type[V]]:
         """Several, where a world's games use one name."""

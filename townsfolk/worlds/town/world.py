@@ -11,6 +11,7 @@ from townsfolk.worlds.town.city.founding import found_city
 from townsfolk.worlds.town.city.settings import PersonaSettings
 from townsfolk.worlds.town.judge import TownJudge
 from townsfolk.worlds.town.judge.playback import PlaybackJudge
+from townsfolk.worlds.town.maps.layout import WALKABLE
 from townsfolk.worlds.town.maps.sources import check_table, read_map_file
 from townsfolk.worlds.town.metrics import headline
 from townsfolk.worlds.town.recorded import read_recording
@@ -29,6 +30,8 @@ def _expand(raw: Raw, source: str) -> Raw:
 
 
 def _remarks(scenario: TownScenario) -> Iterator[str]:
+    if not "".join(scenario.map.ground).strip(WALKABLE):
+        yield 'Nothing on the map blocks the way. In Tiled, walls go on a layer called "collisions".'
     columns = dict.fromkeys(column for row in scenario.columns.values() for column in row)
     if idle := unused(columns, scenario.persona or PersonaSettings()):
         shown = ", ".join(idle[:_COLUMNS_SHOWN]) + ", ..." * (len(idle) > _COLUMNS_SHOWN)

@@ -143,7 +143,7 @@ class Team:
 
     def check(self, seat: str, report: Handoff) -> Steps[tuple[Fault, ...]]:
         """Outside evidence: what the task's checker has against some answers. It is shown to that seat."""
-        if not (self.settings.checks and report.answers):
+        if not (self.settings.checks and self.office.problem.has_checker and report.answers):
             return ()
         yield from self.office.try_out(report.answers)
         faults = self.office.problem.faults(report.answers)

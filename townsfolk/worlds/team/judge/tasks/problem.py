@@ -39,6 +39,11 @@ class Problem:
         """What each answer adds to the score; None if the task has no way to tell."""
         return {part: self.mark(part, answer) / len(self.parts) for part, answer in answers.items()}
 
+    @property
+    def has_checker(self) -> bool:
+        """Without one, nobody may be told that it finds no fault."""
+        return type(self).fault is not Problem.fault
+
     def fault(self, part: str, answers: Answers) -> str | None:
         """The checker's objection to an answer. It goes by what a team could test for itself, never by the key."""
         return None
@@ -82,6 +87,10 @@ class Own(Problem):
 
     def credit(self, answers: Answers) -> dict[str, float] | None:
         return super().credit(answers) if self._checker or self.settings.expect else None
+
+    @property
+    def has_checker(self) -> bool:
+        return bool(self.settings.expect or self.settings.checker)
 
     def fault(self, part: str, answers: Answers) -> str | None:
         score = (self.credit(answers) or {}).get(part, 1)
