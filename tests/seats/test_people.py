@@ -73,6 +73,12 @@ def test_a_team_member_reads_a_file_thinks_better_of_an_answer_and_gives_another
     assert texts(run, "answered", "checked") == ['Ada answers site: "Calder"']
 
 
+def test_a_question_mark_lists_what_is_inside_a_place_and_picks_nothing(sit, capsys):
+    run = sit("town-small", "Priya", ["signal?", "green", "", "600"], days=0.02)
+    assert "The Signal Box: " in capsys.readouterr().out
+    assert "Priya Anand sets off for Halt Green." in texts(run, "walked")
+
+
 def test_a_person_is_given_their_own_brief_and_nobody_elses(sit, capsys):
     sit("forum", "Ulla", [], agents=4, days=0.3, briefs={"Ulla": "You sell hats.", "Gita": "You are a spy."})
     screen = capsys.readouterr().out

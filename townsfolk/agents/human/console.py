@@ -1,6 +1,7 @@
 """Where a person reads and answers. The terminal is one such place; a window and a voice are others."""
 
 from dataclasses import dataclass
+from typing import NoReturn
 
 from townsfolk.errors import Stopped
 from townsfolk.sim.asks import Action
@@ -49,7 +50,7 @@ class Console:
         try:
             return typed(input(f"\n{worded(prompt)}\n> "))
         except EOFError:
-            return typed(QUIT[0])
+            quit_for_now()
 
 
 def worded(prompt: Prompt) -> str:
@@ -60,5 +61,9 @@ def worded(prompt: Prompt) -> str:
 def typed(line: str) -> Reply:
     """A line from a keyboard as a reply."""
     if (text := one_line(line)).lower() in QUIT:
-        raise Stopped("you have quit for now")
+        quit_for_now()
     return Reply(text)
+
+
+def quit_for_now() -> NoReturn:
+    raise Stopped("you have quit for now")

@@ -24,9 +24,10 @@ _MOST_IN_A_ROW = 2
 """With more optional fields than this, the person picks from a menu."""
 _END = "end"
 _BACK = "/back"
-_REASONS = dict.fromkeys(
-    ["int_parsing", "int_type", "int_from_float"], "give a whole number, with no unit"
-) | dict.fromkeys(["float_parsing", "float_type", "finite_number"], "give a number, with no unit")
+_REASONS = {
+    **dict.fromkeys(["int_parsing", "int_type", "int_from_float"], "give a whole number, with no unit"),
+    **dict.fromkeys(["float_parsing", "float_type", "finite_number"], "give a number, with no unit"),
+}
 
 
 class _LeftOut(Exception):
@@ -155,11 +156,10 @@ class Form:
 
     def _choice(self, prompt: Prompt, *, may_skip: bool) -> str | None:
         while (typed := self._line(prompt)) or not may_skip:
-            found = fitting(typed, prompt.choices)
-            if len(found) == 1:
-                return found[0]
-            if typed.endswith("?"):
+            if typed.endswith("?") and typed not in prompt.choices:
                 self._remark("; ".join(_browse(typed[:-1], prompt.choices)))
+            elif len(found := fitting(typed, prompt.choices)) == 1:
+                return found[0]
             elif found:
                 self._remark(f'"{typed}" could be: {"; ".join(found[:_MOST_SHOWN])}.')
             else:

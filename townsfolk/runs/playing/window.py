@@ -6,7 +6,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from threading import Event
 
-from townsfolk.agents.human.console import QUIT, Console, Prompt, Reply, typed
+from townsfolk.agents.human.console import QUIT, Console, Prompt, Reply, quit_for_now, typed
 from townsfolk.replays.reader import Replay
 from townsfolk.runs import commands
 from townsfolk.runs.playing.seating import at_console
@@ -36,7 +36,7 @@ class WindowConsole(Console):
 
     def show(self, told: Told) -> None:
         if self._left:
-            typed(QUIT[0])
+            quit_for_now()
         self.told.append(told)
         self.begun.set()
 
