@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import json_repair
 from pydantic import ValidationError
 
 from townsfolk.llm.schemas import Form
 from townsfolk.sim.asks import Option, breaches
-from townsfolk.sim.values import Value
+from townsfolk.sim.values import Value, innermost
 from townsfolk.text.validation import dotted
 from townsfolk.text.words import fold
 
@@ -165,7 +164,7 @@ def _unwrapped(data: object, form: Form[V]) -> dict[str, object]:
     needed = [name for name, each in fields.items() if each.is_required()] or list(fields)
     if len(needed) == 1 and data not in (None, "", [], {}) and not isinstance(data, dict):
         # Bare prose is never taken for free text: it could be an apology or an error page.
-        free_text = _innermost(fields[needed[0]].annotation) is str and needed[0] not in form.options
+        free_text = innermost(fields[needed[0]].annotation) is str and needed[0] not in form.options
         if not (free_text and isinstance(data, str)):
             return {needed[0]: data}
     raise Unusable(f"it was not a JSON object with the keys {', '.join(fields)}")
@@ -192,7 +191,7 @@ def _mend(value: object, kind: Any, name: str, form: Form[V]) -> object:
     if get_origin(kind) is tuple:
         items = value if isinstance(value, list) else [value]
         return [_mend(item, get_args(kind)[0], name, form) for item in items]
-    kind = _innermost(kind)
+    kind = innermost(kind)
     if isinstance(value, dict):
         return _mend_object(value, kind, form) if isinstance(kind, type) and issubclass(kind, Value) else value
     if kind in (int, float):
@@ -203,10 +202,3 @@ def _mend(value: object, kind: Any, name: str, form: Form[V]) -> object:
     elif options := get_args(kind) if get_origin(kind) is Literal else form.options.get(name):
         return match_option(value, options)
     return value.strip(" .").lower() if kind is bool and isinstance(value, str) else value
-
-
-def _innermost(kind: Any) -> Any:
-    """`int` for `tuple[Annotated[int, ...] | None, ...]`."""
-    while get_origin(kind) in (Annotated, Union, UnionType, tuple):
-        kind = next(each for each in get_args(kind) if each is not NoneType)
-    return kind

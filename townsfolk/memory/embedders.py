@@ -1,7 +1,6 @@
 """Turning texts into unit vectors. One embedder serves a whole run, and embeds each text once."""
 
 import asyncio
-import os
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ from townsfolk.llm.gateway import Gateway
 from townsfolk.llm.settings import ModelSettings
 from townsfolk.sim.players import Turn
 from townsfolk.sim.records import Answers, CallKey
+from townsfolk.text.extras import no_telemetry
 from townsfolk.text.words import terms
 
 Vector = NDArray[np.float32]
@@ -113,8 +113,7 @@ def minilm_vector(text: str) -> Vector:
 
 @cache
 def _minilm() -> tuple[Any, Any]:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    no_telemetry()
     import onnxruntime
     from tokenizers import Tokenizer
 

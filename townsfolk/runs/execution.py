@@ -77,10 +77,11 @@ class Execution:
                 raise Stopped("it was paused")
             self._pass_idle_ticks(self.horizon, pause_at)
             self._step()
-        for name, value in self.judge.metrics().items():
+        metrics = self.judge.metrics()
+        for name, value in metrics.items():
             if not (value is None or isinstance(value, int | float)):
                 raise BadInput(f"the judge's metric {name} is {value!r:.60}; a metric is a number or None")
-        self.recorder.finish(self.simulation.drain(), self.judge.metrics())
+        self.recorder.finish(self.simulation.drain(), metrics)
 
     def _pass_idle_ticks(self, *ends: int | None) -> None:
         """The tick before an end is always stepped, so that the record reaches it; and so is one with a change."""

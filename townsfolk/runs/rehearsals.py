@@ -49,5 +49,12 @@ def understudies(world: World[Any], scenario: Scenario, player: str, stand_in: S
     """A casting that puts one kind of player in every seat, and reaches nothing outside."""
     memory = scenario.memory.model_copy(update={"embedder": "lexical"})
     scenario = scenario.model_copy(update={"seats": {"*": player}, "minds": {}, "memory": memory})
-    gateway = Gateway(AnswerBook(None, None), scenario.llm, Access(), Limits(), scenario.fallbacks)
-    return Casting(Lineup(scenario, world), gateway, stand_in)
+    return unrecorded(Lineup(scenario, world), Access(), stand_in)
+
+
+def unrecorded(lineup: Lineup, access: Access, stand_in: StandIn | None = None) -> Casting:
+    """A casting whose outside answers are kept nowhere."""
+    scenario = lineup.scenario
+    return Casting(
+        lineup, Gateway(AnswerBook(None, None), scenario.llm, access, Limits(), scenario.fallbacks), stand_in
+    )

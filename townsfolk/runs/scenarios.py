@@ -159,8 +159,8 @@ def _locate(given: File) -> Path:
         return scenarios[given]
     if os.path.exists(given):  # noqa: PTH110 (a name that is too long for a file is no error here)
         return Path(given)
-    if isinstance(given, str) and spelt(given, scenarios) in scenarios:
-        return scenarios[spelt(given, scenarios)]
+    if isinstance(given, str) and (name := spelt(given, scenarios)) in scenarios:
+        return scenarios[name]
     if Path(given).suffix or len(Path(given).parts) > 1:
         raise BadInput(f"{given}: no such file or folder")
     if isinstance(given, str) and given in world_names() and not broken and not scenarios_of(given):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, ClassVar, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Annotated, Any, ClassVar, Union, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 from pydantic.fields import FieldInfo
@@ -41,6 +42,13 @@ def all_fields(kind: Any, within: str = "") -> Iterator[tuple[str, str, FieldInf
     else:
         for inner in get_args(kind):
             yield from all_fields(inner, within)
+
+
+def innermost(kind: Any) -> Any:
+    """`int` for `tuple[Annotated[int, ...] | None, ...]`."""
+    while get_origin(kind) in (Annotated, Union, UnionType, tuple):
+        kind = next(each for each in get_args(kind) if each is not NoneType)
+    return kind
 
 
 def _is_mutable(annotation: Any) -> bool:

@@ -1,5 +1,6 @@
-"""Optional dependencies."""
+"""Optional dependencies, and libraries that would phone home."""
 
+import os
 from importlib.util import find_spec
 
 from townsfolk.errors import BadInput
@@ -12,3 +13,9 @@ def require(extra: str, purpose: str, *modules: str) -> None:
             f"{purpose} needs {missing[0]}, which is not installed; in Townsfolk's folder, "
             f'run: pip install ".[{extra}]"'
         )
+
+
+def no_telemetry() -> None:
+    """Call this before ONNX Runtime or the Hugging Face client is imported."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from townsfolk.agents.persona import Persona
+from townsfolk.errors import BadInput
 from townsfolk.sim.values import Line
 from townsfolk.text.names import lookup
 from townsfolk.text.validation import located
@@ -48,7 +50,12 @@ class Crowd(Scenario):
         return self.people
 
     def persona_of(self, seat: str) -> Persona:
-        return Persona(seat, traits=traits(Random(seat)), about=self.briefs.get(seat) or self._briefs().get(seat, ""))
+        return Persona(seat, traits=traits(Random(seat)), about=self.briefs.get(seat, ""))
+
+    def respelt(self) -> Self:
+        with suppress(BadInput):
+            return super().respelt().model_copy(update={"briefs": self._briefs()})
+        return super().respelt()
 
     def _briefs(self) -> dict[str, str]:
         """By the people's own names, however they were typed."""
@@ -56,8 +63,8 @@ class Crowd(Scenario):
         return {name if name in known else lookup("agent", name, self.people): it for name, it in self.briefs.items()}
 
     def with_briefs(self, change: Callable[[str, str], str]) -> Self:
-        briefs = self._briefs()
-        return self.model_copy(update={"briefs": {name: change(name, briefs.get(name, "")) for name in self.people}})
+        briefs = {name: change(name, self.briefs.get(name, "")) for name in self.people}
+        return self.model_copy(update={"briefs": briefs})
 
     def check(self, source: str) -> None:
         with located(source, "briefs"):

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from enum import Enum
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from annotated_types import MaxLen, MinLen
 from pydantic import TypeAdapter, ValidationError
@@ -13,7 +12,7 @@ from townsfolk.agents.human.choices import NOBODY, fitting
 from townsfolk.agents.human.console import Prompt
 from townsfolk.agents.wording import question_for, spaced
 from townsfolk.sim.asks import Action, Ask, Option, bounds
-from townsfolk.sim.values import Value
+from townsfolk.sim.values import Value, innermost
 from townsfolk.text.words import one_line
 
 V = TypeVar("V", bound=Value)
@@ -126,7 +125,7 @@ class Form:
                 return
 
     def _value(self, name: str, field: FieldInfo, annotation: Any, way_out: str) -> object:
-        kind, text = _plain(annotation), question_for(name, field)
+        kind, text = innermost(annotation), question_for(name, field)
         if _is_record(kind):
             return self._record(kind, way_out)
         if options := self._ask.options.get(name) or (get_args(kind) if get_origin(kind) is Literal else ()):
@@ -177,15 +176,9 @@ class Form:
         self._remark(f"That will not do: {reason}.")
 
 
-def _plain(annotation: Any) -> Any:
-    while get_origin(annotation) in (Annotated, Union, UnionType):
-        annotation = next(each for each in get_args(annotation) if each is not NoneType)
-    return annotation
-
-
 def _is_record(annotation: Any) -> bool:
     """Whether it is a value with fields of its own, or a list of such."""
-    kind = _plain(get_args(annotation)[0] if get_origin(annotation) is tuple else annotation)
+    kind = innermost(annotation)
     return isinstance(kind, type) and issubclass(kind, Value)
 
 

@@ -1,12 +1,12 @@
 """Finding where an utterance begins and ends in what a microphone takes in."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from townsfolk.agents.voice.sound import SPEECH_RATE, Sound
+from townsfolk.text.extras import no_telemetry
 
 Detector = Callable[[Sound], bool]
 """Whether someone is speaking in the last tenth of a second of a sound."""
@@ -67,7 +67,7 @@ class Ear:
 
 def silero() -> Detector:
     """The small network that comes with faster-whisper. Unlike loudness, it tells speech from a fan or a door."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    no_telemetry()
     from faster_whisper.vad import get_vad_model  # type: ignore[import-untyped]
 
     model = get_vad_model()

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from townsfolk.agents.voice.sound import SPEECH_RATE, Sound, SpeechFailed, Transcript, Voice
+from townsfolk.text.extras import no_telemetry
 
 VOICE_HUB = "rhasspy/piper-voices"
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
@@ -28,7 +29,7 @@ class Piper:
     """Voices by their names on the hub, as `.onnx` files, or as folders of those."""
 
     def __init__(self, given: Sequence[str] = VOICES) -> None:
-        _no_telemetry()
+        no_telemetry()
         models = {str(path): _load_voice(path) for each in given for path in _voice_files(each)}
         self._speakers = {
             f"{name} {speaker}": (model, speaker)
@@ -60,7 +61,7 @@ class Whisper:
     """A model by faster-whisper's name for it, by its name on the hub, or in a folder."""
 
     def __init__(self, given: str = RECOGNISER) -> None:
-        _no_telemetry()
+        no_telemetry()
         from faster_whisper import WhisperModel  # type: ignore[import-untyped]
 
         folder = _whisper_folder(given)
@@ -85,11 +86,6 @@ class Whisper:
         found = list(segments)
         text = " ".join(segment.text.strip() for segment in found)
         return Transcript(text, all(segment.avg_logprob > SURE_ABOVE for segment in found))
-
-
-def _no_telemetry() -> None:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 def _voice_files(given: str) -> list[Path]:

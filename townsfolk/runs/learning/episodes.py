@@ -6,11 +6,8 @@ from typing import Any, NamedTuple
 
 from townsfolk.errors import Stopped
 from townsfolk.llm.access import Access
-from townsfolk.llm.gateway import Gateway
-from townsfolk.llm.settings import Limits
-from townsfolk.replays.answers import AnswerBook
-from townsfolk.runs.casting import Casting
 from townsfolk.runs.lineup import Lineup
+from townsfolk.runs.rehearsals import unrecorded
 from townsfolk.sim.asks import Action, Ask
 from townsfolk.sim.engine import Simulation
 from townsfolk.sim.events import Told
@@ -62,8 +59,7 @@ class Episode:
         self._encoding = encoding
         self._horizon = scenario.horizon
         self._loop = BackgroundLoop()
-        access = Access(named=lineup.outside_names())
-        casting = Casting(lineup, Gateway(AnswerBook(None, None), scenario.llm, access, Limits(), scenario.fallbacks))
+        casting = unrecorded(lineup, Access(named=lineup.outside_names()))
         players = {seat: self.learners.get(seat) or casting.player(seat) for seat in scenario.cast}
         self._simulation = _Watched(players, clock=scenario.clock, seed=seed, store=self.transcript, loop=self._loop)
         self.judge = lineup.world.judge(self._simulation, scenario)
