@@ -8,7 +8,7 @@ import pytest
 
 import townsfolk as tf
 from tests.support.server import Server, completion, prompt_of
-from townsfolk.api.runs import invocation_from
+from townsfolk.api.options import invocation_from
 from townsfolk.experiments.coding.coders import Passage, coders_for
 from townsfolk.llm.schemas import AnswerSchema
 from townsfolk.replays.reader import RunFile

@@ -5,7 +5,7 @@ import warnings
 from contextlib import contextmanager
 
 import townsfolk as tf
-from townsfolk.api.runs import invocation_from
+from townsfolk.api.options import invocation_from
 from townsfolk.integrations.a2a.serving.server import Server
 
 SEED = 918_273_645

@@ -11,7 +11,7 @@ import pytest
 import townsfolk as tf
 from tests.voice.fakes import is_speech, sound_of, text_of
 from tests.voice.stage import Keys, Stage
-from townsfolk.api import runs
+from townsfolk.api.options import invocation_from
 from townsfolk.errors import BadInput
 from townsfolk.integrations.voice import local, playing
 from townsfolk.integrations.voice.console import VoiceConsole
@@ -138,7 +138,7 @@ def test_a_key_that_is_named_must_be_set():
 def test_the_floor_is_bid_for_unless_the_user_says_otherwise(file, settings, bidding):
     Path("own.toml").write_text(f'world = "werewolf"\n{file}')
     script = playing.with_hands(
-        "werewolf" if file is None else "own.toml", None, 1, runs.invocation_from({"settings": settings})
+        "werewolf" if file is None else "own.toml", None, 1, invocation_from({"settings": settings})
     )
     assert playing.table_of(script).bidding == bidding
 

@@ -5,7 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
 
-from townsfolk.errors import BadInput, unknown
+from townsfolk.api.options import check_names
+from townsfolk.errors import BadInput
 from townsfolk.files.io import File, check_writable, write_whole
 
 if TYPE_CHECKING:
@@ -93,8 +94,7 @@ def prepare(source: File, codebook: "Book", options: CodeOptions) -> tuple["Corp
     from townsfolk.llm.settings import Limits
     from townsfolk.runs.scenarios import Options
 
-    if strays := options.keys() - CodeOptions.__annotations__.keys():
-        raise BadInput(unknown("option", min(strays), CodeOptions.__annotations__))
+    check_names(options, CodeOptions)
     settings = Options(options.get("settings") or {}, base_url=options.get("base_url")).as_settings()
     if (thoughts := options.get("thoughts")) is not None:
         settings["thoughts"] = thoughts

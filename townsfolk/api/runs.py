@@ -1,25 +1,32 @@
-"""The Python interface."""
+"""A run, as users hold it in Python."""
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
 
 from townsfolk.analysis import trees
 from townsfolk.analysis.degeneracy import Flag
 from townsfolk.analysis.forks import Comparison, compare
 from townsfolk.analysis.network import network
-from townsfolk.analysis.readers import Reader, reader_for
 from townsfolk.analysis.sheets import Sheet, export
 from townsfolk.analysis.tables import View
 from townsfolk.analysis.trace import Trace, trace
 from townsfolk.api.coding import Coded, CodeOptions, code
-from townsfolk.errors import BadInput, unknown
+from townsfolk.api.options import (
+    ContrastOptions,
+    ReaderOptions,
+    Reading,
+    RunOptions,
+    invocation_from,
+    reader_from,
+    times_of,
+)
+from townsfolk.errors import BadInput
 from townsfolk.experiments import reading
 from townsfolk.experiments.effects import Contrast, Effect, effect
 from townsfolk.files.io import File, check_writable, write_whole
-from townsfolk.files.loading import load_allowed
 from townsfolk.files.questionnaires import Questions, read_items
 from townsfolk.replays.reader import RunFile
 from townsfolk.replays.rows import Usage
@@ -30,45 +37,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from townsfolk.api.stepping import SteppedSimulation
     from townsfolk.experiments.coding.codebook import Book
     from townsfolk.runs.commands import Invocation, Outcome
-
-Reading = Literal["meaning", "words", "model"]
-
-
-class RunOptions(TypedDict, total=False):
-    """The command line's options, as keywords."""
-
-    settings: Mapping[str, Any]
-    """`--set`: values by dotted key."""
-    seats: Mapping[str, str]
-    model: str | None
-    base_url: str | None
-    concurrency: int
-    max_calls: int | None
-    max_tokens: int | None
-    max_cost: float | None
-    allow: Iterable[str]
-    force: bool
-    progress: bool
-
-
-class ReaderOptions(TypedDict, total=False):
-    """Who reads for a report's traces."""
-
-    by: Reading | None
-    model: str | None
-    base_url: str | None
-
-
-class ContrastOptions(TypedDict, total=False):
-    treatment: str | None
-    before: Time | None
-    after: Time | None
-    answer: str | None
-    wording: str | None
-    mind: str | None
 
 
 class Run:
@@ -124,7 +94,8 @@ class Run:
         self, name: str, *, seat: str | None = None, at: Time | None = None, **arguments: object
     ) -> "pd.DataFrame":
         """A table that `townsfolk export` knows: all of it, or what one seat knew, or up to a time."""
-        return reading.find_table(self._replay, name, arguments).frame(self._replay, View.of(self._replay, seat, at))
+        columns, rows = reading.read_table(self._replay, name, seat, at, arguments)
+        return Sheet(columns, list(rows)).frame()
 
     def export(
         self,
@@ -153,7 +124,7 @@ class Run:
         `by` chooses the reader. Unless given, it is `"words"` for a run on rules, and otherwise `"meaning"`, which
         downloads two small networks once. With `model=`, that language model reads, within any budget.
         """
-        reader = self._reader(by, options, is_for_reader=True)
+        reader = reader_from(self._replay, by, options, only_reads=True)
         return trace(self._replay, text, self._replay.tick(at), reader)
 
     def network(self, *, at: Time | None = None) -> "nx.Graph[str]":
@@ -200,7 +171,9 @@ class Run:
             raise BadInput(f"{path}: the report cannot take the run's place; choose another name")
         check_writable(path, force=force)
         news = [trace] if isinstance(trace, str) else list(trace)
-        reader = self._reader(reader_options.pop("by", None), cast(RunOptions, reader_options), is_for_reader=True)
+        reader = reader_from(
+            self._replay, reader_options.pop("by", None), cast(RunOptions, reader_options), only_reads=True
+        )
         page = reading.report_page(self._replay, news, _replay_of(parent) if parent else None, reader)
         write_whole(path, page.encode())
         return path
@@ -226,8 +199,9 @@ class Run:
         """
         from townsfolk.experiments import questioning
 
+        reader = reader_from(self._replay, by, options)
         found = questioning.recall(
-            self._replay, text, self._reader(by, options), question, self._replay.tick(at), self._invocation(options)
+            self._replay, text, reader, question, self._replay.tick(at), self._invocation(options)
         )
         return found.frame().astype({"recalls": "boolean"})
 
@@ -247,13 +221,9 @@ class Run:
         """
         from townsfolk.experiments import questioning
 
+        reader, invocation = reader_from(self._replay, by, options), self._invocation(options)
         return questioning.battery(
-            self._replay,
-            names,
-            self._replay.tick(at),
-            self._reader(by, options),
-            self._invocation(options),
-            ablate=ablate,
+            self._replay, names, self._replay.tick(at), reader, invocation, ablate=ablate
         ).frame()
 
     def survey(
@@ -286,7 +256,7 @@ class Run:
         """Branch at a time, with whispered thoughts, other players or changed settings."""
         from townsfolk.runs import commands
 
-        return _loaded(commands.fork(self.path, at, Path(out) if out else None, tell or {}, self._invocation(options)))
+        return loaded(commands.fork(self.path, at, Path(out) if out else None, tell or {}, self._invocation(options)))
 
     def summary(self) -> dict[str, object]:
         """What `--json` prints."""
@@ -307,54 +277,9 @@ class Run:
             "flags": [flag._asdict() for flag in self.flags],
         }
 
-    def _reader(self, by: Reading | None, options: RunOptions, *, is_for_reader: bool = False) -> Reader:
-        """`is_for_reader` says that a model among the options can be meant for nothing but reading."""
-        _check_names(options)
-        names_model = is_for_reader and any(options.get(each) for each in ("model", "base_url", "settings"))
-        if names_model and by not in (None, "model"):
-            raise BadInput(f"a model would not be used in reading by {by}; leave out one of the two")
-        if by != "model" and not names_model:
-            return reader_for(self._replay, by)
-        from townsfolk.experiments.model_reader import ModelReader
-
-        return ModelReader(self._replay, self._invocation(options))
-
     def _invocation(self, options: RunOptions) -> "Invocation":
         invocation = invocation_from(options)
         return replace(invocation, allow=invocation.allow | self._code)
-
-
-def run(scenario: File, *, seed: int = 0, out: File | None = None, **options: Unpack[RunOptions]) -> Run:
-    """Run a built-in scenario, a TOML file or a Generative Agents folder. A run that stops gives a warning."""
-    from townsfolk.runs import commands
-
-    return _loaded(commands.start(scenario, seed, Path(out) if out else None, invocation_from(options)))
-
-
-def resume(path: File, **options: Unpack[RunOptions]) -> Run:
-    """Go on with a stopped run, or extend a finished one with `settings={"days": 3}`."""
-    from townsfolk.runs import commands
-
-    return _loaded(commands.resume(Path(path), invocation_from(options)))
-
-
-def verify(path: File, *, progress: bool = False, allow: Iterable[str] = ()) -> Run:
-    """Execute a run again on its stored answers, with no endpoint. Raises `Difference` where it differs."""
-    from townsfolk.runs import verification
-
-    verification.verify(Path(path), progress=progress, allow=load_allowed(allow))
-    return Run(path)
-
-
-def estimate(scenario: File, *, seed: int = 0, **options: Unpack[RunOptions]) -> "pd.DataFrame":
-    """The calls, tokens and cost that a run is likely to take, by purpose. No call is made."""
-    import pandas as pd
-
-    from townsfolk.experiments import estimates
-
-    invocation = invocation_from(options)
-    usage = estimates.estimate(scenario, seed, invocation.options, progress=invocation.progress)
-    return pd.DataFrame(usage, columns=list(Usage._fields))[["purpose", "calls", "tokens", "cost"]]
 
 
 def load(path: File) -> Run:
@@ -362,59 +287,14 @@ def load(path: File) -> Run:
     return Run(path)
 
 
-def simulation(
-    scenario: File, *, seed: int = 0, out: File | None = None, **options: Unpack[RunOptions]
-) -> "SteppedSimulation":
-    """A run as a `mesa.Model`, to be stepped a tick at a time."""
-    from townsfolk.api.stepping import SteppedSimulation
-    from townsfolk.runs import commands
-
-    invocation = invocation_from(options)
-    return SteppedSimulation.open(
-        commands.spec_for(scenario, seed, invocation.options), Path(out) if out else None, invocation
-    )
-
-
-def times_of(given: Time | Iterable[Time] | None) -> list[Time]:
-    return (
-        [] if given is None else list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    )
-
-
-def invocation_from(options: RunOptions) -> "Invocation":
-    from townsfolk.llm.settings import Limits
-    from townsfolk.runs.commands import Invocation
-    from townsfolk.runs.scenarios import Options
-
-    _check_names(options)
-    return Invocation(
-        Options(
-            options.get("settings") or {}, options.get("seats") or {}, options.get("model"), options.get("base_url")
-        ),
-        Limits(
-            options.get("concurrency", Limits().concurrency),
-            options.get("max_calls"),
-            options.get("max_tokens"),
-            options.get("max_cost"),
-        ),
-        load_allowed(options.get("allow", ())),
-        options.get("force", False),
-        options.get("progress", False),
-    )
-
-
-def _check_names(options: RunOptions) -> None:
-    if strange := options.keys() - RunOptions.__annotations__.keys():
-        raise BadInput(unknown("option", min(strange), RunOptions.__annotations__))
-
-
 def _replay_of(given: Run | File) -> RunFile:
     return given._replay if isinstance(given, Run) else RunFile(Path(given))
 
 
-def _loaded(outcome: "Outcome") -> Run:
+def loaded(outcome: "Outcome") -> Run:
+    """The run that has just been executed. If it stopped, the caller's caller is warned."""
     if outcome.stop:
         warnings.warn(f"{outcome.path} stopped, and can be resumed: {outcome.stop}", stacklevel=3)
-    loaded = Run(outcome.path, str(outcome.stop) if outcome.stop else None)
-    loaded._code = outcome.code
-    return loaded
+    run = Run(outcome.path, str(outcome.stop) if outcome.stop else None)
+    run._code = outcome.code
+    return run

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-from townsfolk.api.runs import Run, RunOptions, invocation_from, times_of
+from townsfolk.api.options import RunOptions, invocation_from, times_of
+from townsfolk.api.runs import Run
 from townsfolk.api.study import Study, Tournament
 from townsfolk.experiments.studies import runner
 from townsfolk.experiments.studies.design import Design, design

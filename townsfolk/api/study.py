@@ -8,7 +8,8 @@ from townsfolk.analysis.readers import usual_reader
 from townsfolk.analysis.report import Figure, render
 from townsfolk.analysis.sheets import Sheet, export
 from townsfolk.api.coding import Coded, CodeOptions, code
-from townsfolk.api.runs import ContrastOptions, ReaderOptions, Run
+from townsfolk.api.options import ContrastOptions, ReaderOptions
+from townsfolk.api.runs import Run
 from townsfolk.errors import BadInput
 from townsfolk.experiments.effects import Contrast
 from townsfolk.experiments.studies import plots, reading

@@ -47,13 +47,12 @@ def battery(
     format: o.Rows = o.Format.JSONL,
 ) -> None:
     """Put fifteen questions to each agent. They are of five kinds, and claims that no memory supports are counted."""
-    from townsfolk.analysis.readers import reader_for
+    from townsfolk.api.options import reader_from
     from townsfolk.experiments import questioning
-    from townsfolk.experiments.model_reader import ModelReader
     from townsfolk.replays.reader import RunFile
 
     replay, invocation = RunFile(run), o.invocation(context)
-    reader = ModelReader(replay, invocation) if by == "model" else reader_for(replay, by)
+    reader = reader_from(replay, by, o.run_options(context))
     format.write(*questioning.battery(replay, names or None, replay.tick(at), reader, invocation, ablate=ablate))
 
 

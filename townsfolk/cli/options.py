@@ -14,7 +14,7 @@ import typer
 from townsfolk.errors import BadInput
 
 if TYPE_CHECKING:
-    from townsfolk.api.runs import RunOptions
+    from townsfolk.api.options import RunOptions
     from townsfolk.runs.commands import Invocation
 
 Command = Callable[..., None]
@@ -110,7 +110,7 @@ def with_run_options(*, without: Collection[str] = ()) -> Callable[[Command], Co
 
 def invocation(context: typer.Context) -> "Invocation":
     """The shared options that a command was given, checked and ready to execute a run with."""
-    from townsfolk.api.runs import invocation_from
+    from townsfolk.api.options import invocation_from
 
     return invocation_from(run_options(context))
 

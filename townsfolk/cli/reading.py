@@ -73,7 +73,7 @@ def report(
 ) -> None:
     """Write one self-contained page. It has plots, the transcript and the methods."""
     from townsfolk.api import runs
-    from townsfolk.api.runs import ReaderOptions
+    from townsfolk.api.options import ReaderOptions
     from townsfolk.files.loading import load_allowed
 
     os.environ["MPLBACKEND"] = "Agg"

@@ -76,9 +76,9 @@ def import_recording(
 
 def verify(run: o.RunFile, allow: o.Allow = None, json: o.Json = False) -> None:
     """Execute a run again offline, and compare."""
-    from townsfolk.api import runs
+    from townsfolk.api import running
 
-    verified = runs.verify(run, progress=True, allow=allow or ())
+    verified = running.verify(run, progress=True, allow=allow or ())
     if json:
         say_json(verified.summary())
     else:
