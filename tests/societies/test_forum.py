@@ -10,6 +10,8 @@ import townsfolk as tf
 from tests.societies.games import Always, play
 from tests.team.games import told
 from townsfolk.analysis.report import Contents, report
+from townsfolk.experiments.coding.codebook import read_codebook
+from townsfolk.experiments.coding.transcripts import Transcript
 from townsfolk.replays.reader import RunFile
 from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.testing import check_world
@@ -187,6 +189,23 @@ def test_only_writing_a_phrase_is_a_use_of_it_and_a_post_is_not_reported_as_told
     assert found.values.tolist() == [["velvet turnips", A, 1, 1, 4, 2]]
     page = report(RunFile(run.path), Contents("", (), (), ["shown"], ()))
     assert {"told to" in line for line in page.splitlines() if "Velvet" in line} == {False}
+
+
+class Commenter(Coiner):
+    has_commented = False
+
+    def act(self, turn):
+        if turn.seat == C and 1 in turn.ask.options.get("item", ()) and not self.has_commented:
+            self.has_commented = True
+            return turn.ask.action(comments=[{"item": 1, "words": "Quite."}])
+        return super().act(turn)
+
+
+def test_to_answer_is_to_talk_but_to_read_or_repost_is_not():
+    run = tf.run("forum", settings={"agents": 4, "days": 1, "joined": 0, "posts": []}, seats={"*": Commenter})
+    said = Transcript(RunFile(run.path), read_codebook("deception", {})).units()
+    assert (sorted(each.name for each in said), run.metrics["reposts"] > 1) == (sorted([A, B, C]), True)
+    assert [({one, other}, lines) for one, other, lines in run.network().edges(data="lines")] == [({A, C}, 1)]
 
 
 def test_those_followed_have_places_in_a_crowded_feed_until_they_are_unfollowed():

@@ -24,6 +24,8 @@ class Plot:
     """Takes the replay and the axes or None, and any arguments of its own by name."""
     caption: str
     """How to read it, for the report."""
+    traces: bool = False
+    """Whether it traces news, and so takes a reader as `by`."""
 
 
 def colour(number: int) -> str:

@@ -35,6 +35,8 @@ class Findings:
     """The kinds of event that a report's transcript leaves out."""
     speech: Collection[str] = ()
     """The kinds of event that are their actor's utterances, though they have no field `words`."""
+    copies: Collection[str] = ()
+    """The kinds of event that only pass on words written earlier, as a feed does. They are no utterances."""
     openings: Collection[str] = ()
     """The kinds of ask in which a seat may begin to talk. A run in which most never do is flagged."""
     threads: Callable[[RunFile], Mapping[int, int]] = lambda _: {}

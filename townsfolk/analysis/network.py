@@ -1,14 +1,15 @@
-"""Who knows whom, and who talks to whom."""
+"""Who knows whom, and who talks to whom. Events of a kind in `copies` tie nobody: to read a post is not to talk."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from townsfolk.analysis import figures
 from townsfolk.analysis.casts import CastColumns
 from townsfolk.analysis.figures import Axes
+from townsfolk.analysis.sheets import Sheet
 from townsfolk.analysis.speech import addressed, words_in
-from townsfolk.analysis.tables import Rows, Table, View
+from townsfolk.analysis.tables import Rows, View
 from townsfolk.replays.reader import RunFile
 from townsfolk.sim.events import Recalled
 from townsfolk.text.names import Roster
@@ -16,6 +17,7 @@ from townsfolk.text.names import Roster
 if TYPE_CHECKING:
     import networkx as nx
 
+DENSITY_COLUMNS = ("tick", "time", "talked", "acquainted")
 _MOST_NAMES = 60
 
 
@@ -25,11 +27,13 @@ class _Tie(NamedTuple):
     spoke: bool
 
 
-def _ties(replay: RunFile, view: View) -> Iterator[_Tie]:
+def _ties(copies: Collection[str], replay: RunFile, view: View) -> Iterator[_Tie]:
     """Each line between two seats; each pair who remember a talk; and each who are told of each other at the start."""
     seats = replay.header.players
     roster, briefed = Roster(seats), set()
     for event in view.events(replay):
+        if event.kind in copies:
+            continue
         if event.actor in seats and words_in(event):
             for name in addressed(event, seats):
                 yield _Tie(event.tick, _pair(event.actor, name), True)
@@ -49,25 +53,25 @@ def _pair(one: str | None, other: str) -> tuple[str, str]:
     return min(one or "", other), max(one or "", other)
 
 
-def network(replay: RunFile, view: View) -> "nx.Graph[str]":
+def network(copies: Collection[str], replay: RunFile, view: View) -> "nx.Graph[str]":
     """Edges have the number of `lines` spoken, the time `since` which the two are tied, and `known` from the start."""
     import networkx as nx
 
     graph: nx.Graph[str] = nx.Graph()
     cast = CastColumns.of(replay).by_name
     graph.add_nodes_from((name, dict(cast.get(name, {}))) for name in replay.header.seats)
-    for tick, pair, spoke in _ties(replay, view):
+    for tick, pair, spoke in _ties(copies, replay, view):
         if not graph.has_edge(*pair):
             graph.add_edge(*pair, lines=0, since=replay.clock.when(tick), known=not spoke)
         graph.edges[pair]["lines"] += spoke
     return graph
 
 
-def _density(replay: RunFile, view: View) -> Rows:
+def density(copies: Collection[str], replay: RunFile, view: View) -> Rows:
     count = len(replay.header.seats)
     pairs, tied, talked = max(count * (count - 1) // 2, 1), set[tuple[str, str]](), set[tuple[str, str]]()
     rows = {0: (0.0, 0.0)}
-    for tick, ties in groupby(_ties(replay, view), lambda tie: tie.tick):
+    for tick, ties in groupby(_ties(copies, replay, view), lambda tie: tie.tick):
         before = len(talked), len(tied)
         for _, pair, spoke in ties:
             tied.add(pair)
@@ -79,14 +83,11 @@ def _density(replay: RunFile, view: View) -> Rows:
     return ((tick, replay.clock.when(tick), *shares) for tick, shares in rows.items())
 
 
-DENSITY = Table(("tick", "time", "talked", "acquainted"), _density)
-
-
-def plot_density(replay: RunFile, ax: Axes | None) -> Axes:
+def plot_density(copies: Collection[str], replay: RunFile, ax: Axes | None) -> Axes:
     ax = figures.axes(
         ax, "The density of the network", replay.header.minds, x="hours since the start", y="share of all pairs"
     )
-    frame = DENSITY.frame(replay, View())
+    frame = Sheet(DENSITY_COLUMNS, list(density(copies, replay, View()))).frame()
     for number, (column, label) in enumerate({"acquainted": "know each other", "talked": "have talked"}.items()):
         hours = frame.tick * replay.clock.tick_seconds / 3600
         ax.step(hours, frame[column], where="post", color=figures.colour(number), label=label)
@@ -95,11 +96,11 @@ def plot_density(replay: RunFile, ax: Axes | None) -> Axes:
     return ax
 
 
-def plot_network(replay: RunFile, ax: Axes | None) -> Axes:
+def plot_network(copies: Collection[str], replay: RunFile, ax: Axes | None) -> Axes:
     import networkx as nx
 
     ax = figures.axes(ax, "Who has talked with whom", replay.header.minds, size=(7, 5.5))
-    graph = network(replay, View())
+    graph = network(copies, replay, View())
     places = nx.spring_layout(graph, seed=0, weight=None, k=2 / max(len(graph), 1) ** 0.5, iterations=200)
     most = max((tie["lines"] for *_, tie in graph.edges(data=True)), default=0) or 1
     for one, other, tie in graph.edges(data=True):

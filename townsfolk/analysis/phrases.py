@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 
 from townsfolk.analysis.speech import words_in
-from townsfolk.analysis.tables import Rows, Table, View
+from townsfolk.analysis.tables import Rows, View
 from townsfolk.replays.reader import RunFile
 from townsfolk.text.words import fold, sentences, stem
 from townsfolk.text.words import words_in as split
 
+COLUMNS = ("phrase", "first_speaker", "first_time", "origins", "adopters", "hearers", "uses")
 _SHORTEST, _LONGEST = 2, 8
 """A phrase's length in words."""
 _TELLING = 3
@@ -30,14 +30,11 @@ class _History:
     uses: int = 0
 
 
-def phrases_table(copies: Collection[str] = ()) -> Table:
-    """`copies` are the kinds of event that pass on words written earlier. They are heard, but are no new use."""
-    columns = ("phrase", "first_speaker", "first_time", "origins", "adopters", "hearers", "uses")
-    return Table(columns, partial(_phrases, copies))
+def phrases(copies: Collection[str], replay: RunFile, view: View) -> Rows:
+    """A row for each phrase that spread. One that the scenario or the judge used first is planted, and left out.
 
-
-def _phrases(copies: Collection[str], replay: RunFile, view: View) -> Rows:
-    """A row for each phrase that spread. One that the scenario or the judge used first is planted, and left out."""
+    An event of a kind in `copies` is heard, but is no new use.
+    """
     names = {fold(word) for seat in replay.header.seats for word in split(seat)}
     planted = {phrase for text in _texts(replay.scenario) for phrase in _phrases_in(text, names)}
     histories: dict[Phrase, _History] = {}
@@ -103,6 +100,3 @@ def _texts(node: object) -> Iterator[str]:
         yield from (text for key, each in node.items() if key != "playback" for text in _texts(each))
     elif isinstance(node, list):
         yield from (text for each in node for text in _texts(each))
-
-
-PHRASES = phrases_table()

@@ -15,6 +15,9 @@ from townsfolk.replays.rows import EventRow
 from townsfolk.text.names import Roster
 from townsfolk.text.words import fold, sentences
 
+Players = Mapping[str, Sequence[str]]
+"""By seat, all who have filled it."""
+
 _STOCK_PLAYERS = frozenset({"rules", "random"})
 _LONGEST_DEED = 160
 """In characters. A longer event holds someone's own text, such as a task or a file."""
@@ -98,21 +101,26 @@ class WordReader(Reader):
         return [sought.stance(e.text, e.speaker or e.hearer, None if e.speaker else e.hearer) for e in lines]
 
     def recalls(self, claim: str, question: str, answers: Sequence[Line]) -> list[bool | None]:
-        return [_recalls(each, Claim(claim, self._roster)) for each in answers]
+        sought = Claim(claim, self._roster)
+        return [_recalls(each, sought) for each in answers]
 
     def supported(self, answer: Line, memories: Sequence[str]) -> list[tuple[str, bool]]:
         return Evidence(answer.speaker or "", memories, self._roster).claims(answer.text)
 
 
-def is_stock(players: Mapping[str, Sequence[str]]) -> bool:
-    """True if every seat's players speak only in stock lines, which words can read."""
-    return all(map(_STOCK_PLAYERS.issuperset, players.values()))
+def one_reader(runs: Iterable[tuple[Players, Mapping[str, object]]]) -> Literal["meaning", "words"]:
+    """The reader for runs that are to be compared, each given as its players and its scenario.
+
+    It is words only if all that is said is stock lines, which a recording that is played back is not.
+    """
+    for players, scenario in runs:
+        if scenario.get("playback") or not all(map(_STOCK_PLAYERS.issuperset, players.values())):
+            return "meaning"
+    return "words"
 
 
 def usual_reader(*replays: RunFile) -> Literal["meaning", "words"]:
-    """Runs that are to be compared get one reader."""
-    is_plain = all(is_stock(each.header.players) and not each.scenario.get("playback") for each in replays)
-    return "words" if is_plain else "meaning"
+    return one_reader((each.header.players, each.scenario) for each in replays)
 
 
 def reader_for(replay: RunFile, by: "str | Reader | None" = None) -> Reader:

@@ -1,4 +1,4 @@
-"""What is said in a run, in any world, going by the fields `actor`, `words` and `to` of its events."""
+"""What is said in a run, in any world, going by the fields `actor`, `words`, `to` and `answers` of its events."""
 
 import json
 from collections.abc import Collection
@@ -23,6 +23,12 @@ def channel_of(event: EventRow) -> str:
 
 
 def addressed(event: EventRow, seats: Collection[str]) -> list[str]:
-    """The other seats to whom something was said, and who were told it. Those who overheard are not among them."""
+    """The other seats to whom something was said, and who were told it. Those who overheard are not among them.
+
+    A comment that is left for others to read is addressed to the one whom it `answers`.
+    """
     named = hearers_of(event)
-    return [name for name in event.audience if name != event.actor and name in seats and (name in named or not named)]
+    told = [name for name in event.audience if name in named or not named]
+    if '"answers"' in event.data and isinstance(answered := json.loads(event.data).get("answers"), str):
+        told = [answered]
+    return [name for name in told if name != event.actor and name in seats]

@@ -129,7 +129,7 @@ class Run:
 
     def network(self, *, at: Time | None = None) -> "nx.Graph[str]":
         """Who knew each other from the start, and who has talked with whom."""
-        return network(self._replay, View.of(self._replay, None, at))
+        return network(reading.findings_of(self._replay).copies, self._replay, View.of(self._replay, None, at))
 
     def reflections(self, name: str, *, at: Time | None = None, most: int = 6, depth: int = 6) -> trees.Tree:
         """An agent's reflections, each with `most` of the memories that it cites, and so on down."""

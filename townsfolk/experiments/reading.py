@@ -4,15 +4,15 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from inspect import signature
 
 from townsfolk.analysis import catalogue, degeneracy, report, trees
 from townsfolk.analysis.figures import Axes, Plot, axes
 from townsfolk.analysis.findings import Findings
+from townsfolk.analysis.forks import compare
 from townsfolk.analysis.readers import Reader, Unreadable
 from townsfolk.analysis.report import Contents, Figure, Listing
 from townsfolk.analysis.sheets import Row
-from townsfolk.analysis.tables import Table, View, with_arguments
+from townsfolk.analysis.tables import TABLES, Table, View, with_arguments
 from townsfolk.analysis.trace import trace
 from townsfolk.errors import BadInput, unknown
 from townsfolk.experiments.coding.table import CODES
@@ -24,7 +24,6 @@ from townsfolk.sim.clock import Time
 from townsfolk.worlds.parts import find_part
 
 _PHRASES_LISTED = 12
-_TABLES = {**catalogue.TABLES, "surveys": SURVEYS, "treatments": TREATMENTS, "codes": CODES}
 
 
 def findings_of(replay: RunFile) -> Findings:
@@ -42,7 +41,7 @@ def _plot_of_events(name: str, draw: Callable[..., object]) -> Plot:
 
     def plot(replay: RunFile, ax: Axes | None) -> Axes:
         ax = axes(ax, name, replay.header.minds)
-        draw(_TABLES["events"].frame(replay, View()), ax)
+        draw(TABLES["events"].frame(replay, View()), ax)
         return ax
 
     return Plot(plot, draw.__doc__ or "")
@@ -53,25 +52,23 @@ def flags_of(replay: RunFile) -> list[degeneracy.Flag]:
 
 
 def tables_of(replay: RunFile) -> dict[str, Table]:
-    return {**_TABLES, **findings_of(replay).tables}
+    findings = findings_of(replay)
+    asked = {"surveys": SURVEYS, "treatments": TREATMENTS, "codes": CODES}
+    return {**catalogue.tables(findings), **asked, **findings.tables}
 
 
 def plots_of(replay: RunFile) -> dict[str, Plot]:
-    return {**findings_of(replay).plots, **catalogue.PLOTS}
-
-
-def find_table(replay: RunFile, name: str, arguments: Mapping[str, object]) -> Table:
-    is_general = name in _TABLES and name != "phrases"  # A world may have its own way to count those.
-    if name not in (tables := _TABLES if is_general else tables_of(replay)):
-        raise BadInput(unknown("table", name, tables))
-    return tables[name].given(arguments)
+    findings = findings_of(replay)
+    return {**findings.plots, **catalogue.plots(findings)}
 
 
 def read_table(
     replay: RunFile, name: str, seat: str | None, at: Time | None, arguments: Mapping[str, object]
 ) -> tuple[Sequence[str], Iterator[Row]]:
     """A table's columns and rows: all, or what one seat knew, or up to a time."""
-    return find_table(replay, name, arguments).read(replay, View.of(replay, seat, at))
+    if name not in (tables := tables_of(replay)):
+        raise BadInput(unknown("table", name, tables))
+    return tables[name].given(arguments).read(replay, View.of(replay, seat, at))
 
 
 def plot(replay: RunFile, name: str, ax: Axes | None, arguments: Mapping[str, object]) -> Axes:
@@ -87,59 +84,62 @@ def summary_page(replay: RunFile) -> str:
 
 
 def report_page(replay: RunFile, news: Sequence[str], parent: RunFile | None, reader: Reader) -> str:
-    findings, end = findings_of(replay), replay.progress.ticks
+    """Unless `news` names what to trace, it is the scenario's topic."""
+    findings = findings_of(replay)
     topic = replay.scenario.get("topic") if findings.social else None
-    figures = []
-    for text in news or filter(None, [topic]):
-        try:
-            found = trace(replay, text, end, reader)
-        except Unreadable as error:
-            if news:
-                raise
-            warnings.warn(f"the report does not trace the scenario's topic, since {error}", stacklevel=2)
-            continue
-        figures += [
-            Figure(found.plot, f"From all that each was told, {found.method}."),
-            Figure(found.plot_tree, "Each is listed under whoever told them first."),
-        ]
-    shown = [
-        *findings.plots,
-        *["network", "density"] * findings.social,
-        *["usage"] * any(e.calls for e in replay.usage()),
-    ]
-    figures += [
-        Figure(partial(each.draw, replay, None, **_reading(each, reader)), each.caption)
-        for name, each in plots_of(replay).items()
-        if name in shown
-    ]
+    traced = list(news or filter(None, [topic]))
+    try:
+        figures = [figure for text in traced for figure in _spread(replay, text, reader)]
+    except Unreadable as error:
+        if news:
+            raise
+        warnings.warn(f"the report does not trace the scenario's topic, since {error}", stacklevel=2)
+        figures = []
+    figures += _plots(replay, findings, reader)
     if parent:
-        from townsfolk.analysis.forks import compare
-
         both = compare(replay, parent)
-        figures += [
-            Figure(partial(both.plot, text, by=reader), "The fork beside its parent.")
-            for text in [None, *(news or filter(None, [topic]))]
-        ]
+        for text in (None, *traced):
+            figures.append(Figure(partial(both.plot, text, by=reader), "The fork beside its parent."))
     listings = []
     if findings.social:
-        figures += _reflection(replay)
-        stock = " (rules draw on stock lines, which recur by chance)" if "rules" in replay.header.minds else ""
-        title = f"Phrases that spread though nobody planted them{stock}"
-        columns, rows = tables_of(replay)["phrases"].read(replay, View())
-        listings = [Listing(title, columns, list(rows)[:_PHRASES_LISTED])]
+        figures += _reflections(replay)
+        listings.append(_phrases(replay))
     return report.report(replay, Contents(_headline(replay), figures, listings, findings.routine, flags_of(replay)))
 
 
-def _reading(plot: Plot, reader: Reader) -> dict[str, Reader]:
-    """The argument that gives a plot its reader, if it takes one."""
-    return {"by": reader} if "by" in signature(plot.draw).parameters else {}
-
-
-def _reflection(replay: RunFile) -> list[Figure]:
-    tree = trees.reflections(replay, replay.header.seats[0], replay.progress.ticks, most=3, depth=3)
+def _spread(replay: RunFile, text: str, reader: Reader) -> list[Figure]:
+    found = trace(replay, text, replay.progress.ticks, reader)
     return [
-        Figure(partial(tree.plot, most=18), "The first seat's latest reflections, with their evidence.", wide=True)
-    ] * bool(tree.roots)
+        Figure(found.plot, f"From all that each was told, {found.method}."),
+        Figure(found.plot_tree, "Each is listed under whoever told them first."),
+    ]
+
+
+def _plots(replay: RunFile, findings: Findings, reader: Reader) -> Iterator[Figure]:
+    """The world's own plots, and those of the general ones that suit the run."""
+    names = list(findings.plots)
+    if findings.social:
+        names += ["network", "density"]
+    if any(each.calls for each in replay.usage()):
+        names.append("usage")
+    for name, each in plots_of(replay).items():
+        if name in names:
+            draw = partial(each.draw, replay, None)
+            yield Figure(partial(draw, by=reader) if each.traces else draw, each.caption)
+
+
+def _reflections(replay: RunFile) -> Iterator[Figure]:
+    tree = trees.reflections(replay, replay.header.seats[0], replay.progress.ticks, most=3, depth=3)
+    if tree.roots:
+        yield Figure(
+            partial(tree.plot, most=18), "The first seat's latest reflections, with their evidence.", wide=True
+        )
+
+
+def _phrases(replay: RunFile) -> Listing:
+    stock = " (rules draw on stock lines, which recur by chance)" if "rules" in replay.header.minds else ""
+    columns, rows = tables_of(replay)["phrases"].read(replay, View())
+    return Listing(f"Phrases that spread though nobody planted them{stock}", columns, list(rows)[:_PHRASES_LISTED])
 
 
 def _headline(replay: RunFile) -> str:

@@ -45,7 +45,7 @@ def validate(model: type[M], data: object, source: object) -> M:
         # A misspelt key also makes the right one missing; the typo is the news.
         errors = sorted(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
         lines = [
-            f"{', '.join(filter(None, [str(source), dotted(error['loc'])]))}: {_explain(model, error)}"
+            f"{', '.join(filter(None, [str(source), dotted(error['loc'])]))}: {explain(model, error)}"
             for error in errors[:_MOST_ERRORS]
             if error["type"] != "too_short" or len(errors) == 1
         ]
@@ -67,7 +67,8 @@ def dotted(location: Sequence[str | int]) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
 
 
-def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
+def explain(model: type[BaseModel], error: ErrorDetails) -> str:
+    """One of pydantic's errors in plain words, to follow the name of its field."""
     if error["type"] == "extra_forbidden":
         return unknown("setting", str(error["loc"][-1]), _keys_at(model, error["loc"][:-1]))
     if error["type"] == "missing":
@@ -75,14 +76,17 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     if error["type"] == "value_error":
         return error["msg"].removeprefix("Value error, ")
     if error["type"] in ("too_short", "string_too_short") and not _stripped(error["input"]):
-        what = "character" if isinstance(error["input"], str) else "item"
-        least = error["ctx"]["min_length"]
-        return f"is empty; give at least {least} {what}{'s' if least > 1 else ''}"
+        return f"is empty; give at least {_counted(error['ctx']['min_length'], error['input'])}"
     if error["type"] in ("too_long", "string_too_long"):
-        return f"is too long; the limit is {error['ctx']['max_length']:,}"
+        return f"is too long; the limit is {_counted(error['ctx']['max_length'], error['input'])}"
     expected = _EXPECTED.get(error["type"])
     message = f"should be {expected}" if expected else error["msg"].removeprefix("Input ")
     return f"{message}, not {error['input']!r:.60}"
+
+
+def _counted(count: int, given: object) -> str:
+    """A length, in the unit of what was given."""
+    return f"{count:,} {'character' if isinstance(given, str) else 'item'}{'' if count == 1 else 's'}"
 
 
 def _stripped(given: object) -> object:

@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import json_repair
 from pydantic import ValidationError
 
-from townsfolk.files.validation import dotted
+from townsfolk.files.validation import dotted, explain
 from townsfolk.llm.schemas import AnswerSchema
 from townsfolk.sim.asks import Option, breaches
 from townsfolk.sim.values import Value, innermost
@@ -149,11 +149,7 @@ def _validated(data: object, form: AnswerSchema[V]) -> V:
         answer = form.answer.model_validate(_mend_object(_unwrapped(data, form), form.answer, form))
     except ValidationError as failure:
         error = failure.errors()[0]
-        # Of a text that is made into one line first, pydantic counts "items".
-        problem = error["msg"].removeprefix("Value error, ")
-        if isinstance(error["input"], str):
-            problem = problem.replace("items after validation", "characters")
-        raise Unusable(f"{dotted(error['loc'])}: {problem}") from None
+        raise Unusable(f"{dotted(error['loc'])}: {explain(form.answer, error)}") from None
     if breach := next(breaches(answer, form.options), None):
         raise Unusable(breach)
     for name, length in form.lengths.items():

@@ -107,7 +107,7 @@ def _traced(viewer: Viewer) -> Iterator[Entry]:
         return
     heard = viewer.knowers.until(viewer.playback.now)
     yield Entry(f"“{viewer.traced}”", f"{len(heard)} of {len(viewer.timeline.seats)} have heard", colour=GOLD)
-    yield Entry(f"Read by {viewer.reader.name}", style=_QUIET)
+    yield Entry(f"Read by {viewer.read_by}", style=_QUIET)
     for each in heard:
         colour, click = viewer.scene.colour(each.name), partial(viewer.go_to, each.tick)
         yield Entry(each.origin, each.name, viewer.scene.time_label(each.tick), colour, _QUIET, click=click)

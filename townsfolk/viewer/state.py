@@ -46,6 +46,9 @@ class Viewer:
         self.problem = ""
         """Why the phrase cannot be traced."""
         self.by: str | None = None
+        """The reader that the user chose, if any."""
+        self.read_by = ""
+        """The name of the latest trace's reader."""
         self.reading: Thread | None = None
         """The latest trace that was left to go on in the background."""
         self._inspectors: dict[str, Inspector] = {}
@@ -54,10 +57,6 @@ class Viewer:
     def is_player(self) -> bool:
         """Whether the user is playing in the timeline's seat, and so may see it in no other way."""
         return False
-
-    @property
-    def reader(self) -> Reader:
-        return reader_for(self.timeline.replay, self.by)
 
     @property
     def is_reading(self) -> bool:
@@ -146,26 +145,26 @@ class Viewer:
         """Find who has heard a phrase. Raises `BadInput` if it cannot be looked for."""
         self.texts["trace"], self.traced, self.knowers, self.problem = phrase, phrase, None, ""
         if phrase.strip():
-            self.knowers = self._knowers(self.timeline, phrase)
+            self.knowers = _knowers(self._reader(), self.timeline, phrase)
 
-    def _knowers(self, timeline: Timeline, phrase: str) -> Track[Knower]:
-        events = [_with_hearers(each, timeline) for each in timeline.events] if timeline.seat else timeline.events
-        knowers, *_ = follow(self.reader, phrase, events, timeline.seats, timeline.clock)
-        return Track((each.tick, each) for each in knowers)
+    def _reader(self) -> Reader:
+        reader = reader_for(self.timeline.replay, self.by)
+        self.read_by = reader.name
+        return reader
 
     def _trace_meanwhile(self) -> None:
         """Reading by meaning takes seconds, or a download, in which the window must stay alive."""
-        timeline, phrase = self.timeline, self.traced
+        reader, timeline, phrase = self._reader(), self.timeline, self.traced
 
         def read() -> None:
             try:
-                knowers, problem = self._knowers(timeline, phrase), ""
+                knowers, problem = _knowers(reader, timeline, phrase), ""
             except BadInput as error:
                 knowers, problem = None, str(error)
             if timeline is self.timeline and phrase == self.traced:
                 self.knowers, self.problem = knowers, problem
 
-        if isinstance(self.reader, WordReader):
+        if isinstance(reader, WordReader):
             read()
         else:
             self.reading = Thread(target=read, daemon=True)
@@ -238,6 +237,12 @@ class Viewer:
         self.search(self.texts["search"])
         if self.traced and not self.problem:
             self._trace_meanwhile()
+
+
+def _knowers(reader: Reader, timeline: Timeline, phrase: str) -> Track[Knower]:
+    events = [_with_hearers(each, timeline) for each in timeline.events] if timeline.seat else timeline.events
+    knowers, *_ = follow(reader, phrase, events, timeline.seats, timeline.clock)
+    return Track((each.tick, each) for each in knowers)
 
 
 def _with_hearers(event: EventRow, timeline: Timeline) -> EventRow:

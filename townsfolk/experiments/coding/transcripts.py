@@ -3,7 +3,7 @@
 import json
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
@@ -88,12 +88,13 @@ class Transcript:
             if words not in text and quoted(words)[1:-1] not in text:
                 text += f" {speech_text(event.actor or '', hearers_of(event), words)}"
             first = latest.get(key := (event.actor, hearers_of(event), words))
-            retold = first if first and _retells(event, first.event) else None
+            retold = first if first and _retells(event, first.event, self._findings.copies) else None
             line = _Line(event, text, words, retold.known_to if retold else set(), is_routine)
             line.known_to.update(told := set(event.audience))
             if words and not retold:
                 latest[key] = line
-                self._said.append(line)
+                if event.kind not in self._findings.copies:
+                    self._said.append(line)
                 line.known_to.update(line.parties)
                 told.add(line.speaker)
             for seat in told & self._told.keys():
@@ -195,8 +196,10 @@ class Transcript:
         return Unit(number, Passage(*texts), texts[0], tick=tick, left_out=sum(left_out))
 
 
-def _retells(event: EventRow, first: EventRow) -> bool:
+def _retells(event: EventRow, first: EventRow, copies: Collection[str]) -> bool:
     """Whether an event with the same speaker, addressees and words only delivers the first, as a feed does a post."""
+    if event.kind in copies or first.kind in copies:
+        return event.kind in copies
     hears_itself = event.actor in event.audience
     if hears_itself and len(event.audience) > 1:
         return False

@@ -15,7 +15,7 @@ from pydantic import BeforeValidator, Field
 
 from townsfolk.agents.questions import Interview
 from townsfolk.agents.surveys import SurveyItem
-from townsfolk.analysis.readers import is_stock
+from townsfolk.analysis.readers import one_reader
 from townsfolk.errors import BadInput
 from townsfolk.experiments.coding.codebook import Codebook
 from townsfolk.experiments.studies import coded
@@ -149,15 +149,7 @@ def design(
     _check_settings_used(scenario, made, {key for arm in made for key in arm.varied} - crossed)
     if not options.is_arm:
         check_all_used(options, made)
-    measured = base.outcomes | added.outcomes
-    if asked:
-        with located("the survey"):
-            for each in scenarios:
-                asked.ticks(each)
-        if not any(each.survey or each.effect for each in measured.values()):
-            measured = {**usual_outcomes(asked, scenarios), **measured}
-    measured = {name: _with_known_names(outcome, asked, scenarios) for name, outcome in measured.items()}
-    measured = {name: _with_one_reader(outcome, made) for name, outcome in measured.items()}
+    measured = _completed(base.outcomes | added.outcomes, asked, made)
     for name, outcome in measured.items():
         with located("outcomes", name):
             if name in COLUMNS or any(name in arm.varied for arm in made):
@@ -228,11 +220,19 @@ def _check_settings_used(scenario: File, arms: Sequence[Arm], keys: Iterable[str
             )
 
 
-def _with_one_reader(outcome: Outcome, arms: Sequence[Arm]) -> Outcome:
-    """Or else an arm on rules would be read by words, and its neighbour on a model by meaning."""
-    if outcome.trace and not outcome.by and not all(is_stock(arm.spec.players()) for arm in arms):
-        return outcome.model_copy(update={"by": "meaning"})
-    return outcome
+def _completed(outcomes: dict[str, Outcome], survey: Survey | None, arms: Sequence[Arm]) -> dict[str, Outcome]:
+    """The outcomes, with a survey's usual ones if none is about it, and with one reader for all arms' traces."""
+    scenarios = [arm.spec.scenario for arm in arms]
+    if survey:
+        with located("the survey"):
+            for each in scenarios:
+                survey.ticks(each)
+        if not any(each.survey or each.effect for each in outcomes.values()):
+            outcomes = {**usual_outcomes(survey, scenarios), **outcomes}
+    if one_reader((arm.spec.players(), dict(arm.spec.scenario)) for arm in arms) == "meaning":
+        unnamed = (name for name, each in outcomes.items() if each.trace and not each.by)
+        outcomes = outcomes | {name: outcomes[name].model_copy(update={"by": "meaning"}) for name in unnamed}
+    return {name: _with_known_names(each, survey, scenarios) for name, each in outcomes.items()}
 
 
 def _with_known_names(outcome: Outcome, survey: Survey | None, scenarios: Sequence[Scenario]) -> Outcome:

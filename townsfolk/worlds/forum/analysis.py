@@ -6,7 +6,6 @@ from townsfolk.analysis import figures
 from townsfolk.analysis.figures import Axes, Plot
 from townsfolk.analysis.findings import Findings
 from townsfolk.analysis.intervals import interval
-from townsfolk.analysis.phrases import phrases_table
 from townsfolk.analysis.tables import Rows, Table, View
 from townsfolk.replays.reader import RunFile
 from townsfolk.worlds.forum import events
@@ -100,12 +99,12 @@ FINDINGS = Findings(
         "cascades": Table(("post", "name", "size", "depth", "breadth"), _cascades),
         "reposts": Table(("time", "name", "item", "author", "from", "depth"), _reposts),
         "follows": Table(("follower", "followed", "since"), _follows),
-        "phrases": phrases_table(copies=(events.Shown.kind, events.Reposted.kind)),
     },
     plots={
         "cascades": Plot(_plot_cascades, "Both scales are logarithmic."),
         "herding": Plot(_plot_herding, "Means with 95% intervals, which take the posts as independent."),
     },
+    copies=[events.Shown.kind, events.Reposted.kind],
     openings=["visit"],
     routine=[
         each.kind

@@ -74,7 +74,9 @@ FINDINGS = Findings(
         "ballots": BALLOTS,
     },
     plots={
-        "attendance": Plot(_plot_attendance, "Those who had heard before it began, and the others, without the host."),
+        "attendance": Plot(
+            _plot_attendance, "Those who had heard before it began, and the others, without the host.", traces=True
+        ),
         "time": Plot(_plot_time, "How each resident spent the run."),
     },
     routine=[each.kind for each in (*events.ROUTINE, MessageRead)],
