@@ -63,7 +63,8 @@ Set = Annotated[
 Allow = Annotated[
     list[str] | None,
     typer.Option(
-        metavar="NAME", help="Use an endpoint, a key's variable, a2a:URL or python: code that the file names."
+        metavar="NAME",
+        help="Use an endpoint, a key's variable, a2a:URL, python: code, site or MCP server that the file names.",
     ),
 ]
 

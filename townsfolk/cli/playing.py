@@ -9,7 +9,7 @@ from townsfolk.cli.running import run_and_summarise
 from townsfolk.errors import BadInput
 
 
-@o.with_run_options(without=["allow"])
+@o.with_run_options()
 def play(
     context: typer.Context,
     scenario: o.ScenarioName,

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from townsfolk.runs.commands import Invocation, Outcome
 
 
-@o.with_run_options(without=["allow"])
+@o.with_run_options()
 def run(
     context: typer.Context,
     scenario: o.ScenarioName,

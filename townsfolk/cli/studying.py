@@ -24,7 +24,7 @@ Moved = Annotated[bool, typer.Option("--moved", help="The same model is at a new
 _REASONS_SHOWN = 5
 
 
-@o.with_run_options(without=["allow"])
+@o.with_run_options()
 def study(
     context: typer.Context,
     scenario: Annotated[str, typer.Argument(metavar="SCENARIO-OR-STUDY", help="A scenario, or a study file.")],

@@ -95,5 +95,5 @@ def _say_usage(usage: Sequence[Usage]) -> None:
 def _options_to_resume(spec: RunSpec) -> str:
     seating = spec.seating_at()
     main = seating.scenario.llm.base_url
-    names = sorted(seating.outside_names(), key=lambda name: (name != main, name))
+    names = sorted({*seating.outside_names(), *seating.scenario.needs_leave()}, key=lambda name: (name != main, name))
     return "".join(f" {'--base-url' if name == main else '--allow'} {as_argument(name)}" for name in names)

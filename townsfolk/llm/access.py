@@ -39,6 +39,8 @@ class Access:
     base_url: str | None = None
     """From `--base-url` or OPENAI_BASE_URL. It stands in for the run's main endpoint."""
     named: frozenset[str] = field(default_factory=frozenset)
+    allowed: frozenset[str] = field(default_factory=frozenset)
+    """What the user gave to `--allow` itself. An MCP server needs that, even if their own scenario names it."""
 
     def address(self, settings: ModelSettings, main: ModelSettings) -> Address:
         """OPENAI_API_KEY goes to the main endpoint and to OpenAI, and nowhere else unless it is asked for."""

@@ -35,7 +35,7 @@ from townsfolk.runs.languages import warn_of_language
 from townsfolk.runs.players import ExternalIO
 from townsfolk.runs.progress import progress_bar
 from townsfolk.runs.scenarios import Options, resolve
-from townsfolk.runs.seating import SeatAssignment, a2a, is_code
+from townsfolk.runs.seating import SeatAssignment, a2a, is_code, tools
 from townsfolk.runs.spec import RunSpec
 from townsfolk.sim.clock import Time
 from townsfolk.sim.engine import Simulation
@@ -56,6 +56,8 @@ class Invocation:
     pause_at: int | None = None
     checks_agents: bool = True
     """Off in a study's runs, where an agent that has gone down stops a run and is no bad input."""
+    named: frozenset[str] = frozenset()
+    """What the user's own scenario names, for resuming a run that was made from it."""
 
     def access(self, recorded: SeatAssignment | None, wanted: SeatAssignment) -> Access:
         """The user has named what they allow, what they typed, and whatever the run file did not already hold."""
@@ -63,14 +65,14 @@ class Invocation:
             value for value in (*self.options.seats.values(), *self.options.settings.values()) if isinstance(value, str)
         ]
         named = wanted.outside_names() - (recorded.outside_names() if recorded else frozenset())
-        named |= {name.rstrip("/") for name in (*self.allow, *typed)}
+        named |= {name.rstrip("/") for name in (*self.allow, *self.named, *typed)}
         # A variable left in a shell profile must not redirect a key that belongs to the recorded endpoint.
         llm = wanted.scenario.llm
         ambient = None if llm.api_key_env or llm.base_url in named else os.environ.get("OPENAI_BASE_URL")
         url = self.options.as_settings().get("llm.base_url") or ambient
         if not (url and wanted.models()):
-            return Access(None, named)
-        return Access(validate(ModelSettings, {"base_url": url}, "the endpoint").base_url, named)
+            return Access(None, named, self.allow)
+        return Access(validate(ModelSettings, {"base_url": url}, "the endpoint").base_url, named, self.allow)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -271,6 +273,8 @@ def check_ready(seating: SeatAssignment, access: Access, limits: Limits) -> None
         check_model(model, seating.scenario.llm, access, limits)
     check_code(seating, access)
     seating.world.preflight(seating.scenario)
+    if seating.uses_tools():
+        tools().check_ready(seating.scenario, access)
 
 
 def check_model(model: ModelSettings, main: ModelSettings, access: Access, limits: Limits) -> None:

@@ -24,8 +24,9 @@ from townsfolk.llm.gateway import Gateway
 from townsfolk.llm.model import LanguageModel
 from townsfolk.memory.embedders import Embedder, LexicalEmbedder, LocalEmbedder, RemoteEmbedder, SentenceEmbedder
 from townsfolk.memory.retrieval import Retriever
-from townsfolk.runs.seating import HUMAN, RANDOM, RECORDED, SeatAssignment, a2a, is_code, is_remote
+from townsfolk.runs.seating import HUMAN, RANDOM, RECORDED, SeatAssignment, a2a, is_code, is_remote, tools
 from townsfolk.sim.players import Player
+from townsfolk.sim.tools import TOOL_PLAYER
 from townsfolk.text.names import Roster
 from townsfolk.worlds.parts import find_part
 
@@ -75,6 +76,10 @@ class PlayerFactory:
             remote: Player = a2a().RemotePlayer(name, self.seating.world.name, scenario.clock, self._gateway)
             return remote
         answers = self._gateway.answers
+        if name == TOOL_PLAYER:
+            return OutsidePlayer(
+                name, answers, partial(tools().ToolPlayer, scenario, self._gateway), str, needs_io=True
+            )
         if name == HUMAN and self._external_io.console:
             # A person is asked on the engine's thread, where Ctrl-C reaches them.
             person = Human(self._external_io.console, self._guide(seat))

@@ -13,6 +13,7 @@ from townsfolk.errors import BadInput, unknown
 from townsfolk.files.components import short_name
 from townsfolk.files.validation import located
 from townsfolk.llm.settings import ModelSettings
+from townsfolk.sim.tools import TOOL_PLAYER
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.world import World
 
@@ -35,6 +36,11 @@ def a2a() -> ModuleType:
     return importlib.import_module("townsfolk.integrations.a2a.player")
 
 
+def tools() -> ModuleType:
+    """The module that carries out calls of tools. It too lies in a higher layer."""
+    return importlib.import_module("townsfolk.integrations.tools.player")
+
+
 def is_outside(player: str) -> bool:
     """Whether a run file that names this player needs the user's leave to use it."""
     return is_code(player) or is_remote(player)
@@ -51,7 +57,7 @@ class SeatAssignment:
         return self._given(seat) or (f"model:{llm.model}" if llm.model else RULES)
 
     def has_mind(self, seat: str) -> bool:
-        return self.player(seat) not in (RANDOM, HUMAN, RECORDED) and not is_outside(self.player(seat))
+        return self.player(seat) not in (RANDOM, HUMAN, RECORDED, TOOL_PLAYER) and not is_outside(self.player(seat))
 
     def people(self) -> list[str]:
         return [seat for seat in self.scenario.cast if self.player(seat) == HUMAN]
@@ -81,6 +87,9 @@ class SeatAssignment:
 
     def remote_agents(self) -> list[str]:
         return list(filter(is_remote, dict.fromkeys(map(self.player, self.scenario.cast))))
+
+    def uses_tools(self) -> bool:
+        return TOOL_PLAYER in self._fixed.values()
 
     def makes_calls(self) -> bool:
         return bool(self.models() or self.remote_agents())
@@ -120,10 +129,11 @@ class SeatAssignment:
         return model.model_dump(mode="json", exclude=set(DELIVERY)) if model else name
 
     def outside_names(self) -> frozenset[str]:
-        """The endpoints, keys' variables, agents and code that the scenario would reach out to."""
+        """The endpoints, keys' variables, agents, sites and code that the scenario would reach out to."""
         tables = [self.scenario.llm, *self.scenario.players.values()]
         names = [name for table in tables for name in (table.base_url, table.api_key_env) if name]
         players = [*self.scenario.seats.values(), *self.scenario.fixed_seats().values()]
+        names += [site.rstrip("/") for site in self.scenario.browsable_sites()]
         return frozenset([*names, *filter(is_outside, players), *self.scenario.all_code()])
 
     def templates(self) -> Templates:
@@ -138,7 +148,7 @@ class SeatAssignment:
                 self.check_player(name)
         for seat, name in scenario.service_seats().items():
             with located(source, seat):
-                self._check_name("mind", name, [RULES])
+                self._check_name("mind", name, [RULES, TOOL_PLAYER] if self.uses_tools() else [RULES])
         if self.people()[1:]:
             raise BadInput(f"{source}, seats: two people at one screen would see each other's secrets; seat one")
         for purpose, name in scenario.minds.items():

@@ -64,7 +64,9 @@ def _check_ends(spec: RunSpec, player: type[Player], who: str) -> None:
 
 def _check_repeats(spec: RunSpec, folder: Path) -> None:
     """A second run is stopped halfway and resumed, which executes its first half a third time."""
-    invocation = commands.Invocation(Options(), Limits(), SeatAssignment(spec.scenario, spec.world).outside_names())
+    invocation = commands.Invocation(
+        Options(), Limits(), named=SeatAssignment(spec.scenario, spec.world).outside_names()
+    )
     whole = commands.record(spec, folder / "whole.db", invocation)
     if whole.stop:
         raise CheckFailed(f"the run stopped: {whole.stop}")

@@ -139,6 +139,14 @@ class Scenario(Settings):
         """The `python:` names that the judge loads. Nothing else may load them, since a run file is not trusted."""
         return ()
 
+    def browsable_sites(self) -> tuple[str, ...]:
+        """The addresses that a browser may reach."""
+        return ()
+
+    def needs_leave(self) -> tuple[str, ...]:
+        """What is used only if the user gives it to `--allow`, even in a scenario of their own."""
+        return ()
+
     def changeable_settings(self) -> tuple[str, ...]:
         """The dotted keys that a fork may change, besides those of `World.changeable`."""
         return ()

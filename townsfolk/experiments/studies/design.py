@@ -35,6 +35,7 @@ from townsfolk.runs.scenarios import Options, built_in, resolve, setting_key
 from townsfolk.runs.seating import SeatAssignment
 from townsfolk.runs.spec import RunSpec
 from townsfolk.sim.clock import Time
+from townsfolk.sim.tools import TOOL_PLAYER
 from townsfolk.text.spelling import as_key, spelt
 from townsfolk.text.words import fold
 from townsfolk.worlds.scenario import Scenario
@@ -174,7 +175,7 @@ def check_all_used(options: Options, arms: Sequence[Arm]) -> None:
 
 
 def _warn_of_service_models(scenarios: Sequence[Scenario]) -> None:
-    models = {frozenset(each.service_seats().values()) - {"rules"} for each in scenarios} - {frozenset()}
+    models = {frozenset(each.service_seats().values()) - {"rules", TOOL_PLAYER} for each in scenarios} - {frozenset()}
     if len(models) > 1 and (keys := scenarios[0].unset_services()):
         warnings.warn(
             f"the arms also differ in the model that works for the judge; to compare only the players, "

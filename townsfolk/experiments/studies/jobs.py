@@ -58,6 +58,8 @@ class Job:
     file: bytes | None = field(default=None, repr=False)
     """The run file so far, for a worker on another disk."""
     version: Version
+    allow: frozenset[str] = frozenset()
+    """What the user gave to `--allow`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +126,8 @@ def _finish(path: Path, job: Job) -> RunRecord:
     invocation = commands.Invocation(
         Options(),
         job.limits,
-        SeatAssignment(spec.scenario, world).outside_names(),
+        job.allow,
+        named=SeatAssignment(spec.scenario, world).outside_names(),
         external_io=ExternalIO(),
         checks_agents=False,
     )
@@ -164,7 +167,8 @@ def _finish(path: Path, job: Job) -> RunRecord:
 def _needs_no_file(job: Job, seating: SeatAssignment) -> bool:
     """True if nothing would be read from the run's file, and nothing in it would be paid for."""
     read = job.keep_file or job.scored or job.survey or not all(each.metric for each in job.outcomes.values())
-    return not (read or seating.models() or any(is_outside(seating.player(seat)) for seat in seating.scenario.cast))
+    outside = seating.uses_tools() or any(is_outside(seating.player(seat)) for seat in seating.scenario.cast)
+    return not (read or seating.models() or outside)
 
 
 def _in_memory(spec: RunSpec) -> RunRecord:

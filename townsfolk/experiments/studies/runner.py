@@ -246,6 +246,7 @@ class _Runner:
             outcomes=self._design.outcomes,
             survey=self._design.survey,
             limits=limits,
+            allow=self._options.invocation.allow,
             version=run.arm.version,
             keep_file=self._options.replays or bool(self._design.functions),
             scored=bool(self._design.lineups),
