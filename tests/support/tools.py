@@ -14,7 +14,8 @@ import pytest
 
 import townsfolk as tf
 from townsfolk.judges.tools import Toolbox
-from townsfolk.sim.tools import File, ToolRequest, ToolResult
+from townsfolk.replays.reader import RunFile
+from townsfolk.sim import tools
 from townsfolk.worlds.tooling import ToolScenario
 
 needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
@@ -25,7 +26,9 @@ needs_mcp = pytest.mark.skipif(not find_spec("mcp"), reason="needs the extra mcp
 
 
 class Calls(ToolScenario):
-    calls: tuple[tuple[str, ToolRequest], ...] = ()
+    calls: tuple[tuple[str, str, str], ...] = ()
+    """Each is a user, the name of a class of call, and the call as JSON."""
+    files: dict[str, str] = {}  # noqa: RUF012
     names: tuple[str, ...] = ()
     pages: dict[str, str] = {}  # noqa: RUF012
 
@@ -38,7 +41,7 @@ class Calls(ToolScenario):
 
 
 class Returned(tf.Event):
-    result: ToolResult
+    result: tools.ToolResult
 
     def describe(self):
         return self.result.text
@@ -48,25 +51,24 @@ class Caller(tf.Judge):
     def run(self):
         toolbox = Toolbox(self)
         for user in self.settings.cast if self.settings.pages else ():
-            toolbox.host(user, [File(path=path, text=text) for path, text in self.settings.pages.items()])
-        for user, request in self.settings.calls:
-            self.tell(Returned(result=(yield from toolbox.use(user, request.call, request.files))), to=user)
+            toolbox.host(user, [tools.File(path=path, text=text) for path, text in self.settings.pages.items()])
+        files = [tools.File(path=path, text=text) for path, text in self.settings.files.items()]
+        for user, name, call in self.settings.calls:
+            result = yield from toolbox.use(user, getattr(tools, name).model_validate_json(call), files)
+            self.tell(Returned(result=result), to=user)
 
 
 WORLD = tf.World(name="calls", settings=Calls, judge=Caller, always_ends=True)
 
 
-def settings_for(names, *calls, files=None, **settings):
+def settings_for(names, *calls, **settings):
     """A call is Ann's, unless it is given as a pair of a user and a call."""
-    files = [{"path": path, "text": text} for path, text in (files or {}).items()]
     pairs = [each if isinstance(each, tuple) else ("Ann", each) for each in calls]
-    listed = [[user, {"call": call.model_dump(mode="json"), "files": files}] for user, call in pairs]
+    listed = [[user, type(call).__name__, call.model_dump_json()] for user, call in pairs]
     return {"names": names.split(), "calls": listed, **settings}
 
 
 def results(run):
-    from townsfolk.replays.reader import RunFile
-
     rows = [row for row in RunFile(run.path).events() if row.kind == "returned"]
     return [Returned.model_validate_json(row.data).result for row in rows]
 

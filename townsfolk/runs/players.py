@@ -10,7 +10,7 @@ from townsfolk.agents.agent import Agent, AgentPast, AgentServices
 from townsfolk.agents.assembly import assemble
 from townsfolk.agents.human.console import Console
 from townsfolk.agents.human.guide import Guide
-from townsfolk.agents.human.player import Human
+from townsfolk.agents.human.player import Human, HumanMeanwhile
 from townsfolk.agents.minds import MixedMind, ModelMind
 from townsfolk.agents.parts import Part
 from townsfolk.agents.player import GenerativePlayer
@@ -81,8 +81,10 @@ class PlayerFactory:
                 name, answers, partial(tools().ToolPlayer, scenario, self._gateway), str, needs_io=True
             )
         if name == HUMAN and self._external_io.console:
-            # A person is asked on the engine's thread, where Ctrl-C reaches them.
             person = Human(self._external_io.console, self._guide(seat))
+            if scenario.goes_on_without(seat):
+                return OutsidePlayer(name, answers, partial(HumanMeanwhile, person), str, needs_io=True)
+            # Otherwise a person is asked on the engine's thread, where Ctrl-C reaches them.
             player = OutsidePlayer(name, answers, lambda: person, str, needs_io=False)
             player.show = person.show
             return player

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
@@ -25,6 +25,21 @@ def result_of(future: Future[T]) -> T:
     while not future.done():
         wait([future], timeout=0.25)
     return future.result()
+
+
+async def on_daemon_thread(function: Callable[[], T]) -> T:
+    """Call a function that may never return. Unlike with `asyncio.to_thread`, Python can exit meanwhile."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def call() -> None:
+        try:
+            future.set_result(function())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    return await asyncio.wrap_future(future)
 
 
 class BackgroundLoop:

@@ -33,8 +33,8 @@ class Entry(Value):
 
 
 class Browse(Value):
-    """One step in your own web browser: opens an address, fills fields, clicks and presses a key, in that order and \
-each only if given. Then shows the page, with a ref for each element. Use only the refs of the page as last shown."""
+    """One step in your own web browser: opens an address; or fills fields, clicks and presses a key, in that order \
+and each only if given. Then shows the page, with a ref for each element. Refs change when a page loads."""
 
     open: Short = Field(default="", description="Which address do you open, if any?")
     fill: tuple[Entry, ...] = Field(default=(), max_length=40, description="Fill in a field.")

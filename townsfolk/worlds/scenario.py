@@ -101,6 +101,10 @@ class Scenario(Settings):
         """Seats outside the cast that work for the judge, each with its player. `EVERYONE` leaves them out."""
         return {}
 
+    def goes_on_without(self, seat: str) -> bool:
+        """True if the others play on while a person in this seat thinks, until the person's answer is due."""
+        return False
+
     def plays_by_rule(self, seat: str, purpose: str) -> bool:
         """Whether rules, or chance, answer a seat's questions of one kind."""
         given = self.seats.get(seat) or self.seats.get("*")

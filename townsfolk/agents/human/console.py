@@ -1,5 +1,8 @@
 """Where a person reads and answers. The terminal is one such place; a window and a voice are others."""
 
+import inspect
+import sys
+import threading
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -48,9 +51,20 @@ class Console:
     def read(self, prompt: Prompt) -> Reply:
         """Raises `Stopped` when the person quits."""
         try:
-            return typed(input(f"\n{worded(prompt)}\n> "))
+            return typed(_input(f"\n{worded(prompt)}\n> "))
         except EOFError:
             quit_for_now()
+
+
+def _input(question: str) -> str:
+    """Like `input`, on any thread. A notebook has an `input` of its own, which is left to do its work."""
+    if threading.current_thread() is threading.main_thread() or not inspect.isbuiltin(input):
+        return input(question)
+    # Another thread that waits in the buffered stream holds its lock, and Python then aborts on its way out.
+    print(question, end="", flush=True)
+    if not (line := getattr(sys.stdin.buffer, "raw", sys.stdin.buffer).readline()):
+        raise EOFError
+    return line.decode(sys.stdin.encoding, "replace")
 
 
 def worded(prompt: Prompt) -> str:

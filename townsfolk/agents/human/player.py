@@ -1,11 +1,15 @@
 """A person in a seat."""
 
+from collections.abc import Sequence
+
 from townsfolk.agents.human.console import Console, Prompt
 from townsfolk.agents.human.forms import Form
 from townsfolk.agents.human.guide import Guide
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Told
+from townsfolk.sim.loop import on_daemon_thread
 from townsfolk.sim.players import Player, Turn
+from townsfolk.sim.records import Journal
 
 
 class Human(Player):
@@ -36,3 +40,24 @@ class Human(Player):
             self._console.show(told)
         else:
             self._console.retell(told, words)
+
+
+class HumanMeanwhile(Player):
+    """A person who answers while the world goes on. They get their events with each ask, so none cuts into a reply."""
+
+    needs_io = True
+
+    def __init__(self, person: Human) -> None:
+        self._person = person
+        self._unseen: list[Told] = []
+
+    def observe(self, events: Sequence[Told], journal: Journal) -> None:
+        self._unseen += events
+
+    async def act(self, turn: Turn) -> Action:
+        def show_and_ask() -> Action:
+            while self._unseen and self._person.show:
+                self._person.show(self._unseen.pop(0))
+            return self._person.act(turn)
+
+        return await on_daemon_thread(show_and_ask)

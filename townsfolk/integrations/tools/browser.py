@@ -6,7 +6,7 @@ import re
 import shutil
 from collections.abc import Iterable
 from contextlib import AsyncExitStack, closing, suppress
-from functools import partial
+from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
 from playwright import async_api as playwright
@@ -23,12 +23,22 @@ VARIABLE = "TOWNSFOLK_CHROMIUM"
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
 _MEND = f"install Chromium (sudo apt install chromium, or: playwright install chromium), or name it in {VARIABLE}"
 _LONGEST_PAGE = LONGEST_RESULT - 1500
+_MILLISECONDS_TO_SETTLE = 3000
+_STAY_IN_ONE_TAB = """addEventListener("click", event => event.target.closest("a")?.removeAttribute("target"), true)"""
 _REFUSED_FIELDS = """() => [...document.querySelectorAll(":is(input, select, textarea):user-invalid")].map(
     field => `${field.labels[0]?.innerText ?? field.name}: ${field.validationMessage} ${field.title}`)"""
 
 
 class _Refused(Exception):
     """A step that cannot be taken. The message is for the agent."""
+
+
+@dataclass(slots=True)
+class _Session:
+    context: playwright.BrowserContext
+    page: playwright.Page
+    """The tab that the user was last shown, and so the one that their refs belong to."""
+    sent: tuple[tuple[str, str], ...] = ()
 
 
 class Browser:
@@ -38,33 +48,34 @@ class Browser:
         self._resources = AsyncExitStack()
         self._server = self._resources.enter_context(closing(SiteServer()))
         self._chromium: playwright.Browser | None = None
-        self._sessions: dict[str, playwright.BrowserContext] = {}
-        self._sent: dict[str, tuple[tuple[str, str], ...]] = {}
+        self._sessions: dict[str, _Session] = {}
 
     async def browse(self, user: str, step: Browse, pages: Iterable[File]) -> ToolResult:
         """Take a step in the user's session, with the judge's `pages` on offer."""
         self._server.pages.update((page.path, page.text) for page in pages)
         if not (step.open or user in self._sessions):
             return ToolResult(
-                text=f"No page is open, and what was filled in before is gone. {self._advice()}", failed=True
+                text=f"No page is open, since the browser is newly started. {self._advice()}", failed=True
             )
         # A start that is broken off would leave processes that nothing knows of.
         chromium = await asyncio.shield(self._start())
-        problem = page = ""
+        session = self._sessions.get(user) or await self._new_session(chromium, user)
+        session.sent, problem, shown = (), "", ""
         try:
             async with asyncio.timeout(3 * self._settings.seconds):
-                session = await self._session(chromium, user)
                 try:
-                    await self._act(session, step)
+                    await self._act(session.page, step)
                 except (playwright.Error, _Refused) as error:
                     problem = self._explained(error)
-                page = await _shown(session.pages[-1], step.start) if session.pages else ""
+                session.page = session.context.pages[-1] if session.context.pages else await session.context.new_page()
+                await self._settle(session.page)
+                shown = await _shown(session.page, step.start)
         except (playwright.Error, TimeoutError):
-            problem = problem or "The page does not respond. Look again, or open another."
+            await self.end_session(user)
+            problem = f"{problem} The page does not respond, and has been closed."
         if not chromium.is_connected():
             raise Stopped("the browser has quit; resume the run to start another")
-        text = encodable(f"{problem}\n{page}".strip())
-        return ToolResult(text=text, failed=bool(problem), sent=self._sent.pop(user, ()))
+        return ToolResult(text=encodable(f"{problem}\n{shown}".strip()), failed=bool(problem), sent=session.sent)
 
     async def check_installed(self) -> None:
         """Raise `Stopped` if there is no Chromium: none of the system's, and none that Playwright has installed."""
@@ -93,7 +104,8 @@ class Browser:
 
     async def end_session(self, user: str) -> None:
         if session := self._sessions.pop(user, None):
-            await session.close()
+            with suppress(playwright.Error):
+                await session.context.close()
 
     async def close(self) -> None:
         async with self._starting:
@@ -113,30 +125,33 @@ class Browser:
             "--disable-quic",
         ]
 
-    async def _session(self, chromium: playwright.Browser, user: str) -> playwright.BrowserContext:
-        if user not in self._sessions:
-            self._sessions[user] = await chromium.new_context(accept_downloads=False, locale="en-US")
-            self._sessions[user].set_default_timeout(1000 * self._settings.seconds)
-            self._sessions[user].on("request", partial(self._note_form, user))
-        return self._sessions[user]
+    async def _new_session(self, chromium: playwright.Browser, user: str) -> _Session:
+        def note_form(request: playwright.Request) -> None:
+            if request.method == "POST" and urlsplit(request.url).netloc in self._server.hosts:
+                session.sent = tuple(parse_qsl(request.post_data or "", keep_blank_values=True))
 
-    def _note_form(self, user: str, request: playwright.Request) -> None:
-        if request.method == "POST" and urlsplit(request.url).netloc in self._server.hosts:
-            self._sent[user] = tuple(parse_qsl(request.post_data or "", keep_blank_values=True))
+        context = await chromium.new_context(accept_downloads=False, locale="en-US")
+        context.set_default_timeout(1000 * self._settings.seconds)
+        await context.add_init_script(_STAY_IN_ONE_TAB)
+        session = self._sessions[user] = _Session(context, await context.new_page())
+        context.on("request", note_form)
+        return session
 
-    async def _act(self, session: playwright.BrowserContext, step: Browse) -> None:
-        page = session.pages[-1] if session.pages else await session.new_page()
+    async def _act(self, page: playwright.Page, step: Browse) -> None:
         if step.open:
             await page.goto(self._address(step.open))
-            if step.fill or step.click:
-                await page.aria_snapshot(mode="ai")  # It gives the elements their refs.
         for entry in step.fill:
             await _fill(await _element(page, entry.ref), entry)
         if step.click:
             await (await _element(page, step.click)).click()
         if step.press:
             await page.locator(":focus, body").last.press(step.press)
-        await session.pages[-1].wait_for_load_state()
+
+    async def _settle(self, page: playwright.Page) -> None:
+        """Give the page time to load. The judge's own pages fetch nothing more by script, and others' may."""
+        is_own = urlsplit(page.url).netloc in self._server.hosts
+        with suppress(playwright.TimeoutError):
+            await page.wait_for_load_state("load" if is_own else "networkidle", timeout=_MILLISECONDS_TO_SETTLE)
 
     def _address(self, typed: str) -> str:
         """Only the web is opened, and never a file or the browser's own pages."""
@@ -184,6 +199,8 @@ async def _fill(field: playwright.Locator, entry: Entry) -> None:
 
 async def _shown(page: playwright.Page, start: int) -> str:
     """The page as a screen reader would give it, with what it says of the fields that it refuses."""
+    if page.url.startswith("chrome-error:"):
+        return "No page could be loaded."
     text = (await page.aria_snapshot(mode="ai")).replace(" [cursor=pointer]", "")
     lines = [f"Address: {page.url:.300}"]
     if refused := await page.evaluate(_REFUSED_FIELDS):
