@@ -6,10 +6,8 @@ import pytest
 
 import townsfolk as tf
 from tests.support.runs import texts
-from townsfolk.agents.persona import KnownPlace, KnownRoom, Persona
 from townsfolk.agents.rules.grammar import in_first_person, in_third_person
 from townsfolk.replays.reader import RunFile
-from townsfolk.worlds.town.agent.rules.habits import habits_of
 
 
 @pytest.fixture(scope="module")
@@ -127,20 +125,6 @@ def test_any_known_place_with_a_coming_time_is_something_to_attend(currently, ti
     run = tf.run("town-small", settings={"residents[0].currently": currently, "days": 1.5})
     assert len(run.trace(title, at="day 2 16:00").knowers) == 3
     assert any(f'is "attending the {title}" at Halt Green' in text for text in texts(run, "began"))
-
-
-def test_a_routine_is_read_from_plain_words():
-    places = tuple(
-        KnownPlace(name, (KnownRoom(room, ()),)) for name, room in (("Salt and Oar", "pub"), ("The Mill", "shop"))
-    )
-    routine = "Ann goes to bed around 1, gets up at 6:30. "
-    routine += "She opens the Mill at 8am, and closes it at 6pm, at which point, she goes to the pub."
-    habits = habits_of(Persona("Ann", routine=routine), places)
-    assert (habits.wake, habits.bed) == (6.5 * 60, 25 * 60)
-    assert [(v.place, v.start / 60, v.minutes / 60) for v in habits.visits] == [
-        ("The Mill", 8, 10),
-        ("Salt and Oar", 18, 1),
-    ]
 
 
 def test_a_statement_changes_person_as_it_is_passed_on():

@@ -264,5 +264,6 @@ class AskContext:
             return tuple(known.values())
         texts = [persona.home, persona.routine, persona.about, persona.currently, *(m.text for m in memories)]
         named = [place for text in texts for place in places_in(text, tuple(known))]
-        ranked = dict.fromkeys([persona.home, *wanted, *named, *known])
+        typed = [*(each.place for each in persona.habits), *(each.place for each in persona.gatherings)]
+        ranked = dict.fromkeys([persona.home, *wanted, *typed, *named, *known])
         return tuple(known[name] for name in ranked if name in known)[:_MOST_PLACES]

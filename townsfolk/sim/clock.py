@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
 from townsfolk.errors import BadInput
-from townsfolk.text.times import time_of_day
+from townsfolk.text.times import date_and_time, time_of_day
 
 Time = str | int | datetime
 """A moment as users give it: `day 2 17:30`, an ISO date and time, or a tick."""
@@ -55,9 +55,6 @@ class Clock:
             if (minutes := time_of_day(match["time"])) is not None:
                 seconds = re.search(r"\d:\d\d:(\d\d)", text)
                 return midnight + timedelta(minutes=minutes, seconds=int(seconds[1]) if seconds else 0)
-        try:
-            return datetime.fromisoformat(text).replace(tzinfo=None)
-        except ValueError:
-            raise BadInput(
-                f'"{text}" is not a time; write "day 2 17:30", "{self.start:%Y-%m-%dT%H:%M}" or a tick'
-            ) from None
+        if moment := date_and_time(text):
+            return moment
+        raise BadInput(f'"{text}" is not a time; write "day 2 17:30", "{self.start:%Y-%m-%dT%H:%M}" or a tick')

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
+from dateutil import parser
+
 DAY_MINUTES = 24 * 60
 
 # Spelt out because the `calendar` module's names follow the locale, and a run must not.
@@ -14,13 +16,14 @@ MONTHS = (
     *("July", "August", "September", "October", "November", "December"),
 )
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_HOURS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+EVERY_DAY = tuple(range(7))
+HOUR_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|Sept"
 _CLOCK = re.compile(
     r"\b(?P<lead>(?:at|from|until|till|to|around|by|between|and|starting)\s+)?"
     r"(?:(?P<named>noon|midday|midnight)\b"
-    rf"|(?P<hour>\d{{1,2}}|{'|'.join(_HOURS)})(?:[:.](?P<minute>\d\d)(?::\d\d)?)?"
+    rf"|(?P<hour>\d{{1,2}}|{'|'.join(HOUR_WORDS)})(?:[:.](?P<minute>\d\d)(?::\d\d)?)?"
     r"(?:\s*(?P<half>[ap])(?:\.m\.?|m(?:[ap]m)?\b)|(?P<oclock>\s*o['’]clock)|\b))",
     re.IGNORECASE,
 )
@@ -48,6 +51,10 @@ _PART_OF_DAY = {"morning": 9 * 60, "lunchtime": 12 * 60, "afternoon": 15 * 60, "
 _PART_OF_DAY |= {"night": 20 * 60, "tonight": 20 * 60}
 _PARTS = re.compile(rf"(?<!good )\b(?:{'|'.join(_PART_OF_DAY)})\b", re.IGNORECASE)
 _HABIT = re.compile(r"\b(?:every ?day|every \w+|daily|usually|each (?:day|morning|evening))\b", re.IGNORECASE)
+_WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?"
+_DAYS = rf"(?:every ?day|daily|weekdays?|weekends?|{_WEEKDAY}(?: ?(?:[–-]|to|through) ?{_WEEKDAY})?)\b"
+WEEKDAY_LIST = rf"{_DAYS}(?:(?:,? and |, ?| & |/| ){_DAYS})*"
+"""An expression for days of the week in lower case, which `weekdays_in` reads."""
 _LOOKALIKES = str.maketrans("İıſ", "Iis")
 """Letters that an expression which ignores case takes for plain ones."""
 
@@ -75,6 +82,35 @@ def time_of_day(text: str) -> int | None:
     if match is None or not (match["named"] or match["minute"] or match["half"]):
         return None
     return _minutes(match, match["half"])
+
+
+def weekdays_in(text: str) -> tuple[int, ...]:
+    """The days of `Mon-Fri`, `weekends` or `Tuesday and Friday`, with Monday as 0. None at all for anything else."""
+    if not re.fullmatch(WEEKDAY_LIST, text := " ".join(text.lower().split())):
+        return ()
+    days: set[int] = set()
+    for item in re.findall(_DAYS, text):
+        if named := [[day[:3].lower() for day in WEEKDAYS].index(each[:3]) for each in re.findall(_WEEKDAY, item)]:
+            days.update((named[0] + later) % 7 for later in range((named[-1] - named[0]) % 7 + 1))
+        else:
+            days.update({"weekday": EVERY_DAY[:5], "weekend": EVERY_DAY[5:]}.get(item[:7], EVERY_DAY))
+    return tuple(sorted(days))
+
+
+def date_and_time(text: str) -> datetime | None:
+    """`2025-05-12 7am` or `12 May 2025 07:00`. None if it lacks its year or is ambiguous. A zone is ignored."""
+    text = re.sub(r"(?i)\bnoon\b", "12:00", re.sub(r"(?i)\bmidnight\b", "00:00", text.strip()))
+    text = re.sub(r"(?i)(?<![\d.])(\d\d?)\.(\d\d)(?= ?[ap]\.?m|$)", r"\1:\2", text)
+    # What a text leaves open comes out differently with other defaults, or with the day read before the month.
+    ways = (datetime(2001, 1, 1), False), (datetime(2004, 3, 3), not text[:4].isdecimal())
+    try:
+        one, other = (parser.parse(text, default=base, dayfirst=first, ignoretz=True) for base, first in ways)
+    except (ValueError, ArithmeticError):
+        return None
+    weekday = re.search(rf"\b{_WEEKDAY}\b", text.lower())
+    if one != other or (weekday and weekdays_in(weekday[0]) != (one.weekday(),)):
+        return None
+    return one
 
 
 @lru_cache(maxsize=20_000)
@@ -125,6 +161,13 @@ def occasion_in(text: str, today: date) -> Occasion | None:
     return Occasion(start, next((end for end in later if end > start), None))
 
 
+def split_off_days(text: str) -> tuple[list[str], str]:
+    """The phrases of a text that name a day, and the text without them."""
+    undated = _DATE.sub(" ", text)
+    phrases = [match[0] for match in (*_DATE.finditer(text), *_RELATIVE_DAY.finditer(undated))]
+    return phrases, _RELATIVE_DAY.sub(" ", undated)
+
+
 def part_of_day(text: str) -> int | None:
     """A typical minute for the `morning` or `evening` that a text speaks of."""
     return _PART_OF_DAY[part[0].lower()] if (part := _PARTS.search(text.translate(_LOOKALIKES))) else None
@@ -134,7 +177,7 @@ def without_times(text: str) -> str:
     """The text with its dates and times of day cut out."""
     for found in reversed(times_in(text)):
         text = f"{text[: found.start]} {text[found.end :]}"
-    return _RELATIVE_DAY.sub(" ", _DATE.sub(" ", text))
+    return split_off_days(text)[1]
 
 
 def hhmm(minutes: int) -> str:
@@ -159,7 +202,7 @@ def spoken_moment(moment: datetime) -> str:
 
 def _hour(match: re.Match[str]) -> int:
     word = match["hour"].lower()
-    return _HOURS.index(word) + 1 if word in _HOURS else int(word)
+    return HOUR_WORDS.index(word) + 1 if word in HOUR_WORDS else int(word)
 
 
 def _minutes(match: re.Match[str], half: str | None) -> int | None:

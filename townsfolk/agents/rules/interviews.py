@@ -2,10 +2,11 @@
 
 import re
 
+from townsfolk.agents.persona import Gathering
 from townsfolk.agents.questions import Context, Interview, Reply
 from townsfolk.agents.rules.character import character_of
 from townsfolk.agents.rules.grammar import as_sentence, in_first_person, own_words
-from townsfolk.agents.rules.news import Gathering, News, all_news, describe
+from townsfolk.agents.rules.news import News, all_news, describe
 from townsfolk.sim.records import Memory
 from townsfolk.text.times import day_in, times_in, without_times
 from townsfolk.text.words import listed, quoted, sentences, terms
@@ -81,7 +82,7 @@ def _on_oneself(asked: str, context: Context, life: Life) -> list[str]:
     if _ABOUT_ONESELF.search(asked):
         trade = f", {own_words(character.trade)}" if character.trade else ""
         return [f"I'm {persona.name}{trade}.", *(f"I'm {own_words(each)}." for each in character.pursuits[:2])]
-    if _ABOUT_ROUTINE.search(asked) and persona.routine:
+    if _ABOUT_ROUTINE.search(asked) and (persona.routine or persona.habits):
         return life.routine(context)
     if _ABOUT_TALK.search(asked) and not context.roster.named_in(asked):
         names = {name for memory in context.memories if persona.name in memory.talkers for name in memory.talkers}

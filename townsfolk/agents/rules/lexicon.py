@@ -22,6 +22,8 @@ _GROUPS = {
     section: {name: _stems(words) for name, words in _WORDS[section].items()}
     for section in ("traits", "voices", "ties", "places", "things")
 }
+INVITING_WORDS = frozenset(_WORDS["sure"]["inviting"].split())
+TRADE_WORDS = frozenset(_WORDS["sure"]["trades"].split())
 
 
 @dataclass(frozen=True, slots=True)

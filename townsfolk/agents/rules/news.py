@@ -3,19 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import date
 from functools import lru_cache
 
-from townsfolk.agents.persona import KnownPlace, Persona
+from townsfolk.agents.persona import Gathering, KnownPlace, Persona
 from townsfolk.agents.questions import Context
 from townsfolk.agents.rules.grammar import as_sentence, in_first_person, in_third_person, with_article
-from townsfolk.agents.rules.lexicon import groups_in, place_in
+from townsfolk.agents.rules.invitations import UNTITLED, Reader, gatherings_in
+from townsfolk.agents.rules.lexicon import groups_in
 from townsfolk.sim.records import Memory
 from townsfolk.text.names import Roster
-from townsfolk.text.times import MONTHS, occasion_in, spoken_date, spoken_time, times_in, without_times
-from townsfolk.text.words import fold, sentences, straightened, terms
-
-_USUAL_LENGTH = timedelta(hours=2)
+from townsfolk.text.times import MONTHS, spoken_date, times_in
+from townsfolk.text.words import sentences, straightened, terms
 
 _PRIVATE = re.compile(
     r"\bsecret|\bcrush\b|\bprivate|confiden(?:ce|tial)|ashamed|embarrass|strained|\bhid(?:e|es|ing|den)\b"
@@ -47,42 +46,10 @@ _ASIDE = re.compile(
     r",? (?:and|but) (?:(?:he|she|they|you|I) )?(?:\w+ ){0,4}?(?:tell|telling|want|wants|eager|hopes?)\b.*"
     r"|, (?:your|my|his|her) \w+,|\balso |\*"
 )
-_HOSTING = (
-    r"having|hosting|hosts?|holding|holds?|throwing|organi[sz]ing|putting on|giving|arranging|running|planning|leading"
-)
-_NOUN = (
-    r"((?:[\w'’&-]+ ){0,6}?[\w'’&-]+)"
-    r"(?= +(?:at|in|on|from|to|with|for|is|will|starts|begins|this|next)\b| *[,.!?]|  | *$)"
-)
-_DETERMINER = r"(?:an?|the|my|our|his|her|their|your|[A-Z]\w+'s)"
-_TITLES = (
-    re.compile(rf"\b(?:{_HOSTING}|[Tt]here(?:'s| is| will be)) {_DETERMINER} {_NOUN}"),
-    re.compile(rf"\b(?:[Cc]ome|coming|invit\w+(?: \w+){{0,2}}|[Jj]oin(?: \w+)?) (?:to |for )?{_DETERMINER} {_NOUN}"),
-    re.compile(rf"\b(?:{_HOSTING}) (?!on\b|to\b){_NOUN}"),
-    re.compile(rf"\b(?i:{_DETERMINER}) {_NOUN}"),
-)
 _CALLED_OFF = re.compile(
     r"\b(?:is|are|been|was|'s) (?:called )?off\b(?! (?:the|to|a|on|for)\b)|cancel|postpone|call\w* off|not happening"
 )
 _INSTRUCTION = re.compile(r"^(?:You (?:should|must|want|need|feel|ought)|Go|Visit|Head|Stay|Remember)\b")
-
-
-@dataclass(frozen=True, slots=True)
-class Gathering:
-    title: str
-    place: str
-    room: str | None
-    start: datetime
-    end: datetime | None
-    host: str | None
-
-    @property
-    def until(self) -> datetime:
-        return self.end or self.start + _USUAL_LENGTH
-
-    @property
-    def key(self) -> tuple[str, datetime]:
-        return self.place, self.start
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,11 +82,8 @@ def describe(gathering: Gathering, today: date) -> str:
     day = gathering.start.date()
     days = {0: "today", 1: f"tomorrow, {MONTHS[day.month - 1]} {day.day},"}
     when = days.get((day - today).days, f"on {spoken_date(day)},")
-    hours = f"at {spoken_time(gathering.start)}"
-    if gathering.end:
-        hours = f"from {spoken_time(gathering.start)} to {spoken_time(gathering.end)}"
     room = f"in the {gathering.room} " if gathering.room else ""
-    return f"{with_article(gathering.title)} {room}at {gathering.place} {when} {hours}"
+    return f"{with_article(gathering.title)} {room}at {gathering.place} {when} {gathering.hours}"
 
 
 def calls_off(words: str) -> bool:
@@ -160,7 +124,11 @@ def all_news(context: Context, *, with_past: bool = False) -> list[News]:
     """What the persona and the memories at hand hold that is still news, each thing once."""
     persona = context.persona
     first_day = (persona.as_of or context.clock.start).date()
-    found = [*_read("background", persona.currently, None, first_day, persona, context.places, context.roster)]
+    found = [News(each.title, None, each) for each in persona.gatherings]
+    typed = {each.place for each in persona.gatherings}
+    for news in _read("background", persona.currently, None, first_day, persona, context.places, context.roster):
+        if not (news.gathering and news.gathering.place in typed):
+            found.append(news)
     for memory in sorted(context.memories, key=lambda memory: memory.number):
         found += news_in(memory, context) if memory.source != persona.name else ()
     distinct: list[News] = []
@@ -182,6 +150,14 @@ def all_news(context: Context, *, with_past: bool = False) -> list[News]:
     ]
 
 
+def orders_in(context: Context) -> Iterator[Gathering]:
+    """Where and when a whisper has told the agent to be."""
+    for memory in context.memories:
+        if memory.kind == "whisper" and is_instruction(memory.content):
+            reader = Reader(context.persona, context.clock.when(memory.tick).date(), context.places, context.roster)
+            yield from (each for each, _ in gatherings_in(open_statements(memory.content), reader.me.name, reader))
+
+
 def is_called_off(title: str, context: Context) -> bool:
     noun = terms(title)[-1:]
     heard = (memory.content for memory in context.memories if memory.kind in ("whisper", "conversation"))
@@ -199,13 +175,20 @@ def _read(
     if kind == "whisper" and is_private(text):
         return ()
     statements, found = open_statements(text.replace("*", "")), []
-    gatherings = list(_gatherings(statements, source or me.name, day, me, places, roster))
+    speaker, reader = source or me.name, Reader(me, day, places, roster)
+    gatherings = [each for each, _ in gatherings_in(statements, speaker, reader, is_speech=kind == "conversation")]
+    # What the rules could not read is not passed on either, or a hearer might take it for an invitation.
+    withheld = [each for _, used in gatherings_in(statements, speaker, reader, is_speech=True) for each in used]
     for before, statement in zip(["", *statements], statements, strict=False):
         if any(set(terms(each.title)[-1:]) & set(terms(statement)) or times_in(statement) for each in gatherings):
             continue
-        if words := _news_words(kind, statement, before, source, me.name):
+        if statement not in withheld and (words := _news_words(kind, statement, before, source, me.name)):
             found.append(News(words, source))
-    return (*(News(each.title, source, each) for each in gatherings), *found)
+    is_order = kind == "whisper" and is_instruction(text)
+    return (
+        *(News(each.title, source, each) for each in gatherings if not (is_order and each.title == UNTITLED)),
+        *found,
+    )
 
 
 def _news_words(kind: str, statement: str, before: str, source: str | None, me: str) -> str | None:
@@ -226,44 +209,3 @@ def _news_words(kind: str, statement: str, before: str, source: str | None, me: 
     # "She is telling everyone about it" has nothing in it to pass on.
     empty = len(terms(core)) < 2 or re.search(r"\btell(?:s|ing)?\b", core)
     return None if empty else as_sentence(in_first_person(core, me))
-
-
-def _gatherings(
-    statements: list[str], speaker: str, day: date, me: Persona, places: tuple[KnownPlace, ...], roster: Roster
-) -> Iterator[Gathering]:
-    """A known place with a coming time, in one sentence or spread over neighbouring ones."""
-    used: set[int] = set()
-    for size in (1, 2, 3):
-        for at in range(len(statements) - size + 1):
-            text = " ".join(statements[at : at + size])
-            if not used.isdisjoint(range(at, at + size)) or not (occasion := occasion_in(text, day)):
-                continue
-            at_home = speaker == me.name and re.search(r"\bat (?:home|(?:my|his|her|your|our) (?:house|place))", text)
-            place = next((p for p in places if p.name == me.home), None) if at_home else place_in(text, places)
-            hosting = re.search(rf"\b(?:{_HOSTING}|invit\w+)\b", text)
-            if place is None or calls_off(text) or not (times_in(text) or hosting):
-                continue
-            used.update(range(at, at + size))
-            room = next((r.name for r in place.rooms[1:] if f"the {fold(r.name)}" in fold(text)), None)
-            host = _host(text[: hosting.start()], speaker, roster) if hosting else None
-            title = _title(text, place) or _title(" ".join(statements[:at][-1:]), place) or "get-together"
-            yield Gathering(title, place.name, room, occasion.start, occasion.end, host)
-
-
-def _host(lead_up: str, speaker: str, roster: Roster) -> str | None:
-    """Whoever is named last before the verb."""
-    mentions = roster.mentions(lead_up)
-    pronouns = list(re.finditer(r"\b(?:I|[Ww]e|[Yy]ou|[Hh]e|[Ss]he|They)\b", lead_up))
-    if pronouns and not (mentions and mentions[-1].start > pronouns[-1].start()):
-        return mentions[-1].name if mentions and pronouns[-1][0] in ("he", "she") else speaker
-    return mentions[-1].name if mentions else None
-
-
-def _title(text: str, place: KnownPlace) -> str | None:
-    text = re.sub(r"\b(?:tomorrow|today|tonight)\b", " ", text) if times_in(text) else without_times(text)
-    not_a_title = set(terms(" ".join([place.name, *(room.name for room in place.rooms), "news morning evening"])))
-    for pattern in _TITLES:
-        for match in pattern.finditer(text):
-            if not set(terms(match[1])) <= not_a_title:
-                return match[1]
-    return None

@@ -6,19 +6,26 @@ from townsfolk.analysis import figures
 from townsfolk.analysis.figures import Axes, Plot
 from townsfolk.analysis.findings import Findings
 from townsfolk.analysis.readers import Reader
-from townsfolk.analysis.tables import View
+from townsfolk.analysis.tables import Rows, Table, View
 from townsfolk.analysis.trace import Trace
+from townsfolk.files.validation import validate
 from townsfolk.replays.reader import RunFile
 from townsfolk.sim.clock import Time
-from townsfolk.worlds.town import events
+from townsfolk.worlds.town import events, understanding
 from townsfolk.worlds.town.activities import ACTIVITIES, USES, stretches
 from townsfolk.worlds.town.attendance import ATTENDANCE, gathering, guests
 from townsfolk.worlds.town.channels import MessageRead
 from townsfolk.worlds.town.community import BALLOTS, MESSAGES
 from townsfolk.worlds.town.positions import POSITIONS
+from townsfolk.worlds.town.settings import TownScenario
 
 _USE_COLOURS = ("#4a5577", "#8fb8e8", "#2fa36b", "#e8742c", "#d6477a")
 _MOST_ROWS = 60
+
+
+def _routines(replay: RunFile, view: View) -> Rows:
+    rows = understanding.rows_of(validate(TownScenario, replay.scenario, replay.path))
+    return (row for row in rows if view.seat in (None, row.name))
 
 
 def _plot_time(replay: RunFile, ax: Axes | None) -> Axes:
@@ -70,6 +77,7 @@ FINDINGS = Findings(
         "positions": POSITIONS,
         "activities": ACTIVITIES,
         "attendance": ATTENDANCE,
+        "routines": Table(understanding.Row._fields, _routines),
         "messages": MESSAGES,
         "ballots": BALLOTS,
     },

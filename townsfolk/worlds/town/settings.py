@@ -1,13 +1,12 @@
 """A town scenario: its map, its residents, what is to happen, and the numbers in its rules."""
 
-from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import date, datetime
 from functools import cached_property
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, NaiveDatetime, ValidationError
 
-from townsfolk.agents.persona import Persona
+from townsfolk.agents.persona import Gathering, Habit, Persona
 from townsfolk.errors import BadInput
 from townsfolk.files.components import short_name
 from townsfolk.files.limits import MOST_RESIDENTS
@@ -15,7 +14,7 @@ from townsfolk.files.validation import Names, Settings, When, located
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.events import Event, Recalled
 from townsfolk.sim.values import Line
-from townsfolk.text.times import time_of_day
+from townsfolk.text.times import date_and_time
 from townsfolk.text.words import fold
 from townsfolk.worlds.personas import Language
 from townsfolk.worlds.scenario import Scenario
@@ -23,27 +22,24 @@ from townsfolk.worlds.town import events
 from townsfolk.worlds.town.channels import Channel
 from townsfolk.worlds.town.city.settings import CitySettings
 from townsfolk.worlds.town.groups import Group, names_in, stays_of
+from townsfolk.worlds.town.habits import BEDTIME, DINNER, WAKING, clash_in
 from townsfolk.worlds.town.maps.layout import Layout, Name, Room, Site, Tile, is_bed
 from townsfolk.worlds.town.maps.paths import regions
 from townsfolk.worlds.town.polls import Poll, as_word
+from townsfolk.worlds.town.timetable import GatheringSettings, Hour, Jobs, habits_at
 
 Text = Annotated[Line, Field(max_length=2000)]
 Statement = Annotated[Line, Field(min_length=1, max_length=2000)]
 Traits = Annotated[Text, BeforeValidator(lambda v: ", ".join(map(str, v)) if isinstance(v, list) else v)]
 
 
-def _with_spoken_time(given: object) -> object:
-    """`2025-05-12 7am`."""
-    day, _, rest = given.strip().partition(" ") if isinstance(given, str) else ("", "", "")
-    if rest.count(":") < 2 and (minutes := time_of_day(rest)) is not None:
-        with suppress(ValueError, OverflowError):
-            return datetime.fromisoformat(day) + timedelta(minutes=minutes)
-    return given.strip() if isinstance(given, str) else given
+def _as_moment(given: object) -> date:
+    if moment := given if isinstance(given, date) else date_and_time(str(given)[:100]):
+        return moment
+    raise ValueError(f'{given!r:.40} is not one sure date; write "2025-05-12 07:00" or "12 May 2025 7 am"')
 
 
-Start = Annotated[
-    NaiveDatetime, Field(gt=datetime(100, 1, 1), lt=datetime(9000, 1, 1)), BeforeValidator(_with_spoken_time)
-]
+Start = Annotated[NaiveDatetime, Field(gt=datetime(100, 1, 1), lt=datetime(9000, 1, 1)), BeforeValidator(_as_moment)]
 
 
 class Resident(Settings):
@@ -55,6 +51,10 @@ class Resident(Settings):
     about: Text = ""
     currently: Text = ""
     routine: Text = ""
+    wakes: Hour | None = None
+    dinner: Hour | None = None
+    bedtime: Hour | None = None
+    work: Jobs = ()
     language: Language = ""
     memories: tuple[Statement, ...] = ()
     knows: tuple[str, ...] | None = None
@@ -66,6 +66,15 @@ class Resident(Settings):
     leaves: When | None = None
     past: tuple[Recalled, ...] = ()
     """Written by `residents_from`: the memories of an earlier run."""
+
+    def habits(self, layout: Layout) -> tuple[Habit, ...]:
+        """Those that the typed settings give."""
+        return (
+            *habits_at(WAKING, self.wakes),
+            *(each.habit(layout) for each in self.work),
+            *habits_at(DINNER, self.dinner),
+            *habits_at(BEDTIME, self.bedtime),
+        )
 
 
 class Happening(Settings):
@@ -149,6 +158,7 @@ class TownScenario(Scenario):
     days: float = Field(default=1, gt=0, le=36_500)
     tick_seconds: Literal[1, 2, 5, 10, 15, 20, 30, 60] = 10
     """A resident walks one tile a tick."""
+    gatherings: tuple[GatheringSettings, ...] = ()
     happenings: tuple[Happening, ...] = ()
     whispers: tuple[Whisper, ...] = ()
     channels: tuple[Channel, ...] = ()
@@ -181,6 +191,16 @@ class TownScenario(Scenario):
         """For each resident who arrives or leaves, the ticks at which they do."""
         return stays_of(map(vars, self.residents), self.clock)
 
+    @cached_property
+    def invitations(self) -> dict[str, tuple[Gathering, ...]]:
+        """For each resident who hosts a gathering or is invited to one, those gatherings."""
+        known: dict[str, tuple[Gathering, ...]] = {}
+        for each in self.gatherings:
+            gathering = each.gathering(self.map, self.clock, self.cast)
+            for name in names_in((*filter(None, [each.host]), *each.invited), self.cast):
+                known[name] = (*known.get(name, ()), gathering)
+        return known
+
     def is_present(self, seat: str, tick: int) -> bool:
         first, last = self.stays.get(seat, (0, None))
         return first <= tick and (last is None or tick < last)
@@ -192,13 +212,23 @@ class TownScenario(Scenario):
         return home, home.room or next(with_bed, home.place.main_room)
 
     def persona_of(self, seat: str) -> Persona:
-        resident = next(each for each in self.residents if each.name == seat)
-        home, bedroom = self.bedroom(resident)
+        return self.persona_for(next(each for each in self.residents if each.name == seat))
+
+    def persona_for(self, resident: Resident) -> Persona:
+        seat, (home, bedroom) = resident.name, self.bedroom(resident)
         texts = resident.traits, resident.about, resident.currently, resident.routine
         since = self.clock.when(self.stays.get(seat, (0, None))[0])
         since = next((old.time for old in reversed(resident.past) if resident.currently.endswith(old.text)), since)
         return Persona(
-            seat, resident.age, *texts, home.place.name, bedroom.name, language=resident.language, as_of=since
+            seat,
+            resident.age,
+            *texts,
+            home.place.name,
+            bedroom.name,
+            language=resident.language,
+            as_of=since,
+            habits=resident.habits(self.map),
+            gatherings=self.invitations.get(seat, ()),
         )
 
     def households(self) -> dict[str, str]:
@@ -221,6 +251,7 @@ class TownScenario(Scenario):
             if name in self.mechanics[:at]:
                 raise BadInput(f"{source}, mechanics[{at}]: {name} is listed twice; keep one")
         self._check_residents(source)
+        self._check_gatherings(source)
         self._check_channels(source)
         self._check_polls(source)
         for at, played in enumerate(self.playback):
@@ -251,6 +282,14 @@ class TownScenario(Scenario):
         for at, treatment in enumerate(self.treatments):
             with located(source, f"treatments[{at}].at"):
                 self.clock.parse(treatment.at)
+
+    def _check_gatherings(self, source: str) -> None:
+        for at, each in enumerate(self.gatherings):
+            with located(source, f"gatherings[{at}]"):
+                self._check_open_to_all(each.place)
+                each.gathering(self.map, self.clock, self.cast)
+                if not (names_in(each.invited, self.cast) or each.host):
+                    raise BadInput('nobody knows of it; give it a host, or say who is invited, as in invited = "*"')
 
     def _check_channels(self, source: str) -> None:
         for at, channel in enumerate(self.channels):
@@ -301,6 +340,10 @@ class TownScenario(Scenario):
                 )
             with located(source, f"residents[{at}].home"):
                 _, room = self.bedroom(resident)
+            with located(source, f"residents[{at}].work"):
+                habits = resident.habits(self.map)
+            if clash := habits and clash_in(habits):
+                raise BadInput(f'{source}, residents[{at}]: {clash}; mend the hours, and write 11 pm as "23:00"')
             for key, addresses in (("knows", resident.knows or ()), ("keys", resident.keys)):
                 for nth, address in enumerate(addresses):
                     with located(source, f"residents[{at}].{key}[{nth}]"):

@@ -20,6 +20,7 @@ from townsfolk.worlds.town.secrets import TownSecrets
 from townsfolk.worlds.town.sequel import continue_town, read_town
 from townsfolk.worlds.town.settings import TownScenario
 from townsfolk.worlds.town.smallville import read_simulation
+from townsfolk.worlds.town.understanding import remarks_on
 from townsfolk.worlds.world import Raw, World
 
 
@@ -38,6 +39,7 @@ def _expand(raw: Raw, source: str) -> Raw:
 def _warnings(scenario: TownScenario) -> Iterator[str]:
     if not "".join(scenario.map.ground).strip(WALKABLE):
         yield 'Nothing on the map blocks the way. In Tiled, walls go on a layer called "collisions".'
+    yield from remarks_on(scenario)
     for poll in scenario.polls:
         if scenario.clock.parse(poll.closes) >= scenario.horizon:
             yield f'The run ends before "{poll.name}" is counted, so nobody is told the result. Give it more days.'

@@ -32,11 +32,13 @@ from townsfolk.worlds.town.agent.plans import (
     people_in,
 )
 from townsfolk.worlds.town.agent.senses import TELLING, states_at, step_for
+from townsfolk.worlds.town.habits import usual_day
 
 _LONGEST_STEP = 15
 _SHORTEST_STEP = timedelta(minutes=5)
 _SHORTEST_STRETCH = timedelta(minutes=30)
 """No less than this is left over when a long stretch is split."""
+_FALLING_ASLEEP = timedelta(hours=1)
 _MOST_SHOWN = 8
 _WITHOUT_THE_PLAN = ("day", "hours", "steps", "importance", "focus", "reflection", "interview", "survey")
 
@@ -171,16 +173,27 @@ class Planning(Part):
 
     def _adopt(self, ctx: AskContext, question: PlanDay, answer: Schedule, evidence: Sequence[Memory]) -> None:
         """Replace the plan from the answer's first part on. The past stays as it was."""
-        state, since, night = self.state, question.since, self.state.plan[-1]
+        state, since = self.state, question.since
         if diary := ctx.agent.part(Diary):
             diary.update(ctx, answer, question.diary, question.day, evidence)
-        if not (new := answer.stretches(question.day)):
+        if not (new := question.stretches(answer)):
             return
-        cut = max(new[0].start, since)
-        new.append(Stretch(new[-1].end, night.end, "sleeping", ctx.agent.persona.home))
-        state.plan = [*_clipped(state.plan, state.plan[0].start, cut), *_clipped(new, cut, night.end)]
+        cut, end = max(new[0].start, since), _end_of_night(new, question, state.plan[-1].end)
+        new.append(Stretch(new[-1].end, end, "sleeping", ctx.agent.persona.home))
+        state.plan = [*_clipped(state.plan, state.plan[0].start, cut), *_clipped(new, cut, end)]
         text = "; ".join(each.describe() for each in self._ahead(since))
         ctx.remember(f"Plan for {spoken_date(question.day)}: {text}.", "plan", evidence, importance=2)
+
+
+def _end_of_night(new: Sequence[Stretch], question: PlanDay, planned: datetime) -> datetime:
+    """When the next day is planned: as planned, but sooner for one who is up by then, and never before bedtime."""
+    end, bedtime = planned, new[-1].end
+    if not isinstance(question, PlanHours):
+        tomorrow = (question.day.weekday() + 1) % 7
+        typed = moment(question.day, usual_day(question.context.persona.habits, tomorrow).wake)
+        up = next((each.start for each in new if not is_sleep(each.activity)), typed)
+        end = min(end, min(up, typed) + timedelta(days=1))
+    return bedtime + _FALLING_ASLEEP if bedtime > end else end
 
 
 def _clipped(stretches: Sequence[Stretch], start: datetime, end: datetime | None) -> list[Stretch]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from itertools import accumulate, pairwise
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
@@ -18,9 +19,11 @@ from townsfolk.text.times import DAY_MINUTES, hhmm, spoken_date, time_of_day
 from townsfolk.text.words import listed
 
 DAY_TURNS = 3 * 60
-"""A planned day runs from 03:00 to 03:00, so that it is thought out in sleep and holds a late night."""
+"""When the next day is planned, unless the resident is up at that hour."""
 
 _MOST_PARTS, _MOST_STEPS = 18, 24
+_LONGEST_PART = 16 * 60
+"""Minutes. A part that seems longer is followed by one that is out of order."""
 _SLEEP = re.compile(r"^(?:go(?:es|ing)? to |is )?(?:sleep|asleep|nap\b|napping|taking a nap)", re.IGNORECASE)
 
 
@@ -137,18 +140,28 @@ class Schedule(Value):
     settled: tuple[int, ...] = ()
     """Positions in the diary, from 1, of what is over or called off."""
 
-    @property
-    def end(self) -> int:
-        """The minute of going to bed. A bedtime before the first part is in the small hours of tomorrow."""
-        bedtime = minute_of_day(self.bedtime)
-        return bedtime if not self.parts or bedtime > minute_of_day(self.parts[0].start) else DAY_TURNS + DAY_MINUTES
-
-    def stretches(self, day: date) -> list[Stretch]:
-        times = [moment(day, minute) for minute in (*(minute_of_day(part.start) for part in self.parts), self.end)]
+    def stretches(self, day: date, opens: int = 0) -> list[Stretch]:
+        """The parts in order, from the first at or after the minute `opens`. One that is left no time goes."""
+        *starts, end = self._as_listed(opens) or self._as_sorted()
+        parts = sorted(item for item in dict(zip(starts, self.parts, strict=True)).items() if item[0] < end)
+        times = [moment(day, minute) for minute in (*(start for start, _ in parts), end)]
         return [
             Stretch(start, end, part.activity, part.place, part.meet)
-            for start, end, part in zip(times, times[1:], self.parts, strict=False)
+            for start, end, (_, part) in zip(times, times[1:], parts, strict=False)
         ]
+
+    def _as_listed(self, opens: int) -> list[int] | None:
+        """The minutes of the parts and of bedtime, if they go once round the clock. Such a day may cross any hour."""
+        clock_times = map(minute_of_day, [*(part.start for part in self.parts), self.bedtime])
+        _, *minutes = accumulate(clock_times, lambda last, time: last + (time - last) % DAY_MINUTES, initial=opens)
+        awake = (minute for minute, part in zip(minutes, self.parts, strict=False) if not is_sleep(part.activity))
+        longest = max((end - start for start, end in pairwise(minutes)), default=0)
+        return minutes if 0 < minutes[-1] - next(awake, minutes[0]) < DAY_MINUTES and longest <= _LONGEST_PART else None
+
+    def _as_sorted(self) -> list[int]:
+        """For parts that are out of order: their minutes, and that of bedtime, in a day from 03:00 to 03:00."""
+        starts, bedtime = [minute_of_day(part.start) for part in self.parts], minute_of_day(self.bedtime)
+        return [*starts, bedtime if bedtime > min(starts, default=0) else DAY_TURNS + DAY_MINUTES]
 
 
 class Arranging(Question[V]):
@@ -188,13 +201,12 @@ class PlanDay(Arranging[Schedule]):
         return replace(self.arranging(Schedule, {}), longest={"parts": _MOST_PARTS, "settled": len(self.diary)})
 
     def check(self, answer: Schedule) -> Schedule:
-        """Parts are put in order. One that is left no time, by the next or by bedtime, goes."""
         if not answer.parts and type(self) is PlanDay:
             raise Unusable("parts is empty; plan the day")
-        by_start = {minute_of_day(part.start): part for part in answer.parts}
-        ordered = answer.model_copy(update={"parts": tuple(by_start[start] for start in sorted(by_start))})
-        kept = tuple(part for part in ordered.parts if minute_of_day(part.start) < ordered.end)
-        return answer.model_copy(update={"parts": kept})
+        return answer
+
+    def stretches(self, answer: Schedule) -> list[Stretch]:
+        return answer.stretches(self.day)
 
 
 class PlanHours(PlanDay):
@@ -205,6 +217,10 @@ class PlanHours(PlanDay):
     plan: tuple[Stretch, ...]
     """From `since` on. Its last stretch is the night."""
     news: tuple[Memory, ...]
+
+    def stretches(self, answer: Schedule) -> list[Stretch]:
+        """A time of day is taken to lie in the 24 hours before the night ends."""
+        return answer.stretches(self.day, (self.plan[-1].end - moment(self.day, DAY_MINUTES)) // timedelta(minutes=1))
 
     @property
     def quarter(self) -> str:

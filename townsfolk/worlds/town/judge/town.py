@@ -253,7 +253,10 @@ class Town(Judge[TownScenario]):
         for site in map(layout.find, (*(resident.knows or ()), *resident.keys)):
             rooms = self._rooms.of_place(site.place)
             self._senses.teach(body, [zone for zone in rooms if site.room is None or zone.room is site.room])
+        for work in resident.work:
+            self._senses.teach_route(body, [layout.find(work.place).place])
         story = [*sentences(resident.about), *sentences(resident.currently), *sentences(resident.routine)]
+        story += [each.describe() for each in self.settings.invitations.get(body.name, ())]
         for memory in resident.past:
             self.tell(memory, to=body.name)
         remembered = {memory.text for memory in resident.past}

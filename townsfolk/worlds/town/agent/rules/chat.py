@@ -7,7 +7,7 @@ from townsfolk.agents.rules.news import News, all_news, news_in
 from townsfolk.text.names import first_name
 from townsfolk.text.words import terms
 from townsfolk.worlds.town.agent.encounters import Speak
-from townsfolk.worlds.town.agent.rules.habits import habits_of
+from townsfolk.worlds.town.agent.rules.reading import habits_of, is_duty
 
 
 class Chat:
@@ -34,8 +34,8 @@ class Chat:
 
     @property
     def workplace(self) -> str | None:
-        visits = habits_of(self.context.persona, self.context.places).visits
-        return next((visit.place for visit in visits if visit.is_duty), None)
+        habits = habits_of(self.context.persona, self.context.places)
+        return next((each.place for each in habits if is_duty(each)), None)
 
     def say(self, move: str, to: str | None = None, **blanks: str) -> str:
         you = first_name(to or self.you)

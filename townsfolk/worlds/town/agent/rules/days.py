@@ -7,11 +7,12 @@ from itertools import groupby
 from random import Random
 from typing import Any
 
-from townsfolk.agents.persona import KnownPlace
+from townsfolk.agents.persona import Gathering, Habit, KnownPlace
 from townsfolk.agents.questions import Context
 from townsfolk.agents.rules.character import character_of, tie_to
+from townsfolk.agents.rules.invitations import UNTITLED
 from townsfolk.agents.rules.lexicon import kinds_of, place_in
-from townsfolk.agents.rules.news import Gathering, all_news, is_called_off, open_statements
+from townsfolk.agents.rules.news import all_news, is_called_off, open_statements, orders_in
 from townsfolk.agents.rules.thoughts import OFTEN_FOUND
 from townsfolk.sim.records import Memory
 from townsfolk.text.times import DAY_MINUTES, hhmm
@@ -28,7 +29,9 @@ from townsfolk.worlds.town.agent.plans import (
     moment,
 )
 from townsfolk.worlds.town.agent.rules import chances
-from townsfolk.worlds.town.agent.rules.habits import Habits, Visit, habits_of, haunts_in
+from townsfolk.worlds.town.agent.rules.reading import day_of, haunts_in, is_duty
+from townsfolk.worlds.town.agent.rules.routines import VISITING
+from townsfolk.worlds.town.habits import DINNER, UsualDay
 
 _SLOT = 15
 _HOUR = 60
@@ -39,6 +42,7 @@ _AT_HOME = "relaxing"
 _WITH_OTHERS = ("managing", "running", "teaching", "attending", "mentoring", "taking classes", "shop")
 _PASTIMES = {"eatery": "having a coffee", "pub": "having a drink", "park": "taking a walk", "shop": "shopping"}
 _PASTIMES |= {"library": "reading"}
+_OUTING = Habit(VISITING, _LUNCH, _HOUR)
 _BUSY_HOURS = ((11, 15, "eatery"), (18, 20, "pub"))
 
 
@@ -57,7 +61,7 @@ class _Day:
     def stay_up(self, start: int, end: int) -> None:
         """Lengthen the day to take these minutes in."""
         first, last = min(*self.slots, start - start % _SLOT), max(max(self.slots) + _SLOT, end)
-        slots = range(max(first, DAY_TURNS), min(last, DAY_TURNS + DAY_MINUTES), _SLOT)
+        slots = range(max(first, 0), min(last, first + DAY_MINUTES - _HOUR), _SLOT)
         self.slots = {slot: self.slots.get(slot, (_AT_HOME, self.home)) for slot in slots}
 
     def free(self, minutes: int, earliest: int, latest: int) -> list[int]:
@@ -81,7 +85,6 @@ class _Day:
 def plan_day(question: PlanDay) -> Schedule:
     context = question.context
     day = _usual_day(context, question.day)
-    _add_meals(day, habits_of(context.persona, context.places))
     _add_gatherings(day, context, question.day, question.diary, with_rounds=True)
     return day.schedule(context, question)
 
@@ -116,10 +119,17 @@ def new_commitments(context: Context, question: Arranging[Any]) -> tuple[Commitm
             time=f"{each.start:%H:%M}",
             where=each.place,
         )
-        for each in (news.gathering for news in all_news(context))
-        if each and each.key not in known and not obstacle(each, context)
+        for each in _gatherings(context)
+        if each.key not in known and not obstacle(each, context)
         if 0 <= (each.start.date() - question.today).days <= 366
     )[:8]
+
+
+def _gatherings(context: Context) -> list[Gathering]:
+    """Those that come to mind, and the places and times to which a whisper has sent the resident."""
+    heard_of = [news.gathering for news in all_news(context) if news.gathering]
+    orders = (each for each in orders_in(context) if each.until > context.now and each.title == UNTITLED)
+    return [*heard_of, *(replace(each, title="", end=each.end or each.start + timedelta(hours=1)) for each in orders)]
 
 
 def called_off(context: Context, question: Arranging[Any]) -> tuple[int, ...]:
@@ -128,23 +138,26 @@ def called_off(context: Context, question: Arranging[Any]) -> tuple[int, ...]:
 
 def doing_at(context: Context, when: datetime) -> tuple[str, str]:
     """What someone with no plan does, and where: the routine, or something that is on and comes to mind."""
-    today = (when - timedelta(minutes=DAY_TURNS)).date()
-    day = _usual_day(context, today)
-    _add_meals(day, habits_of(context.persona, context.places))
-    _add_gatherings(day, context, today)
-    minute = _minute(when, today) + _HOUR // 2
-    return day.slots.get(minute - minute % _SLOT, ("sleeping", day.home))
+    for today in (when.date() - timedelta(days=1), when.date()):
+        day, minute = _usual_day(context, today), _minute(when, today) + _HOUR // 2
+        _add_gatherings(day, context, today)
+        if doing := day.slots.get(minute - minute % _SLOT):
+            return doing
+    return "sleeping", context.persona.home
 
 
 def obstacle(gathering: Gathering, context: Context) -> str | None:
     """Why someone will stay away: `asleep`, `busy` or `unwilling`. The same every time they consider it."""
-    if gathering.host == context.persona.name:
+    if gathering.host == context.persona.name or any(each.key == gathering.key for each in orders_in(context)):
         return None
-    habits = habits_of(context.persona, context.places)
-    minute = _minute(gathering.start, gathering.start.date())
-    if not habits.wake <= minute <= habits.bed - _HOUR:
+    for today in (gathering.start.date(), gathering.start.date() - timedelta(days=1)):
+        usual, minute = day_of(context.persona, context.places, today.weekday()), _minute(gathering.start, today)
+        if usual.wake <= minute <= usual.bed - _HOUR:
+            break
+    else:
         return "asleep"
-    busy = any(v.covers(minute + _SLOT) and v.is_duty and v.place != gathering.place for v in habits.visits)
+    duties = (each for each in usual.visits if is_duty(each) and each.place != gathering.place)
+    busy = any(each.start <= minute + _SLOT < each.start + each.minutes for each in duties)
     chance = chances.attending(character_of(context.persona).sociability, tie_to(gathering.host, context), busy)
     if context.rng(f"attend {gathering.place} {gathering.start}", 0).random() < chance:
         return None
@@ -153,32 +166,30 @@ def obstacle(gathering: Gathering, context: Context) -> str | None:
 
 def _usual_day(context: Context, today: date) -> _Day:
     persona, rng = context.persona, context.rng(f"day {today}", 0)
-    habits, character = habits_of(persona, context.places), character_of(persona)
-    day = _Day(persona.home, habits.wake, habits.bed)
+    usual, character = day_of(persona, context.places, today.weekday()), character_of(persona)
+    day = _Day(persona.home, usual.wake, usual.bed)
     alone = [each for each in character.pursuits if not each.startswith(_WITH_OTHERS)]
     pursuits = rng.sample(alone, len(alone)) or ["doing the housework"]
-    day.put(habits.wake, _LUNCH + _HOUR - habits.wake, pursuits[0], day.home)
-    day.put(_LUNCH + _HOUR, habits.dinner - _LUNCH - _HOUR, pursuits[-1], day.home)
-    day.put(habits.wake, _HOUR, "waking up and having breakfast", day.home)
+    day.put(usual.wake, _LUNCH + _HOUR - usual.wake, pursuits[0], day.home)
+    day.put(_LUNCH + _HOUR, usual.dinner - _LUNCH - _HOUR, pursuits[-1], day.home)
+    day.put(min(day.slots), _HOUR, "waking up and having breakfast", day.home)
     places = {place.name: place for place in context.places}
-    for visit in habits.visits:
-        if visit.start is not None:
-            activity = visit.activity or _pastime(places[visit.place])
-            day.put(
-                visit.start, visit.minutes, pursuits[0] if activity == "working" and alone else activity, visit.place
-            )
-    background = [memory.text for memory in context.memories if memory.kind == "background"]
-    haunts = haunts_in([*open_statements(f"{persona.about} {persona.currently}"), *background], context.places)
-    for visit in [*(visit for visit in habits.visits if visit.start is None), *haunts]:
+    for visit in sorted(usual.visits, key=lambda each: -each.minutes):
+        if place := places.get(visit.place or ""):
+            is_pursuit = visit.activity == "working" and alone
+            day.put(visit.start, visit.minutes, pursuits[0] if is_pursuit else _pastime(visit, place), place.name)
+    background = [each.text for each in context.memories if each.kind == "background" and not persona.says(each.text)]
+    statements = [*open_statements(f"{persona.about} {persona.currently}"), *background]
+    for visit in haunts_in(statements, persona, context.places):
         if rng.random() < chances.HAUNT:
-            _fit(day, visit, places[visit.place], habits, rng)
+            _fit(day, visit, places[visit.place or ""], usual, rng)
     for place in _where_others_are_found(context):
         if rng.random() < chances.SEEKING_OUT:
-            _fit(day, Visit(place.name, None, None, _HOUR), place, habits, rng)
+            _fit(day, _OUTING, place, usual, rng)
     others = [place for place in context.places if set(kinds_of(place)) & set(_PASTIMES)]
     if others and rng.random() < chances.outing(character.sociability):
-        place = rng.choice(others)
-        _fit(day, Visit(place.name, None, None, _HOUR), place, habits, rng)
+        _fit(day, _OUTING, rng.choice(others), usual, rng)
+    _add_meals(day, usual)
     return day
 
 
@@ -188,28 +199,30 @@ def _where_others_are_found(context: Context) -> list[KnownPlace]:
     return [place for text in thoughts if (place := place_in(text, context.places)) and not place.residence]
 
 
-def _fit(day: _Day, visit: Visit, place: KnownPlace, habits: Habits, rng: Random) -> None:
+def _fit(day: _Day, visit: Habit, place: KnownPlace, usual: UsualDay, rng: Random) -> None:
     """Put a visit with no fixed hour where there is time for it, and where the place is likely to be open."""
     if any(there == place.name for _, there in day.slots.values()):
         return
-    evening = kinds_of(place)[:1] == ("pub",) or (visit.start or 0) >= 18 * _HOUR
-    earliest, latest = (max(habits.dinner + _HOUR, 18 * _HOUR), 21 * _HOUR) if evening else (9 * _HOUR, 16 * _HOUR)
-    if starts := day.free(visit.minutes, max(earliest, habits.wake + _HOUR), latest):
+    evening = kinds_of(place)[:1] == ("pub",) or visit.start >= 18 * _HOUR
+    earliest, latest = (max(usual.dinner + _HOUR, 18 * _HOUR), 21 * _HOUR) if evening else (9 * _HOUR, 16 * _HOUR)
+    if starts := day.free(visit.minutes, max(earliest, usual.wake + _HOUR), latest):
         start = rng.choice(starts)
-        at_lunch = "eatery" in kinds_of(place) and abs(start - _LUNCH) <= _HOUR and not visit.activity
-        day.put(start, visit.minutes, "having lunch" if at_lunch else visit.activity or _pastime(place), place.name)
+        at_lunch = "eatery" in kinds_of(place) and abs(start - _LUNCH) <= _HOUR and visit.activity == VISITING
+        day.put(start, visit.minutes, "having lunch" if at_lunch else _pastime(visit, place), place.name)
 
 
-def _pastime(place: KnownPlace) -> str:
+def _pastime(visit: Habit, place: KnownPlace) -> str:
+    """What is done on a visit: what the habit says, or else what the place is for."""
+    if visit.activity != VISITING:
+        return visit.activity
     return next((_PASTIMES[kind] for kind in kinds_of(place) if kind in _PASTIMES), "passing the time")
 
 
-def _add_meals(day: _Day, habits: Habits) -> None:
-    for meal, usual in (("having lunch", max(_LUNCH, habits.wake + 3 * _HOUR)), ("having dinner", habits.dinner)):
+def _add_meals(day: _Day, usual: UsualDay) -> None:
+    for meal, earliest in (("having lunch", max(_LUNCH, usual.wake + 3 * _HOUR)), (DINNER, usual.dinner)):
         if all(activity != meal for activity, _ in day.slots.values()):
-            starts = day.free(_HOUR, usual, usual + 2 * _HOUR)
-            if starts and not day.slots[starts[0]][0].startswith(("attending", "hosting")):
-                day.put(starts[0], _HOUR, meal, day.home)
+            for start in day.free(_HOUR, earliest, earliest + 2 * _HOUR)[:1]:
+                day.put(start, _HOUR, meal, day.home)
     if day.slots[max(day.slots)][1] == day.home:
         day.put(max(day.slots) - _SLOT, 2 * _SLOT, "getting ready for bed", day.home)
 
@@ -218,7 +231,7 @@ def _add_gatherings(
     day: _Day, context: Context, today: date, diary: Sequence[Entry] = (), *, with_rounds: bool = False
 ) -> None:
     """What comes to mind says when a gathering ends. What is only in the diary is given the usual length."""
-    gatherings = [news.gathering for news in all_news(context) if news.gathering]
+    gatherings = _gatherings(context)
     for entry in diary:
         is_on = entry.day == today and entry.time and not is_called_off(_title_in(entry.what), context)
         if is_on and entry.place and (entry.place, entry.start) not in (each.key for each in gatherings):
@@ -228,10 +241,12 @@ def _add_gatherings(
         start, end = _minute(gathering.start, today), _minute(gathering.until, today)
         if gathering.host == context.persona.name and with_rounds:
             _make_the_rounds(day, context, today, start - _HOUR)
-        if gathering.start.date() != today or obstacle(gathering, context):
+        is_today = start - start % _SLOT in day.slots or (gathering.start.date() == today and start >= DAY_TURNS)
+        if not is_today or obstacle(gathering, context):
             continue
-        if gathering.host == context.persona.name:
+        if gathering.host == context.persona.name or not gathering.title:
             day.stay_up(start - _HOUR, end + _HOUR)
+        if gathering.host == context.persona.name:
             day.put(start - 2 * _SLOT, 2 * _SLOT, _PREPARING, gathering.place)
         else:
             day.put(start - _WALK, _WALK, _WAITING, gathering.place)
@@ -240,6 +255,8 @@ def _add_gatherings(
 
 def _activity(gathering: Gathering, context: Context) -> str:
     where = f" in the {gathering.room}" if gathering.room else ""
+    if not gathering.title:
+        return f"looking around{where}"
     return f"{'hosting' if gathering.host == context.persona.name else 'attending'} the {gathering.title}{where}"
 
 

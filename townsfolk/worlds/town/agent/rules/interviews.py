@@ -2,14 +2,14 @@
 
 import re
 
+from townsfolk.agents.persona import Gathering
 from townsfolk.agents.questions import Context
 from townsfolk.agents.rules.grammar import own_words
 from townsfolk.agents.rules.interviews import Life
-from townsfolk.agents.rules.news import Gathering
 from townsfolk.text.times import day_in, hhmm, part_of_day, spoken_time, times_in
 from townsfolk.worlds.town.agent.plans import minute_of_day, moment
 from townsfolk.worlds.town.agent.rules.days import obstacle
-from townsfolk.worlds.town.agent.rules.habits import habits_of
+from townsfolk.worlds.town.agent.rules.reading import day_of
 
 _ABOUT_PLANS = re.compile(r"\bplan(?:s|ning)?\b|will you|are you going|doing\b")
 _PART = re.compile(r"(\d\d:\d\d) ([^;]+?) \(([^;]+)\)")
@@ -23,9 +23,9 @@ class TownLife(Life):
         def at(minute: int) -> str:
             return spoken_time(moment(context.now.date(), minute))
 
-        habits = habits_of(context.persona, context.places)
-        visits = [f"From {at(v.start)} I'm at {v.place}." for v in habits.visits if v.start is not None]
-        return [f"I get up at {at(habits.wake)}.", *visits, f"I go to bed at {at(habits.bed)}."]
+        usual = day_of(context.persona, context.places, context.now.weekday())
+        visits = [f"From {at(v.start)} I'm at {v.place}." for v in usual.visits]
+        return [f"I get up at {at(usual.wake)}.", *visits, f"I go to bed at {at(usual.bed)}."]
 
     def plans(self, asked: str, context: Context) -> list[str]:
         plan = max((m for m in context.memories if m.text.startswith("Plan for")), key=lambda m: m.number, default=None)

@@ -1,0 +1,155 @@
+"""The habits by which a resident on rules lives: those of the typed settings, and those that the prose surely gives."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from townsfolk.agents.persona import Habit, KnownPlace, Persona
+from townsfolk.agents.rules.hours import is_doubtful
+from townsfolk.agents.rules.lexicon import TRADE_WORDS, groups_in, kinds_of, place_in
+from townsfolk.text.names import first_name
+from townsfolk.text.times import WEEKDAYS, part_of_day, split_off_days, times_in
+from townsfolk.text.words import fold, sentences, terms, words_in
+from townsfolk.worlds.town.agent.rules.routines import VISITING, habits_in
+from townsfolk.worlds.town.habits import UsualDay, clash_in, usual_day
+
+_HOUR = 60
+_USUAL_HOURS = {"working": 8, "working at the counter": 8, "teaching": 5, "taking classes": 4}
+"""How long a visit lasts whose end is not given. Any other takes an hour."""
+_JOB = re.compile(
+    r"(?:(?:is|am|are) (?:an?|the) (?P<trade>[\w ]+?)|works?) (?:at|of|in) (?P<place>.+?)"
+    r"(?:(?:,? and| who|,) (?:love|like|enjoy)s? .*| studying .*)?\.?"
+)
+_AT_WORK = {"teach|professor|lecturer": "teaching", "student|pupil": "taking classes"}
+_AT_WORK |= {"bartender|keeper|cashier|barista": "working at the counter"}
+_BY_NIGHT = re.compile(r"\bnights\b|overnight|nocturnal|graveyard|(?<!at )(?<!every )(?<!each )\bnight\b")
+_HAUNTING = re.compile(
+    r"frequents?\b|visits?\b|(?:is|are) (?:a regular|at .* most (?:days|\w+ings|nights))"
+    r"|(?:often|sometimes|regularly|likes? to) (?:ha[sv]|go|visit|spend|stud|writ|read|shop|buy|take|eat|sit|walk)"
+)
+_LEAD_IN = re.compile(r"^[\w ]+ plan(?:s|ning)?, ")
+"""`In terms of your daily plans, ` as the histories of Generative Agents have it."""
+_AT_HAUNTS = {
+    r"\bstud(?:y|ies)": "studying",
+    r"\bwrit": "writing",
+    r"\bwalk|stroll": "taking a walk",
+    r"\bread": "reading",
+}
+
+Status = Literal["setting", "read", "assumed", "unread"]
+
+
+class Finding(NamedTuple):
+    """A habit and the sentence that gave it, or a sentence that gave none."""
+
+    status: Status
+    habit: Habit | None
+    text: str = ""
+
+
+@lru_cache(maxsize=4096)
+def day_of(persona: Persona, places: tuple[KnownPlace, ...], weekday: int) -> UsualDay:
+    return usual_day(habits_of(persona, places), weekday)
+
+
+def habits_of(persona: Persona, places: tuple[KnownPlace, ...]) -> list[Habit]:
+    return [each.habit for each in findings_of(persona, places) if each.habit]
+
+
+def is_duty(habit: Habit) -> bool:
+    """Work or school, which is not lightly missed."""
+    return habit.activity in _USUAL_HOURS or habit.minutes >= 3 * _HOUR
+
+
+@lru_cache(maxsize=4096)
+def findings_of(persona: Persona, places: tuple[KnownPlace, ...]) -> tuple[Finding, ...]:
+    """A sentence is taken whole or not at all, and not if it clashes with the settings or with an earlier one."""
+    found = [Finding("setting", each) for each in persona.habits]
+    texts = sentences(persona.routine), sentences(persona.about)
+    jobs = {each: job for own in texts for each in _about_oneself(own, persona) if (job := _job(each, persona, places))}
+    workplace = next((job.place for job in jobs.values()), None)
+    by_night = bool(_BY_NIGHT.search(fold(f"{persona.routine} {persona.about}")))
+    own = set(_about_oneself(texts[0], persona))
+    for sentence in (each for each in texts[0] if each not in jobs):
+        said = habits_in(sentence, persona, places, workplace, by_night=by_night) if sentence in own else []
+        new = [_with_length(each, sentence) for each in said if not _is_set(each, persona)]
+        found += new if said and _fits(new, found) else [Finding("unread", None, sentence)]
+    has_duty = any(each.habit and is_duty(each.habit) for each in found)
+    for sentence, job in jobs.items() if not has_duty else ():
+        up = usual_day([each.habit for each in found if each.habit], 0).wake
+        new = [Finding("assumed", replace(job, start=max(job.start, up + _HOUR)), sentence)]
+        found += new if not by_night and _fits(new, found) else [Finding("unread", None, sentence)]
+    for sentence in (each for each in texts[1] if each not in jobs and not persona.habits):
+        names_a_workplace = not has_duty and (place := place_in(sentence, places)) and not place.residence
+        if is_dated(sentence) or (names_a_workplace and not haunts_in([sentence], persona, places)):
+            found.append(Finding("unread", None, sentence))
+    return tuple(found)
+
+
+def haunts_in(statements: Iterable[str], persona: Persona, places: tuple[KnownPlace, ...]) -> list[Habit]:
+    """The places that someone goes to on some days, from `You often have a coffee at The Mill`."""
+    found = {}
+    for statement in statements:
+        place = _HAUNTING.match(_predicate(_LEAD_IN.sub("", statement), persona)) and place_in(statement, places)
+        if place and not (place.residence or is_doubtful(statement) or is_dated(statement)):
+            activity = next((name for cue, name in _AT_HAUNTS.items() if re.search(cue, statement)), VISITING)
+            start = part_of_day(statement) or (20 if "late" in statement.split() else 12) * _HOUR
+            found[place.name] = Habit(activity, start, _HOUR, place.name)
+    return list(found.values())
+
+
+def is_dated(statement: str) -> bool:
+    """Whether a statement names a time of day or a day."""
+    days = re.search(rf"\b(?:{'|'.join(WEEKDAYS)}|weekend|weekday)", statement, re.IGNORECASE)
+    return bool(days or times_in(statement) or split_off_days(statement)[0])
+
+
+def _predicate(sentence: str, persona: Persona) -> str:
+    """What a sentence says of the resident, in lower case. Nothing, if it begins with anyone or anything else."""
+    text, subjects = fold(sentence), (persona.name, first_name(persona.name), "he", "she", "they", "I", "you")
+    return next((text.removeprefix(f"{fold(each)} ") for each in subjects if text.startswith(f"{fold(each)} ")), "")
+
+
+def _about_oneself(statements: list[str], persona: Persona) -> Iterator[str]:
+    """Without those that begin with `he`, `she` or `they` just after another person has been spoken of."""
+    is_another = False
+    for statement in statements:
+        if not re.match(r"(?i)(?:he|she|they)\b", statement):
+            has_company = groups_in("ties", re.sub(r"clos|lov", "", statement)) or re.search(r"with [A-Z]", statement)
+            is_another = bool(has_company or not (_predicate(statement, persona) or re.match(r"On |Every ", statement)))
+        elif is_another:
+            continue
+        yield statement
+
+
+def _job(sentence: str, persona: Persona, places: tuple[KnownPlace, ...]) -> Habit | None:
+    """From `Ann is the baker at The Mill`. The hours are the usual ones."""
+    match = _JOB.fullmatch(_predicate(sentence, persona))
+    if not match or not TRADE_WORDS.issuperset(words_in(trade := match["trade"] or "")):
+        return None
+    place = place_in(f"at {match['place']}", places)
+    if not place or place.residence or not set(terms(match["place"])) <= set(terms(place.name)):
+        return None
+    activity = next((name for cue, name in _AT_WORK.items() if re.search(cue, trade)), "working")
+    return Habit(activity, (17 if "pub" in kinds_of(place)[:1] else 10) * _HOUR, 5 * _HOUR, place.name)
+
+
+def _with_length(habit: Habit, sentence: str) -> Finding:
+    if habit.place and not habit.minutes:
+        return Finding("assumed", replace(habit, minutes=_USUAL_HOURS.get(habit.activity, 1) * _HOUR), sentence)
+    return Finding("read", habit, sentence)
+
+
+def _is_set(habit: Habit, persona: Persona) -> bool:
+    """Whether a typed setting takes this habit's place."""
+    if habit.place:
+        return is_duty(habit) and any(each.place for each in persona.habits)
+    return any(each.activity == habit.activity and not each.place for each in persona.habits)
+
+
+def _fits(new: list[Finding], found: list[Finding]) -> bool:
+    habits = [each.habit for each in (*found, *new) if each.habit]
+    hours = {(each.activity, each.days, each.start) for each in habits if not each.place}
+    return len(hours) == len({each[:2] for each in hours}) and not clash_in(habits)

@@ -1,0 +1,128 @@
+"""What the rule mind takes from a scenario's settings and prose, and what it cannot read, by resident."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from itertools import groupby
+from typing import NamedTuple
+
+from townsfolk.agents.persona import KnownPlace, KnownRoom, Persona
+from townsfolk.agents.rules.invitations import Reader, gatherings_in
+from townsfolk.agents.rules.lexicon import place_in
+from townsfolk.agents.rules.news import open_statements
+from townsfolk.text.names import Roster, places_in
+from townsfolk.text.times import EVERY_DAY, hhmm
+from townsfolk.text.words import quoted, sentences
+from townsfolk.worlds.town.agent.rules.reading import Status, findings_of, habits_of, haunts_in, is_dated
+from townsfolk.worlds.town.groups import names_in
+from townsfolk.worlds.town.habits import BEDTIME, WAKING, usual_day
+from townsfolk.worlds.town.settings import Resident, TownScenario
+
+_MOST_LISTED = 6
+_MAY_INVITE = re.compile(r"\b(?:host|invit|throwing|o'clock)|[^\x00-\u024f\u2000-\u206f]", re.IGNORECASE)
+"""Also in a script that the rules do not know."""
+
+
+class Row(NamedTuple):
+    name: str
+    status: Status
+    taken: str
+    text: str
+
+
+def rows_of(scenario: TownScenario) -> Iterator[Row]:
+    """For each resident whose days the rules plan."""
+    town = _Town(scenario)
+    for resident in scenario.residents if not scenario.playback else ():
+        player = scenario.seats.get(resident.name) or scenario.seats.get("*")
+        if player != "random" and scenario.plays_by_rule(resident.name, "day"):
+            persona, places = scenario.persona_for(resident), town.places_known_to(resident)
+            yield from _habits(resident, persona, places)
+            yield from town.gatherings(resident, persona, places)
+
+
+def remarks_on(scenario: TownScenario) -> Iterator[str]:
+    """For a run's summary: every resident of a small cast, or else the first few sentences that went unread."""
+    rows = list(rows_of(scenario))
+    by_name = {name: list(own) for name, own in groupby(rows, key=lambda row: row.name)}
+    unread = [row for row in rows if row.status == "unread"]
+    if 0 < len(by_name) <= _MOST_LISTED:
+        yield "The rules took this from the scenario:"
+        for name, own in by_name.items():
+            taken = (row.taken + (" (assumed)" if row.status == "assumed" else "") for row in own if row.taken)
+            yield f"  {name}: {'; '.join(taken)}"
+    elif by_name:
+        yield f"The table routines has what the rules took from the scenario, for each of {len(by_name):,} residents."
+    if unread:
+        counts = f"sentences: {len(unread):,}, residents: {len({row.name for row in unread}):,}"
+        yield f"The rules could not read these, and do not act on them ({counts}):"
+        shown = unread if len(by_name) <= _MOST_LISTED else unread[:_MOST_LISTED]
+        yield from (f"  {row.name}: {quoted(row.text)}" for row in shown)
+        if len(shown) < len(unread):
+            yield f"  and {len(unread) - len(shown):,} more, in that table"
+        yield "  Say it with the settings wakes, bedtime, work and gatherings, or use a model."
+
+
+def _habits(resident: Resident, persona: Persona, places: tuple[KnownPlace, ...]) -> Iterator[Row]:
+    for status, habit, text in findings_of(persona, places):
+        yield Row(persona.name, status, habit.describe() if habit else "", text)
+    habits = habits_of(persona, places)
+    for activity in (WAKING, BEDTIME):
+        given = {day for each in habits if each.activity == activity and not each.place for day in each.days}
+        for weekday in [day for day in EVERY_DAY if day not in given][:1]:
+            day = usual_day(habits, weekday)
+            taken = f"{activity} at {hhmm(day.wake if activity == WAKING else day.bed)}"
+            yield Row(persona.name, "assumed", f"{taken} on other days" if given else taken, "")
+    for statement in [*open_statements(f"{persona.about} {persona.currently}"), *resident.memories]:
+        for haunt in haunts_in([statement], persona, places):
+            yield Row(persona.name, "read", f"going to {haunt.place} now and then", statement)
+
+
+class _Town:
+    def __init__(self, scenario: TownScenario) -> None:
+        self._scenario, self._roster = scenario, Roster(scenario.cast)
+        homes = {scenario.map.find(each.home).place.name for each in scenario.residents}
+        self._places = {
+            place.name: KnownPlace(
+                place.name,
+                tuple(KnownRoom(room.name, ()) for room in place.rooms if not room.private),
+                place.name in homes and not place.public,
+            )
+            for place in scenario.map.places
+        }
+        self._names = tuple(self._places)
+        self._whispers: dict[str, list[tuple[str, date]]] = {}
+        for each in scenario.whispers:
+            for name in names_in(each.to, scenario.cast):
+                day = scenario.clock.when(scenario.clock.parse(each.at)).date()
+                self._whispers.setdefault(name, []).append((each.thought, day))
+
+    def places_known_to(self, resident: Resident) -> tuple[KnownPlace, ...]:
+        """Home, the usual places, and any that the resident's texts name."""
+        usual = resident.knows
+        if usual is None:
+            usual = tuple(name for name, place in self._places.items() if not place.residence)
+        addresses = resident.home, *usual, *resident.keys, *(each.place for each in resident.work)
+        texts = resident.about, resident.currently, resident.routine, *resident.memories
+        texts += tuple(text for text, _ in self._whispers.get(resident.name, ()))
+        names = [self._scenario.map.find(each).place.name for each in addresses]
+        return tuple(map(self._places.__getitem__, dict.fromkeys([*names, *places_in(" ".join(texts), self._names)])))
+
+    def gatherings(self, resident: Resident, persona: Persona, places: tuple[KnownPlace, ...]) -> Iterator[Row]:
+        """Those that the resident knows of, and the sentences that may be about one but give none."""
+        yield from (Row(persona.name, "setting", each.describe().rstrip("."), "") for each in persona.gatherings)
+        typed, first_day = {each.place for each in persona.gatherings}, self._scenario.start.date()
+        texts = [(persona.currently, (persona.as_of or self._scenario.start).date())]
+        texts += [*((each, first_day) for each in resident.memories), *self._whispers.get(persona.name, ())]
+        for text, day in texts:
+            unread, is_current = sentences(text.replace("*", "").replace("’", "'")), text == persona.currently
+            reader = Reader(persona, day, places, self._roster)
+            for gathering, used in gatherings_in(open_statements(text.replace("*", "")), persona.name, reader):
+                unread = [each for each in unread if each not in used]
+                if not (is_current and gathering.place in typed):
+                    yield Row(persona.name, "read", gathering.describe().rstrip("."), " ".join(used))
+            for each in unread:
+                place = place_in(each, places)
+                may_invite = _MAY_INVITE.search(each) or (is_dated(each) and (place or text not in resident.memories))
+                if may_invite and not (is_current and place and place.name in typed):
+                    yield Row(persona.name, "unread", "", each)
