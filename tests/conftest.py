@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -17,6 +18,13 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 SHARED = Path(os.environ.get("TOWNSFOLK_SHARED", "no-shared-folder")).resolve()
+
+
+def pytest_collection_finish():
+    """As on the command line. Going through all that has been imported again and again took a tenth of the time."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)

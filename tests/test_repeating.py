@@ -21,7 +21,8 @@ import townsfolk as tf
 from tests.support.runs import command, model_run, texts
 from tests.support.server import Server, prompt_of
 from townsfolk.replays import schema
-from townsfolk.replays.database import reading_engine
+from townsfolk.replays.database import reading
+from townsfolk.replays.reader import RunFile
 
 MODEL = ["--model", "actor", "--set", "memory.embedder=lexical"]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -70,10 +71,13 @@ def test_a_model_run_works_inside_a_running_event_loop(server):
     assert asyncio.run(notebook_cell()).status == "finished"
 
 
-def test_the_migration_makes_the_schema_and_leaves_one_file(small, tmp_path):
-    with reading_engine(small.path).connect() as connection:
-        context = MigrationContext.configure(connection)
-        assert (compare_metadata(context, schema.metadata), context.get_current_revision()) == ([], schema.FORMAT)
+def test_a_new_file_and_a_migrated_one_have_the_schema_and_a_run_leaves_one_file(small, tmp_path, tmp_path_factory):
+    migrated = tmp_path_factory.mktemp("migrated") / "old.db"
+    RunFile(Path(__file__).parent / "compatibility/format-1/duopoly.db").copy_to(migrated)
+    for path in (small.path, migrated):
+        with reading(path) as connection:
+            context = MigrationContext.configure(connection)
+            assert (compare_metadata(context, schema.metadata), context.get_current_revision()) == ([], schema.FORMAT)
     tf.resume(small.path, settings={"days": 0.2})
     assert [file.name for file in tmp_path.iterdir()] == ["small.db"]
 

@@ -7,21 +7,27 @@ disk. Format 1 used a write-ahead log, which may still lie beside such a file.
 import sqlite3
 import threading
 from contextlib import closing
+from contextvars import ContextVar
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, NullPool, QueuePool, create_engine, event
 
 from townsfolk.files.io import DATABASE_HEADER
+from townsfolk.replays import schema
 
 BUSY_SECONDS = 30
 """How long the writer waits for readers, and a reader for the writer."""
 _MIGRATING = threading.Lock()
 """Alembic keeps one context for the whole process."""
+_TO_READ = ContextVar[Path]("file to read")
+_READING = create_engine("sqlite://", creator=lambda: _connect_to_read(_TO_READ.get()), poolclass=NullPool)
+"""One engine reads all files, since each would compile the same queries anew."""
 
 
-def reading_engine(path: Path) -> Engine:
-    """Holds no connection between queries, so a reader never needs closing."""
-    return create_engine("sqlite://", creator=lambda: _connect_to_read(path), poolclass=NullPool)
+def reading(path: Path) -> Connection:
+    """A connection for a query or a few. None is held between them, so a reader never needs closing."""
+    _TO_READ.set(path)
+    return _READING.connect()
 
 
 def writing_engine(path: Path) -> Engine:
@@ -45,8 +51,15 @@ def copy_database(source: Path, target: Path) -> None:
         old.backup(new)
 
 
+def create_tables(connection: Connection) -> None:
+    """Give an empty file the latest format. This is many times quicker than going through every migration."""
+    schema.metadata.create_all(connection, checkfirst=False)
+    schema.version.create(connection)
+    connection.execute(schema.version.insert(), {"version_num": schema.FORMAT})
+
+
 def migrate(connection: Connection) -> None:
-    """Bring a file, new or old, to the latest format."""
+    """Bring a file of an earlier format to the latest."""
     from alembic import command
     from alembic.config import Config
 

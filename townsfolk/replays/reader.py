@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import ValidationError
-from sqlalchemy import ColumnElement, Executable, Table, column, func, select, table, text, tuple_
+from sqlalchemy import ColumnElement, Executable, Table, func, select, text, tuple_
 from sqlalchemy.exc import DBAPIError
 
 from townsfolk.errors import BadInput
 from townsfolk.replays import schema
-from townsfolk.replays.database import copy_database, lacks_its_log, migrate, reading_engine, writing_engine
+from townsfolk.replays.database import copy_database, lacks_its_log, migrate, reading, writing_engine
 from townsfolk.replays.rows import (
     LOG_MISSING,
     AskRow,
@@ -230,8 +230,8 @@ class RunFile:
             after = page[-1].id
 
     def _open(self) -> None:
-        self._engine, self._copy = reading_engine(self._file), None
-        formats = [row[0] for row in self._rows(select(column("version_num")).select_from(table("alembic_version")))]
+        self._copy = None
+        formats = [row[0] for row in self._rows(select(schema.version))]
         if formats not in ([], [schema.FORMAT]):
             if formats[0] not in schema.EARLIER_FORMATS:
                 raise BadInput(
@@ -239,7 +239,6 @@ class RunFile:
                 )
             self._copied = self._last_written()
             self._copy = self._migrated_copy()
-            self._engine = reading_engine(self._copy)
 
     def _migrated_copy(self) -> Path:
         copy = Path(tempfile.mkdtemp(prefix="townsfolk-"), self._file.name)
@@ -263,7 +262,7 @@ class RunFile:
         if self._copy and self._copied != self._last_written():
             self._open()
         try:
-            with self._engine.connect() as connection:
+            with reading(self._copy or self._file) as connection:
                 return connection.execute(query).all()
         except DBAPIError as error:
             mend = "; a scenario gives one with townsfolk run" if self.path.suffix.lower() == ".toml" else ""

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterable
 
-from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, String, Table, Text
 
 from townsfolk.sim.records import Score
 
@@ -11,6 +11,9 @@ FORMAT = "0002"
 EARLIER_FORMATS = ("0001",)
 
 metadata = MetaData()
+
+# Alembic's own table, which holds the file's format.
+version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 run = Table(
     "run",

@@ -16,7 +16,7 @@ from sqlalchemy.exc import DBAPIError
 
 from townsfolk.errors import BadInput, Stopped
 from townsfolk.replays import schema
-from townsfolk.replays.database import BUSY_SECONDS, migrate, writing_engine
+from townsfolk.replays.database import BUSY_SECONDS, create_tables, migrate, writing_engine
 from townsfolk.replays.reader import RunFile
 from townsfolk.replays.rows import UNENDED, Change, Header
 
@@ -59,7 +59,7 @@ class Writer:
                 parent.copy_to(draft)
             with engine.begin() as connection:
                 if not parent:
-                    migrate(connection)
+                    create_tables(connection)
                 yield connection
             engine.dispose()
             remove_database(self._file)

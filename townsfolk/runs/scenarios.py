@@ -23,7 +23,7 @@ from townsfolk.text.spelling import as_key, spelt, with_keys_spelt
 from townsfolk.text.words import fold
 from townsfolk.worlds.casting import with_cast
 from townsfolk.worlds.scenario import Scenario
-from townsfolk.worlds.world import Raw, World, find_world, load_world, scenarios_of, world_names
+from townsfolk.worlds.world import Raw, World, find_world, load_world, own_worlds, scenarios_of, world_names
 
 _OTHER_FILES = {
     ".db": "a run file is for view, resume or fork",
@@ -192,6 +192,9 @@ def _read(given: File) -> tuple[Path, str, Raw]:
 
 
 def _locate(given: File) -> Path:
+    for own in map(scenarios_of, own_worlds()):  # These come first, since it is slow to look through other packages.
+        if isinstance(given, str) and given in own:
+            return own[given]
     broken: list[BadInput] = []
     scenarios = built_in(broken.append)
     if isinstance(given, str) and given in scenarios:

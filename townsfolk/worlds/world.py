@@ -127,7 +127,7 @@ class World(Generic[S]):
 
 
 def world_names() -> list[str]:
-    own = _own_worlds()
+    own = own_worlds()
     return [*own, *sorted(entry_points(group=ENTRY_POINTS).names - set(own))]
 
 
@@ -149,7 +149,7 @@ def find_world(name: str) -> World[Any]:
         if name.startswith("python:__main__."):
             raise BadInput(f"the run's world is {name}; go on in the notebook or script that defines it")
         raise BadInput(f"the run file asks for {name}, which you have not named; to use it, add --allow {name}")
-    if name in _own_worlds():
+    if name in own_worlds():
         world: World[Any] = importlib.import_module(f"{__package__}.{name}.world").WORLD
     elif name in (names := world_names()):
         world = _offered(name)
@@ -161,7 +161,7 @@ def find_world(name: str) -> World[Any]:
 def users_world(name: str) -> World[Any] | None:
     """For reading a run: its world if that is a user's and is at hand, and else None."""
     with suppress(BadInput):
-        return None if name in _own_worlds() else find_world(name)
+        return None if name in own_worlds() else find_world(name)
     return None
 
 
@@ -179,7 +179,7 @@ def _offered(name: str) -> World[Any]:
 
 
 @cache
-def _own_worlds() -> tuple[str, ...]:
+def own_worlds() -> tuple[str, ...]:
     return tuple(module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.ispkg)
 
 
