@@ -83,7 +83,7 @@ class PlayerFactory:
         if name == HUMAN and self._external_io.console:
             person = Human(self._external_io.console, self._guide(seat))
             if scenario.goes_on_without(seat):
-                return OutsidePlayer(name, answers, partial(HumanMeanwhile, person), str, needs_io=True)
+                return HumanMeanwhile(name, answers, person)
             # Otherwise a person is asked on the engine's thread, where Ctrl-C reaches them.
             player = OutsidePlayer(name, answers, lambda: person, str, needs_io=False)
             player.show = person.show

@@ -52,5 +52,8 @@ class Player:
     def observe(self, events: Sequence[Told], journal: Journal) -> None:
         """Take in what the seat was told since the last call. Called before each ask, and at the end."""
 
+    def leave_seat(self) -> None:
+        """Called when the run is over, after the last `observe`."""
+
     def act(self, turn: Turn) -> Action | Awaitable[Action]:
         raise NotImplementedError(f"{type(self).__name__} must define act(turn)")

@@ -106,6 +106,7 @@ class Seat:
         journal = Journal()
         if self._player:
             self._player.observe(self.history[self._delivered :], journal)
+            self._player.leave_seat()
         return journal.memories
 
     def _start(self, player: Player, pending: Pending) -> None:

@@ -1,15 +1,14 @@
 """A person in a seat."""
 
-from collections.abc import Sequence
-
 from townsfolk.agents.human.console import Console, Prompt
 from townsfolk.agents.human.forms import Form
 from townsfolk.agents.human.guide import Guide
+from townsfolk.agents.simple import OutsidePlayer
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Told
 from townsfolk.sim.loop import on_daemon_thread
 from townsfolk.sim.players import Player, Turn
-from townsfolk.sim.records import Journal
+from townsfolk.sim.records import Answers
 
 
 class Human(Player):
@@ -42,22 +41,23 @@ class Human(Player):
             self._console.retell(told, words)
 
 
-class HumanMeanwhile(Player):
+class HumanMeanwhile(OutsidePlayer):
     """A person who answers while the world goes on. They get their events with each ask, so none cuts into a reply."""
 
-    needs_io = True
-
-    def __init__(self, person: Human) -> None:
+    def __init__(self, name: str, answers: Answers, person: Human) -> None:
+        super().__init__(name, answers, lambda: person, str, needs_io=True)
         self._person = person
-        self._unseen: list[Told] = []
 
-    def observe(self, events: Sequence[Told], journal: Journal) -> None:
-        self._unseen += events
+    def leave_seat(self) -> None:
+        self._show_unseen()
 
-    async def act(self, turn: Turn) -> Action:
+    async def _consult(self, turn: Turn) -> object:
         def show_and_ask() -> Action:
-            while self._unseen and self._person.show:
-                self._person.show(self._unseen.pop(0))
+            self._show_unseen()
             return self._person.act(turn)
 
         return await on_daemon_thread(show_and_ask)
+
+    def _show_unseen(self) -> None:
+        while self._unseen and self._person.show:
+            self._person.show(self._unseen.pop(0))
