@@ -12,7 +12,6 @@ from townsfolk.networks import encoders
 from townsfolk.runs.in_memory import offline_players
 from townsfolk.runs.scenarios import Options, built_in, resolve
 from townsfolk.text.names import Roster, places_in
-from townsfolk.worlds.world import world_names
 
 MEMORIES = {
     "zh": [
@@ -80,7 +79,7 @@ SHORT = {
 }
 
 
-@pytest.mark.parametrize("world", world_names()[:7])
+@pytest.mark.parametrize("world", SHORT)
 def test_every_prompt_of_every_worlds_cast_names_the_language(world):
     name = {"town": "town-small", "market": "duopoly"}.get(world, world)
     prompts = prompts_of(name, language="Thai", **SHORT[world])
@@ -93,7 +92,7 @@ def test_a_language_reaches_every_seat_of_every_world_and_none_is_taken_for_engl
     _, world, scenario = resolve(name, Options({"language": "Thai"}))
     factory = offline_players(world, scenario, "rules")
     assert {factory.generative(seat).agent.persona.language for seat in scenario.cast} == {"Thai"}
-    assert embedder_of(name) == "minilm"
+    assert embedder_of(name) == ("lexical" if name == "panel" else "minilm")
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,7 @@ def test_a_pages_links_lead_to_files_and_headings_that_exist(page):
 
 def test_the_readme_links_every_page_and_the_worlds_pages_have_the_same_sections():
     assert set(re.findall(r"\(docs/(\w+\.md)", read_page("README.md"))) == set(PAGES[1:])
-    for world in world_names()[:7]:
+    for world in sorted(set(world_names()) - {"lake"}):
         sections = re.findall(r"^## (.*)", read_page(f"{world}.md"), re.MULTILINE)
         assert sections == ["Rules", "Settings", "Players", "Measures", "Limits"], world
 
@@ -126,6 +126,15 @@ class TestFollowing:
         assert (len(tf.load("city.db").seats), tf.load("city-2.db").seats) == (30, ("Ann Lee", "Bo Chen"))
         save("city.md", 0, "cast.toml")
         assert "Bo Chen votes Liberal." in set(tf.run("cast.toml", settings={"days": 0.01}).events.text)
+
+    def test_casts_and_the_panel(self, model):
+        Path("people.csv").write_text("name,Party ID,kids,rent\nAnn Lee,1,2,900\nBo Chen,2,NA,700\n")
+        assert "plays Bo Chen" in follow_the_page("casts.md")
+        save("casts.md", 0, "cast.toml")
+        assert "8400 dollars a year" in tf.preview("cast.toml").people.memories[1]
+        shutil.copytree(ROOT / "examples/fare", ".", dirs_exist_ok=True)
+        Path("people.csv").write_text("\n".join(Path("people.csv").read_text().splitlines()[:13]))
+        assert "after only, weighted" in follow_the_page("panel.md", {"--model MODEL": "--model actor"})
 
     def test_the_tables_that_the_pages_on_scenarios_show(self, model):
         save("scenarios.md", 0, "shown.toml")

@@ -27,9 +27,18 @@ STORED = ("events", "memories", "calls", "actions", "fallbacks", "interviews", "
 SURVEY = [{"name": "mood", "kind": "number", "text": "How good do you feel?"}]
 
 
+def record_panel():
+    items = [
+        {"name": "ways", "kind": "multiple", "text": "Do you cycle?", "options": ["cycle", "drive"], "shuffle": True},
+        {"name": "far", "kind": "number", "text": "How far, at {{ age }}?", "when": "age < 30"},
+    ]
+    tf.run("panel", settings={"treatments": [{"message": "The fair is on.", "share": 0.5}]}).survey(items)
+
+
 def record():
     for name, settings in SMALL.items():
         tf.run(name, settings=settings, seed=1)
+    record_panel()
     treatment = {"name": "note", "at": "day 1 07:10", "message": "The fair is on.", "share": 0.5}
     town = tf.run("town-small", out="town.db", settings={"treatments": [treatment]})
     town.ask("Jonah", "What have you heard?")

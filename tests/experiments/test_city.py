@@ -170,7 +170,8 @@ def test_a_column_that_the_template_does_not_use_reaches_no_prompt_event_or_memo
         ("id,age,\n1,30,x\n2,40,y\n", {"id": 1, "age": 30, "column 3": "x"}),
         (",score\n0,5\n1,6\n", {"column 1": 0, "score": 5}),
         ('id,Q1\nID,How much?\n"{""ImportId"":""id""}",{}\n1,2e-05\n2,3\n', {"id": 1, "Q1": 0.00002}),
-        ("pay;weight\n1.200;0,5\n900;1\n", {"pay": "1.200", "weight": 0.5}),
+        ("pay;weight\n1.200;0,5\n900;1\n", {"pay": 1200, "weight": 0.5}),
+        ("pay;weight\n1.200;2\n900;1\n", {"pay": "1.200", "weight": 2}),
     ],
 )
 def test_no_row_is_lost_to_the_header_or_made_from_it(text, columns):

@@ -74,7 +74,7 @@ def test_between_single_residents_the_interval_is_welchs():
     changes = {str(n): rng.gauss(n < 9, 1 + (n < 9)) for n in range(30)}
     values = list(changes.values())
     expected = stats.ttest_ind(values[:9], values[9:], equal_var=False).confidence_interval()
-    found = difference(changes, set(map(str, range(9))), [[name] for name in changes], Scale.of(values))
+    found = difference(changes, set(map(str, range(9))), [[name] for name in changes], Scale.of(values), {})
     assert (found.low, found.high) == pytest.approx(expected)
 
 
@@ -89,7 +89,7 @@ def test_with_no_effect_one_interval_in_twenty_misses_zero_though_households_cha
         shocks = {home: rng.gauss(0, 2) for home in homes.values()}
         changes = {name: shocks[home] + rng.gauss(0, 1) for name, home in homes.items()}
         found = difference(
-            changes, set(treatment.assign(homes, {}, rng)), treatment.units(homes), Scale.of(changes.values())
+            changes, set(treatment.assign(homes, {}, rng)), treatment.units(homes), Scale.of(changes.values()), {}
         )
         misses += not found.low < 0 < found.high
     assert misses / 2000 == pytest.approx(0.05, abs=0.015)
@@ -141,8 +141,8 @@ def test_an_effect_says_what_it_lacks(small):
     for subject, message in ((small, "has no treatments"), (run, "run survey first")):
         with pytest.raises(tf.BadInput, match=message):
             subject.effect("heard")
-    run.survey([HEARD])
-    with pytest.raises(tf.BadInput, match="needs one survey before day 1 00:10"):
+    run.survey([HEARD], at=TIMES[0])
+    with pytest.raises(tf.BadInput, match="needs a survey from day 1 00:10 on"):
         run.effect("heard")
 
 

@@ -22,6 +22,7 @@ _SHORT_SCALE = 10
 
 K = TypeVar("K")
 Bounds = tuple[float, float]
+Clusters = Sequence[Sequence[float]]
 
 
 class Interval(NamedTuple):
@@ -70,19 +71,26 @@ class Scale(NamedTuple):
 
 class _Sample(NamedTuple):
     values: Sequence[float]
-    n: int
+    n: float
     """How many independent observations the values amount to."""
     mean: float
     variance: float
     """Of one such observation, with no correction for the sample's size."""
 
     @classmethod
-    def of_clusters(cls, clusters: Sequence[Sequence[float]]) -> "_Sample":
-        values = [value for cluster in clusters for value in cluster]
-        mean, n = fmean(values), len(clusters)
-        return cls(
-            values, n, mean, n * sum((sum(each) - mean * len(each)) ** 2 for each in clusters) / len(values) ** 2
+    def of_clusters(cls, clusters: Clusters, weights: Clusters | None = None) -> "_Sample":
+        """With `weights`, one for each value, the variance is the linearised one and `n` is Kish's effective size."""
+        values, n = [value for cluster in clusters for value in cluster], float(len(clusters))
+        if weights:
+            means = list(map(fmean, weights))
+            n = round(sum(means) ** 2 / sum(each**2 for each in means), _DIGITS)
+        weights = weights or [[1] * len(each) for each in clusters]
+        flat = [weight for cluster in weights for weight in cluster]
+        mean = fmean(values, flat)
+        totals = (
+            sum(w * (v - mean) for v, w in zip(*pair, strict=True)) for pair in zip(clusters, weights, strict=True)
         )
+        return cls(values, n, mean, n * sum(each**2 for each in totals) / sum(flat) ** 2)
 
     @property
     def squared_error(self) -> float:
@@ -90,14 +98,20 @@ class _Sample(NamedTuple):
 
 
 def interval(
-    values: Sequence[float], scale: Scale | None = None, *, n: int | None = None, confidence: float = CONFIDENCE
+    values: Sequence[float],
+    scale: Scale | None = None,
+    *,
+    n: int | None = None,
+    confidence: float = CONFIDENCE,
+    weights: Sequence[float] | None = None,
 ) -> Interval:
     """The mean of the values, with its interval. A single observation has none.
 
     `scale` is that of the values themselves unless given. `n` is how many of them are independent, if not all are.
+    `weights` are survey weights, one for each value.
     """
     scale = scale or Scale.of(values)
-    return _mean_interval(values, scale._replace(step=inf) if scale.is_short else scale, n, confidence)
+    return _mean_interval(values, scale._replace(step=inf) if scale.is_short else scale, n, confidence, weights)
 
 
 def paired_interval(
@@ -112,15 +126,18 @@ def paired_interval(
     return _mean_interval(differences, scale.of_differences, n, confidence)
 
 
-def unpaired_interval(first: Sequence[Sequence[float]], second: Sequence[Sequence[float]], scale: Scale) -> Interval:
+def unpaired_interval(
+    first: Clusters, second: Clusters, scale: Scale, weights: Sequence[Clusters | None] = (None, None)
+) -> Interval:
     """One group's mean less another's, with its interval. A group is a list of clusters, each of which counts once.
 
     It is Welch's. For discrete values, the groups' own bounds are also combined by Newcombe's method.
+    `weights` holds each group's survey weights, in the shape of its values.
     """
     if not (first and second):
         return Interval(0, None, None, None)
-    one, other = _Sample.of_clusters(first), _Sample.of_clusters(second)
-    n, difference = one.n + other.n, one.mean - other.mean
+    one, other = map(_Sample.of_clusters, (first, second), weights)
+    n, difference = len(first) + len(second), one.mean - other.mean
     if min(one.n, other.n) < 2:
         return Interval(n, difference, None, None)
     margins = []
@@ -150,15 +167,21 @@ def told_from_zero(comparisons: Iterable[K], around: Callable[[K, float], Interv
     return clear
 
 
-def _mean_interval(values: Sequence[float], scale: Scale, n: int | None, confidence: float) -> Interval:
+def _mean_interval(
+    values: Sequence[float], scale: Scale, n: int | None, confidence: float, weights: Sequence[float] | None = None
+) -> Interval:
     n = len(values) if n is None else n
     if n < 2 or not all(map(isfinite, values)):
         return Interval(n, fmean(values) if values else None, None, None)
     sample, discrete = _Sample(values, n, fmean(values), float(np.var(values))), _is_discrete(values)
+    if weights:
+        sample = _Sample.of_clusters([[each] for each in values], [[each] for each in weights])
+        if sample.n < 2:
+            return Interval(n, sample.mean, None, None)
     margins = [_gaffke(sample, scale, confidence)] if discrete else []
     # With the scale's own ends for extremes, Gaffke's bounds hold whatever the distribution.
     if not discrete or isfinite(scale.step):
-        margins.append(_student(sample.squared_error, n - 1, confidence))
+        margins.append(_student(sample.squared_error, sample.n - 1, confidence))
     return _widest(n, sample.mean, margins, scale)
 
 

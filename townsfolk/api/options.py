@@ -47,6 +47,7 @@ class ContrastOptions(TypedDict, total=False):
     answer: str | None
     wording: str | None
     mind: str | None
+    weight: str | None
 
 
 def reader_from(replay: RunFile, by: Reading | None, options: RunOptions, *, only_reads: bool = False) -> Reader:

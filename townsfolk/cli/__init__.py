@@ -29,6 +29,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 app.command("list")(handled(scenarios.list_scenarios))
 app.command("new")(handled(scenarios.new))
+app.command("preview")(handled(scenarios.preview))
 app.command("run")(handled(running.run))
 app.command("check")(handled(checking.check))
 app.command("resume")(handled(running.resume))

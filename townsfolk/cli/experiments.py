@@ -69,16 +69,24 @@ def effect(
     ] = None,
     wording: Annotated[str | None, typer.Option(metavar="TEXT", help="If the item was worded in two ways.")] = None,
     mind: Annotated[str | None, typer.Option(metavar="NAME", help="If it was put to two minds.")] = None,
+    weight: Annotated[str | None, typer.Option(metavar="COLUMN", help="The cast's column of survey weights.")] = None,
     json: o.Json = False,
 ) -> None:
-    """How much more the treated changed than the controls."""
+    """How much more the treated changed than the controls. With no survey before, how they differ after."""
     from townsfolk.analysis.sheets import Sheet
     from townsfolk.experiments import effects
     from townsfolk.experiments.studies.results import Results
     from townsfolk.replays.reader import RunFile
 
     contrast = effects.Contrast(
-        item=item, treatment=treatment, before=before, after=after, answer=answer, wording=wording, mind=mind
+        item=item,
+        treatment=treatment,
+        before=before,
+        after=after,
+        answer=answer,
+        wording=wording,
+        mind=mind,
+        weight=weight,
     )
     if where.is_dir():
         sheet, minds = (study := Results(where)).effect_sheet(contrast), study.minds
@@ -93,8 +101,9 @@ def effect(
     if any(row.get("problem") or row.get("left_out") for row in sheet.records()):
         say("A run in which most questions of some kind fell back, or most answers failed, gives no effect.")
     elif any(row["effect"] is None for row in sheet.records()):
-        say("An effect needs someone in each group who gave an answer both times.")
-    say("second_hand counts the controls who had heard the message, which makes an effect look smaller.")
+        say("An effect needs someone in each group who gave an answer each time.")
+    if any(row["second_hand"] for row in sheet.records()):
+        say("second_hand counts the controls who had heard the message, which makes an effect look smaller.")
     say_minds(minds)
 
 

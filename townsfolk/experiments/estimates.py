@@ -10,7 +10,7 @@ from townsfolk.agents.questions import Mind, Question, V
 from townsfolk.agents.rules.mind import RuleMind
 from townsfolk.agents.surveys import respond
 from townsfolk.files.io import File
-from townsfolk.files.questionnaires import Item
+from townsfolk.files.questionnaires import Item, PersonalItem
 from townsfolk.llm.access import Access
 from townsfolk.llm.diagnosis import Workload
 from townsfolk.llm.prices import Tokens, cost_of, estimate_tokens
@@ -71,5 +71,10 @@ def estimate(
         execution.run_to_end()
     for (seat, player), item in product(players.items(), survey):
         if isinstance(player, GenerativePlayer):
-            run_now(respond(player.context(Turn(seat, -1, execution.simulation.now, Ask(Think), seed)), item))
+            run_now(
+                respond(
+                    player.context(Turn(seat, -1, execution.simulation.now, Ask(Think), seed)),
+                    PersonalItem(**dict(item)),
+                )
+            )
     return sorted(usage.values())

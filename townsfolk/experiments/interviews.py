@@ -12,11 +12,11 @@ from sqlalchemy import bindparam, insert, update
 
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.questions import Interview
-from townsfolk.agents.surveys import SurveyItem, respond
+from townsfolk.agents.surveys import Response, SurveyItem, respond
 from townsfolk.agents.thinking import interview
 from townsfolk.errors import BadInput, Stopped
 from townsfolk.experiments.afterwards import adding_to, finish_all, resumable
-from townsfolk.files.questionnaires import Item
+from townsfolk.files.questionnaires import PersonalItem
 from townsfolk.llm.budget import Spend, left_of
 from townsfolk.llm.gateway import Gateway
 from townsfolk.replays import schema
@@ -50,7 +50,7 @@ class Posed(NamedTuple):
     """A question to one seat: a few words, or a survey's item."""
 
     seat: str
-    question: str | Item
+    question: str | PersonalItem
 
 
 class Round(NamedTuple):
@@ -89,18 +89,28 @@ def ask(path: Path, questions: Sequence[tuple[str, str]], at: Time | None, invoc
 
 def put(replay: RunFile, rounds: Sequence[Round], invocation: Invocation) -> list[Answered]:
     """The answers to all the questions, in their order, within one budget."""
-    spec, answers, spent = RunSpec.of(replay), list[Answered](), Spend()
-    for tick, asked, settings in rounds:
-        options = replace(invocation.options, settings={**invocation.options.settings, **settings})
-        batch = _Batch(
-            replay, spec, tick, asked, replace(invocation, options=options, limits=left_of(invocation.limits, spent))
-        )
+    interviewer = Interviewer(replay, invocation)
+    return [answer for each in rounds for answer in interviewer.put(each)]
+
+
+class Interviewer:
+    """Puts one round of questions after another, all within one budget."""
+
+    def __init__(self, replay: RunFile, invocation: Invocation) -> None:
+        self._replay, self._spec, self._invocation = replay, RunSpec.of(replay), invocation
+        self._spent = Spend()
+
+    def put(self, questions: Round) -> list[Answered]:
+        given = self._invocation
+        options = replace(given.options, settings={**given.options.settings, **questions.settings})
+        invocation = replace(given, options=options, limits=left_of(given.limits, self._spent))
+        batch = _Batch(self._replay, self._spec, questions.tick, questions.asked, invocation)
         try:
-            answers += batch.answers()
+            answers = batch.answers()
         except Stopped as stop:
-            raise resumable(stop, is_later_batch=bool(spent.calls)) from None
-        spent += batch.spent
-    return answers
+            raise resumable(stop, is_later_batch=bool(self._spent.calls)) from None
+        self._spent += batch.spent
+        return answers
 
 
 class _Batch:
@@ -150,7 +160,8 @@ class _Batch:
         self._endpoints[mind] = endpoint
         if isinstance(question, str):
             return _Key(seat, self._tick, mind, question, None)
-        return _Key(seat, self._tick, mind, question.text, question.model_dump_json(exclude_defaults=True))
+        stored = question.model_dump_json(exclude_defaults=True)
+        return _Key(seat, self._tick, mind, question.wording or question.text, stored)
 
     def _numbered(self, keys: list[_Key], writer: Writer) -> dict[_Key, int]:
         """What was cut short keeps its number, under which its calls are found. What failed starts afresh."""
@@ -187,10 +198,10 @@ class _Batch:
             _store(writer, done)
 
 
-async def _answer(ctx: AskContext, question: str | Item) -> str | None:
+async def _answer(ctx: AskContext, question: str | PersonalItem) -> str | None:
     if isinstance(question, str):
         return await interview(ctx, question)
-    response = await respond(ctx, question)
+    response = Response(answer=None) if question.skipped else await respond(ctx, question)
     return response.model_dump_json() if response else "{}"
 
 

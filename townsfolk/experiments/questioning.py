@@ -1,6 +1,7 @@
 """Putting questions to many agents: a survey, whether they recall some news, and the battery of five kinds."""
 
 import tomllib
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from itertools import product
@@ -12,6 +13,7 @@ from townsfolk.analysis.sheets import Sheet
 from townsfolk.analysis.trace import trace
 from townsfolk.errors import BadInput
 from townsfolk.experiments import interviews
+from townsfolk.experiments.effects import assignments
 from townsfolk.experiments.interviews import ABLATIONS, Posed, Round
 from townsfolk.experiments.surveys import SURVEYS, Response
 from townsfolk.files.questionnaires import Item
@@ -20,6 +22,7 @@ from townsfolk.runs.commands import Invocation
 from townsfolk.runs.spec import RunSpec
 from townsfolk.sim.clock import Time
 from townsfolk.text.names import Roster
+from townsfolk.worlds.routing import Respondent, Routing
 
 _STRANGERS = ("Corwin Hallett", "Isaura Penhale", "Tobiah Quennell")
 _FACTUAL = ("self-knowledge", "memory", "plans", "reflections")
@@ -33,16 +36,28 @@ def survey(
     names: Sequence[str] | None,
     invocation: Invocation,
 ) -> list[Response]:
-    asked = {
-        tick: [(seat, item) for seat in _agents(replay, names, tick) for item in items]
-        for tick in sorted(set(map(replay.tick, times)))
-    }
-    rounds = [Round(tick, [Posed(*each) for each in own]) for tick, own in asked.items()]
-    keys = ((seat, tick, item) for tick, own in asked.items() for seat, item in own)
-    return [
-        Response.of(*key, answer or "{}", mind)
-        for key, (mind, answer) in zip(keys, interviews.put(replay, rounds, invocation), strict=True)
-    ]
+    """Each respondent's answer to each item, at each time. An item waits for those on which it depends."""
+    spec, interviewer = RunSpec.of(replay), interviews.Interviewer(replay, invocation)
+    routing, found = Routing(items, spec.scenario), list[Response]()
+    assigned = [(each, set(each.treated)) for each in assignments(replay)]
+    for tick in sorted(set(map(replay.tick, times))):
+        respondents = [
+            Respondent(seat, {each.treatment: seat in group and each.tick <= tick for each, group in assigned})
+            for seat in _agents(replay, names, tick)
+        ]
+        given: dict[tuple[str, str], Response] = {}
+        for wave in routing.waves:
+            asked = [(each, routing.put(item, each, spec.seed)) for each in respondents for item in wave]
+            answers = interviewer.put(Round(tick, [Posed(each.seat, item) for each, item in asked]))
+            for (each, item), (mind, answer) in zip(asked, answers, strict=True):
+                given[each.seat, item.name] = response = Response.of(each.seat, tick, item, answer or "{}", mind)
+                each.answers[item.name] = item, response.answer
+        found += (given[each.seat, item.name] for each in respondents for item in items)
+    was_asked = {each.item.name for each in found if each.status != "not asked"}
+    if unasked := [item.name for item in items if item.name not in was_asked]:
+        cause = "no one meets the condition, or has the values that the text needs"
+        warnings.warn(f"nobody was asked {', '.join(unasked)}: {cause}", stacklevel=2)
+    return found
 
 
 def as_sheet(replay: RunFile, responses: Sequence[Response]) -> Sheet:

@@ -17,7 +17,7 @@ from townsfolk.analysis.trace import trace
 from townsfolk.errors import BadInput, unknown
 from townsfolk.experiments.coding.table import CODES
 from townsfolk.experiments.effects import TREATMENTS
-from townsfolk.experiments.surveys import SURVEYS
+from townsfolk.experiments.surveys import SURVEYS, TOPLINES
 from townsfolk.replays.reader import RunFile
 from townsfolk.replays.rows import Usage
 from townsfolk.sim.clock import Time
@@ -53,7 +53,7 @@ def flags_of(replay: RunFile) -> list[degeneracy.Flag]:
 
 def tables_of(replay: RunFile) -> dict[str, Table]:
     findings = findings_of(replay)
-    asked = {"surveys": SURVEYS, "treatments": TREATMENTS, "codes": CODES}
+    asked = {"surveys": SURVEYS, "toplines": TOPLINES, "treatments": TREATMENTS, "codes": CODES}
     return {**catalogue.tables(findings), **asked, **findings.tables}
 
 

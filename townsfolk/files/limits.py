@@ -17,8 +17,9 @@ LONGEST_LOG = 20_000
 
 LONGEST_TEMPLATE = 50_000
 LONGEST_PERSONA_TEMPLATE = 5_000
+LONGEST_ABOUT = 20_000
 LONGEST_PROMPT = 1_000_000
-"""These three are in characters."""
+"""These four are in characters."""
 PROMPT_STEPS = 1_000_000
 PERSONA_STEPS = 10_000
 """The work of filling in one template. A step is an operation, an item of a list, or 20 characters."""

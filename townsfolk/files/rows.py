@@ -70,9 +70,7 @@ def from_header(rows: Rows, source: object, columns: Sequence[str] = ()) -> Rows
         wanted = f"no header row with the columns {', '.join(columns)}"
         raise BadInput(f"{source}: {wanted if columns else 'needs a header, and a row or more below it'}")
     header = rows[at][1]
-    # Qualtrics puts each question's wording, and then its internal name, under the header.
-    notes = next((n for n, (_, cells) in enumerate(rows[at : at + 3]) if cells[0].startswith('{"ImportId"')), 0)
-    return [rows[at], *(row for row in rows[at + 1 + notes :] if row[1] != header)]
+    return [rows[at], *(row for row in rows[at + 1 :] if row[1] != header)]
 
 
 def header_index(rows: Rows, columns: Sequence[str] = ()) -> int | None:

@@ -1,28 +1,37 @@
-"""Reading a spreadsheet whose columns are not known beforehand, from CSV or xlsx."""
+"""Reading a table whose columns are not known beforehand, in any format that people keep one in."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from townsfolk.errors import BadInput
+from townsfolk.files import datasets
+from townsfolk.files.cells import (
+    Cell,
+    ListText,
+    cell_text,
+    decimal_marks,
+    is_ambiguous,
+    is_number,
+    missing_marks,
+    read_number,
+    with_lists,
+)
 from townsfolk.files.decoding import decoded
+from townsfolk.files.exports import read_export
 from townsfolk.files.io import read_bytes
 from townsfolk.files.rows import Rows, check_size, from_header, split
-from townsfolk.files.workbooks import cell_text, workbook_rows
+from townsfolk.files.validation import located
+from townsfolk.files.workbooks import workbook_rows
+from townsfolk.text.spelling import spelt
 from townsfolk.text.words import fold, one_line
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Cell = str | int | float | None
-
-_WHOLE = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:\.0+)?")
-_DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9]\d{0,14})?\.\d+(?:e[-+]?\d\d?)?|\de[-+]\d\d?)", re.IGNORECASE)
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-"""How xlsx and the older xls begin, whatever the file is called."""
+_JSON = re.compile(r'\s*(?:\[\s*[{\[]|\{\s*")')
 
 
 class Spreadsheet(NamedTuple):
@@ -30,28 +39,81 @@ class Spreadsheet(NamedTuple):
     columns: tuple[str, ...]
     rows: tuple[tuple[int, dict[str, str]], ...]
     """Each row's line number, and its cells by column."""
-    decimal_comma: bool = False
+    decimal_marks: str = "."
+    """Those with which its numbers are read: a point, a comma or both."""
+    marks_in_doubt: bool = False
+    """True if the file does not show whether `1,200` and `1.200` are thousands."""
+    labels: Mapping[str, Mapping[str, str]] = {}
+    """By column and code, the labels that the file gives."""
+    titles: Mapping[str, str] = {}
+    """By column, the question or the description that the file gives."""
 
     def number(self, text: str) -> int | float | None:
-        """A cell as a number. None for text, for a code such as `02134`, and for `1.200` where it may mean 1200."""
-        if self.decimal_comma and _THOUSANDS.fullmatch(text):
+        """A cell as a number. None for text, for a code such as `02134`, and for `1,200` where it may mean 1.2."""
+        if isinstance(text, ListText) or (self.marks_in_doubt and is_ambiguous(text)):
             return None
-        text = text.replace(",", ".") if self.decimal_comma else text
-        return int(float(text)) if _WHOLE.fullmatch(text) else float(text) if _DECIMAL.fullmatch(text) else None
+        numbers = (read_number(text, decimal_comma=mark == ",") for mark in self.decimal_marks)
+        return next((each for each in numbers if each is not None), None)
+
+    def values(self, column: str, is_missing: Callable[[str], bool] | None = None) -> list[Cell]:
+        """A column as numbers if all its values are, and else as texts. None stands for a cell that `is_missing`.
+
+        By default those are the empty cells and the usual marks, such as `NA`.
+        """
+        texts = [cells[column] for _, cells in self.rows]
+        is_missing = is_missing or missing_marks(texts).__contains__
+        numbers = {text: self.number(text) for text in set(texts) if not is_missing(text)}
+        if None in numbers.values():
+            return [text if text in numbers else None for text in texts]
+        return list(map(numbers.get, texts))
+
+    def records(self) -> list[dict[str, Cell]]:
+        """The rows, with each column's `values`."""
+        return [dict(zip(self.columns, row, strict=True)) for row in zip(*map(self.values, self.columns), strict=True)]
 
 
 def read_spreadsheet(path: Path, columns: Sequence[str] = ()) -> Spreadsheet:
-    """Read CSV or xlsx. With `columns`, the header is the first row that has them all."""
-    raw = read_bytes(path)
-    if raw.startswith(_WORKBOOKS) or path.suffix.lower() == ".xlsx":
-        text, rows, delimiter = None, workbook_rows(raw, path, columns), ","
-    else:
-        rows, delimiter = split(text := decoded(raw, path), path, columns)
+    """Read CSV, xlsx, JSON, JSON Lines, Parquet, SPSS or Stata. With `columns`, the header must have them all."""
+    raw, suffix = read_bytes(path), path.suffix.lower()
+    with located(path):
+        datasets.refuse_other_format(raw, suffix)
+        dataset = datasets.read_binary(raw, suffix)
+    if dataset is None:
+        if raw.startswith(b"PK\x03\x04") or suffix == ".xlsx":
+            return _of_rows(path, workbook_rows(raw, path, columns), columns)
+        text = decoded(raw, path)
+        if not (suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(text)):
+            rows, delimiter = split(text, path, columns)
+            return _of_rows(path, rows, columns, delimiter, text)
+        with located(path):
+            dataset = datasets.Dataset(datasets.read_json_table(text))
+    sheet = of_frame(dataset.frame, str(path))._replace(labels=dataset.labels, titles=dataset.titles)
+    if not sheet.rows or any(spelt(each, sheet.columns) not in sheet.columns for each in columns):
+        raise BadInput(
+            f"{path}: no header row with the columns {', '.join(columns)}" if sheet.rows else f"{path}: has no rows"
+        )
+    return sheet
+
+
+def of_frame(frame: "pd.DataFrame", source: str = "the DataFrame") -> Spreadsheet:
+    """A DataFrame as a spreadsheet. An index that has a name becomes a column."""
+    check_size(frame.size, source)
+    frame = frame.reset_index(allow_duplicates=True) if set(frame.index.names) - {None, *frame.columns} else frame
+    # Through text, or else 1.42 in single precision would become 1.4199999570846558.
+    frame = frame.apply(lambda each: each.astype(str).astype(float) if each.dtype == "float32" else each.astype(object))
+    cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
+    body = [(line, list(map(cell_text, row))) for line, row in enumerate(cells, 1)]
+    return _named(source, list(map(cell_text, frame.columns)), body)
+
+
+def _of_rows(path: Path, rows: Rows, columns: Sequence[str], delimiter: str = ",", text: str = "") -> Spreadsheet:
+    """From the rows of a workbook, or of CSV with its `text`."""
+    rows, titles = read_export(rows)
     (first, header), *body = from_header(rows, path, columns)
     if not body:
         raise BadInput(f"{path}: needs a header, and a row or more below it")
     # A last column may have an empty name. A header that just stops short, as R writes it, has its names shifted.
-    ends_unnamed = text is None or text.split("\n", first)[first - 1].rstrip(' "').endswith(delimiter)
+    ends_unnamed = not text or text.split("\n", first)[first - 1].rstrip(' "').endswith(delimiter)
     if ends_unnamed and (columns or any(_is_number(body[0][1], at) for at in range(len(body[0][1])))):
         header = header + [""] * (max(len(cells) for _, cells in body) - len(header))
     if too_wide := [row for row in body if len(row[1]) > len(header)]:
@@ -60,18 +122,14 @@ def read_spreadsheet(path: Path, columns: Sequence[str] = ()) -> Spreadsheet:
             f"{path}, line {line}: has {len(cells)} cells, and the header on line {first} has {len(header)}; "
             f"name every column, quote text that holds a {delimiter!r}, and leave a blank row under a title"
         )
-    if not columns:
+    if not columns and titles is None:
         _check_edges(path, (first, header), body)
-    sheet = _named(str(path), header, body)
-    return sheet._replace(decimal_comma=delimiter == ";" and not _has_decimal_points(body))
-
-
-def of_frame(frame: "pd.DataFrame") -> Spreadsheet:
-    """A DataFrame as a spreadsheet. An index that has a name becomes a column."""
-    frame = frame.reset_index() if any(frame.index.names) else frame
-    cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
-    body = [(line, list(map(cell_text, row))) for line, row in enumerate(cells, 1)]
-    return _named("the DataFrame", list(map(cell_text, frame.columns)), body)
+    sheet = _named(str(path), header, body)._replace(titles=titles or {})
+    shown = decimal_marks(cell for _, cells in body for cell in cells)
+    if delimiter == ";":
+        return sheet._replace(decimal_marks=shown or ".,", marks_in_doubt=len(shown) != 1)
+    # Without semicolons, `1,5` may be two options that were ticked, so it stays text.
+    return sheet._replace(marks_in_doubt=shown == ",")
 
 
 def _check_edges(path: Path, header: tuple[int, list[str]], body: Rows) -> None:
@@ -84,10 +142,10 @@ def _check_edges(path: Path, header: tuple[int, list[str]], body: Rows) -> None:
         )
     if numeric and second > first + 1 and all(top[at:] and top[at] and not _is_number(top, at) for at in numeric):
         raise BadInput(f"{path}: line {first} or line {second} could be the header; take out the one that is not")
-    filled = {at for at, cell in enumerate(top) if cell}
+    filled = {at for at, cell in enumerate(top) if cell not in missing_marks([cell, "0", "1"])}
     worded = {top[at] for at in filled.intersection(numeric)}
     only_there = filled <= set(numeric) and len(numeric) < len(names)
-    if (len(worded) > 1 or only_there) and not any(_is_number(top, at) for at in numeric):
+    if (len(worded) > 1 or (only_there and filled)) and not any(_is_number(top, at) for at in numeric):
         raise BadInput(
             f"{path}, line {second}: has words where the rows below have numbers; "
             "if it holds units or a second header, take it out, and if not, move it to the end"
@@ -98,15 +156,7 @@ def _check_edges(path: Path, header: tuple[int, list[str]], body: Rows) -> None:
 
 
 def _is_number(cells: list[str], at: int) -> bool:
-    text = "".join(cells[at : at + 1]).replace(",", ".")
-    return bool(_WHOLE.fullmatch(text) or _DECIMAL.fullmatch(text))
-
-
-def _has_decimal_points(body: Rows) -> bool:
-    """Whether some number has a point, and none a comma, that cannot be a mark of thousands."""
-    marked = (cell for _, cells in body for cell in cells if ("." in cell) != ("," in cell))
-    sure = [cell for cell in marked if _DECIMAL.fullmatch(n := cell.replace(",", ".")) and not _THOUSANDS.fullmatch(n)]
-    return bool(sure) and all("." in cell for cell in sure)
+    return is_number("".join(cells[at : at + 1]))
 
 
 def _named(source: str, header: list[str], body: Rows) -> Spreadsheet:
@@ -115,5 +165,12 @@ def _named(source: str, header: list[str], body: Rows) -> Spreadsheet:
     columns = {n: one_line(header[n]) or f"column {n + 1}" for n in used}
     if twice := [name for name, count in Counter(map(fold, columns.values())).items() if count > 1]:
         raise BadInput(f'{source}: two columns are called "{twice[0]}"; rename one')
-    table = ((line, {name: one_line("".join(cells[n : n + 1])) for n, name in columns.items()}) for line, cells in body)
+    texts = [with_lists([_cleaned(cells[n]) if n < len(cells) else "" for _, cells in body]) for n in columns]
+    table = (
+        (line, dict(zip(columns.values(), row, strict=True))) for (line, _), *row in zip(body, *texts, strict=True)
+    )
     return Spreadsheet(source, tuple(columns.values()), tuple(table))
+
+
+def _cleaned(cell: str) -> str:
+    return cell if isinstance(cell, ListText) else one_line(cell)

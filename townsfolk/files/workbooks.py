@@ -3,11 +3,11 @@
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
-from datetime import date, time
 from io import BytesIO
 from typing import Any
 
 from townsfolk.errors import BadInput
+from townsfolk.files.cells import cell_text
 from townsfolk.files.limits import LARGEST_WORKBOOK, MEGABYTE
 from townsfolk.files.rows import Rows, check_size, header_index, trim_cells
 
@@ -26,12 +26,6 @@ def workbook_rows(raw: bytes, source: object, columns: Sequence[str] = ()) -> Ro
         raise
     except Exception as error:
         raise BadInput(f"{source}: cannot be read as an xlsx workbook ({error}); save it as xlsx or CSV") from None
-
-
-def cell_text(cell: object) -> str:
-    if isinstance(cell, date | time):
-        return cell.isoformat().removesuffix("T00:00:00")
-    return "" if cell is None else str(cell).strip()
 
 
 def _first_table(raw: bytes, source: object, columns: Sequence[str]) -> Rows:

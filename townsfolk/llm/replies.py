@@ -28,7 +28,10 @@ LONGEST_PROBLEM = 1500
 _MOST_CANDIDATES = 20
 _MOST_TO_REPAIR = 4000
 _LONGEST_CHOICE = 1000
-_NUMBER = re.compile(r"(?:[a-z ]+(?::| is)\s*)?\$?(-?\d+(?:\.\d+)?)\s*(?:/\s*10|out of 10|min|mins|minutes?)?\.?")
+_NUMBER = re.compile(
+    r"(?:[a-z ]+(?::| is)\s*)?[$€£]?(-?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?)\s*"
+    r"(?:/\s*10|out of 10|min|mins|minutes?|[$€£%]|dollars?|euros?|percent)?\.?"
+)
 _ENUMERATOR = re.compile(r"^\(?(?:[a-z]|\d{1,2})[).]\s+|(?<!\s)\s*\([^()]*\)\W*$")
 _NOTHING = frozenset({"none", "null", "nobody", "no one", "nothing", "n a"})
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|except|but|sorry)\b|n't")
@@ -190,7 +193,7 @@ def _key(key: object) -> str:
 def _mend_object(data: dict[str, object], model: type[Value], form: AnswerSchema[V]) -> dict[str, object]:
     given = {_key(key): value for key, value in data.items()}
     return {
-        name: _mend(given[name], field.annotation, name, form)
+        name: _mend(form.mend(given[name]) if form.mend else given[name], field.annotation, name, form)
         for name, field in model.model_fields.items()
         if name in given and (given[name] is not None or field.is_required() or name in form.options)
     }
@@ -206,8 +209,9 @@ def _mend(value: object, kind: Any, name: str, form: AnswerSchema[V]) -> object:
     if kind in (int, float):
         if isinstance(value, bool):
             return str(value)
-        if isinstance(value, str) and (number := _NUMBER.fullmatch(value.strip().lower())):
-            return float(number[1]) if "." in number[1] else number[1]
+        if isinstance(value, str) and not form.mend and (number := _NUMBER.fullmatch(value.strip().lower())):
+            digits = number[1].replace(",", "")
+            return float(digits) if "." in digits else digits
     elif options := get_args(kind) if get_origin(kind) is Literal else form.options.get(name):
         return match_option(value, options)
     return value.strip(" .").lower() if kind is bool and isinstance(value, str) else value

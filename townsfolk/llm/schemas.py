@@ -1,6 +1,6 @@
 """JSON schemas for answers, within the part of JSON Schema that OpenAI's strict mode accepts."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -34,6 +34,8 @@ class AnswerSchema(Generic[V]):
     """Fields with defaults that the schema does not offer."""
     longest: Mapping[str, int] = field(default_factory=dict)
     """The most items that a list is to have, which keeps a small model from going on and on."""
+    mend: Callable[[object], object] | None = None
+    """Turns what a reply gives for a field into what it surely means. It alone then reads numbers out of words."""
 
     def enforced(self) -> Schema:
         """The schema with every bound that an answer is checked against."""

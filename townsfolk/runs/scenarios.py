@@ -25,10 +25,14 @@ from townsfolk.worlds.casting import with_cast
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.world import Raw, World, find_world, load_world, own_worlds, scenarios_of, world_names
 
+CAST_ENDINGS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet", ".sav", ".dta")
 _OTHER_FILES = {
     ".db": "a run file is for view, resume or fork",
     ".log": "a game's log is for import",
-    **dict.fromkeys((".csv", ".xlsx"), 'to make a town of its rows, use: townsfolk run city --set "cast={}"'),
+    **dict.fromkeys(
+        CAST_ENDINGS,
+        'to make a town of its rows, use: townsfolk run city --set "cast={}" (or panel, to only survey them)',
+    ),
     **dict.fromkeys((".tmx", ".tmj"), 'a town names its map, with map = "{}"'),
 }
 """What is easily given in a scenario's place."""

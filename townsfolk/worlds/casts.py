@@ -1,77 +1,59 @@
 """Turning a spreadsheet's rows into personas. Only what a template uses can reach an agent."""
 
 import re
+import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 import jinja2
 
 from townsfolk.errors import BadInput, unknown
+from townsfolk.files.cells import Cell, ListText, missing_marks
+from townsfolk.files.datasets import FORMATS
 from townsfolk.files.limits import MOST_RESIDENTS, PERSONA_STEPS
 from townsfolk.files.sandbox import FAILURES, Sandbox
-from townsfolk.files.spreadsheets import Cell, Spreadsheet, of_frame
+from townsfolk.files.spreadsheets import Spreadsheet, of_frame
 from townsfolk.files.validation import located
-from townsfolk.text.words import fold, one_line
-from townsfolk.worlds.personas import Code, PersonaSettings
+from townsfolk.files.variables import MISSING, Gap, Items, identifier, variable
+from townsfolk.text.words import one_line
+from townsfolk.worlds.demographics import Age, Gender, genders, read_age
+from townsfolk.worlds.personas import PersonaSettings, as_code
 from townsfolk.worlds.scenario import Scenario
 
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?]\{% endif %\}))(?=\s)|(?<=[。！？])")
 _COLUMNS_SHOWN = 8
-_RESERVED = ("self", "none", "true", "false", "and", "or", "not", "in", "is", "if", "else")
 _FIELDS = ("name", "age", "traits", "about", "currently", "routine", "language", "household")
+_OLDEST = 125
 
 
-class _Gap(jinja2.UndefinedError):
-    """A template has used a missing value."""
-
-
-class _Missing(jinja2.StrictUndefined):
-    """Any use but `default` and `is defined` raises, so that no branch can take it for a fact."""
-
-    __round__ = __abs__ = __format__ = jinja2.StrictUndefined._fail_with_undefined_error
-
-
-class _Label(str):
-    """Reads as the label, and also compares as its code."""
-
-    code: Any
-
-    def __eq__(self, other: object) -> bool:
-        return str(self) == other or self.code == other
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    __hash__ = str.__hash__
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Row:
     line: int
-    columns: dict[str, Cell]
+    columns: dict[str, Cell] = field(default_factory=dict)
     """As in the file, with None for what is missing."""
     shown: dict[str, object] = field(default_factory=dict)
-    """For templates, with labels for codes."""
+    """The same for templates, with labels for codes."""
+    gender: Gender | None = None
+    """What a made-up name has to fit. None if the cast says nothing of gender."""
 
 
-@lru_cache(maxsize=10_000)
-def identifier(column: str) -> str:
-    """`Bus Use` is `bus_use` in a template."""
-    name = re.sub(r"\W+", "_", fold(column)).strip("_") or "_"
-    return f"_{name}" if name[0].isdigit() or name in _RESERVED else name
+def used_columns(scenario: Scenario) -> dict[str, bool]:
+    """For each column of a scenario's cast, whether it fills a field, is among the facts or is named in a template."""
+    settings = scenario.persona or PersonaSettings()
+    templates = [*(getattr(settings, key) or "" for key in _FIELDS), *(settings.memories or ())]
+    tags = " ".join(re.findall(r"\{[{%].*?[}%]\}", " ".join(templates), re.DOTALL))
+    used = {key for key in (*_FIELDS, "memories") if getattr(settings, key) is None}
+    used |= set(map(identifier, [*re.findall(r"\w+", tags), *settings.facts]))
+    return {column: identifier(column) in used for column in next(iter(scenario.columns.values()), {})}
 
 
 def unused_columns(scenario: Scenario) -> Iterator[str]:
-    """A warning about the columns that fill no field and that no template names, if there are any."""
-    settings = scenario.persona or PersonaSettings()
-    columns = dict.fromkeys(column for row in scenario.columns.values() for column in row)
-    templates = [getattr(settings, key) for key in _FIELDS]
-    filled = {key for key, text in zip(_FIELDS, templates, strict=True) if text is None}
-    named = set(map(identifier, re.findall(r"\w+", " ".join(filter(None, [*templates, *settings.memories])))))
-    if idle := [column for column in columns if identifier(column) not in filled | named]:
+    """A warning about the columns that reach no persona, if there are any."""
+    if idle := [f"{column:.40}" for column, is_used in used_columns(scenario).items() if not is_used]:
         shown = ", ".join(idle[:_COLUMNS_SHOWN]) + (", ..." if idle[_COLUMNS_SHOWN:] else "")
         yield f"These columns of the cast go into tables, and reach no agent unless [persona] uses them: {shown}."
 
@@ -83,39 +65,57 @@ def as_spreadsheet(cast: Any) -> Spreadsheet:
     if isinstance(cast, list | tuple) and all(isinstance(each, dict) for each in cast):
         import pandas as pd
 
-        rows = [{k: ", ".join(map(str, v)) if isinstance(v, list) else v for k, v in each.items()} for each in cast]
-        return of_frame(pd.DataFrame(rows, dtype=object))._replace(source="the cast")
+        return of_frame(pd.DataFrame(list(cast), dtype=object), "the cast")
     if hasattr(cast, "to_csv"):
         return of_frame(cast)
-    raise BadInput("cast must be the name of a CSV or xlsx file, or a list with a table for each person")
+    raise BadInput(f"cast must be the name of a file in {FORMATS}, or a list with a table for each person")
 
 
 class Cast:
     def __init__(self, sheet: Spreadsheet, settings: PersonaSettings) -> None:
         if not 0 < len(sheet.rows) <= MOST_RESIDENTS:
             raise BadInput(f"{sheet.source}: a cast needs from 1 to {MOST_RESIDENTS:,} rows")
-        self._sheet = sheet
-        self._columns = {identifier(column): column for column in sheet.columns}
-        for column in (each for each in sheet.columns if self._columns[identifier(each)] != each):
-            other = self._columns[identifier(column)]
-            raise BadInput(f'{sheet.source}: "{column}" and "{other}" would be one name in a template; rename one')
+        self._sheet, self._columns = sheet, dict[str, list[str]]()
+        for column in sheet.columns:
+            self._columns.setdefault(identifier(column), []).append(column)
         self._environment = Sandbox(PERSONA_STEPS, {})
         # A column that bears a field's name fills it, unless the field has a template.
         sources = {key: getattr(settings, key) for key in _FIELDS}
         sources = {
             key: f"{{{{ {key} }}}}" if text is None and key in self._columns else text for key, text in sources.items()
         }
-        sources |= {f"memories[{at}]": text for at, text in enumerate(settings.memories)}
-        self._variables: dict[str, set[str]] = {}
+        sources |= {f"memories[{at}]": text for at, text in enumerate(settings.memories or ())}
+        self._variables: dict[str, dict[str, str]] = {}
+        """By template, the column of each variable."""
         self._templates = {key: self._compiled(key, text) for key, text in sources.items() if text}
-        self.rows = self._read(settings)
+        self._facts = [self._column("facts", each) for each in settings.facts]
+        self._memories = self._columns.get("memories", []) if settings.memories is None else []
+        own_labels = {self._column("labels", column): own for column, own in settings.labels.items()}
+        labels = {
+            key: {**sheet.labels.get(key, {}), **own_labels.get(key, {})} for key in {**sheet.labels, **own_labels}
+        }
+        titles = {**sheet.titles, **{self._column("titles", key): text for key, text in settings.titles.items()}}
+        self.settings = settings.model_copy(update={"labels": labels, "titles": titles})
+        """With the file's own labels and titles, which the run keeps."""
+        self.rows = [Row(line) for line, _ in sheet.rows]
+        for column in sheet.columns:
+            self._read(column, needs_labels=column in own_labels and column not in sheet.labels)
+        shown = {f"{key} {titles.get(key, '')}": [row.shown[key] for row in self.rows] for key in sheet.columns}
+        for row, gender in zip(self.rows, genders(shown), strict=False):
+            row.gender = gender
+        if unread := Counter(text for row in self.rows if (text := self.text("age", row)) and not self.age(row)):
+            example = f'such as "{unread.most_common(1)[0][0]:.40}"'
+            warnings.warn(f"{sheet.source}: ages that were not read: {unread.total():,}, {example}", stacklevel=2)
 
     def text(self, key: str, row: Row, name: str = "") -> str:
+        """A template, filled in for a row. A sentence that needs a missing value is left out."""
         if key not in self._templates:
             return ""
         whole, *sentences = self._templates[key]
-        known = {**row.shown, **({"name": name} if name else {})}
-        values = {each: known[identifier(each)] for each in self._variables[key] if identifier(each) in known}
+        values = {
+            each: name if name and identifier(each) == "name" else row.shown.get(column, MISSING)
+            for each, column in self._variables[key].items()
+        }
         try:
             text = self._rendered(whole, values)
             if text is None:
@@ -126,29 +126,44 @@ class Cast:
                 f"{self._sheet.source}, line {row.line}: persona.{key} cannot be filled in: {error}"
             ) from None
 
-    def memories(self, row: Row, name: str) -> list[str]:
-        return [text for key in self._templates if key.startswith("memories") and (text := self.text(key, row, name))]
+    def about(self, row: Row, name: str) -> str:
+        """The template `about`, with the facts after it, and before it an age that is only known as a band."""
+        text, age = self.text("about", row, name), self.age(row)
+        facts = [(self.settings.titles.get(key, key), row.shown[key]) for key in self._facts]
+        parts = [text, *(_fact(title, str(value)) for title, value in facts if value is not MISSING)]
+        if age and age.band and not any(age.band in each for each in parts):
+            parts.insert(0, _fact("Age", age.band))
+        return " ".join(filter(None, parts))
 
-    def age(self, row: Row) -> int | None:
-        """None for a band such as `30-44`, which a template can still use."""
-        number = self._sheet.number(self.text("age", row))
-        if number is not None and not 0 <= number <= 125:
+    def memories(self, row: Row, name: str) -> list[str]:
+        cells = [row.shown[column] for column in self._memories if row.shown[column] is not MISSING]
+        texts = [each for cell in cells for each in (cell if isinstance(cell, Items) else [str(cell)])]
+        return texts + [
+            text for key in self._templates if key.startswith("mem") and (text := self.text(key, row, name))
+        ]
+
+    def age(self, row: Row) -> Age | None:
+        """None if the row has no age, or one that cannot be read."""
+        number = self._sheet.number(text := self.text("age", row))
+        if number is not None and not 0 <= number <= _OLDEST:
             raise BadInput(
                 f"{self._sheet.source}, line {row.line}: {number} is no age; "
                 "if it is a code, list it in persona.missing"
             )
-        return None if number is None else int(number)
+        return read_age(text) if number is None else Age(int(number))
 
     def _compiled(self, key: str, text: str) -> list[jinja2.Template]:
         """The whole, and then its sentences, for a row that lacks something."""
         try:
             with located(f"persona.{key}"):
-                used = self._variables[key] = self._environment.variables(text)
+                used = sorted(self._environment.variables(text))
                 templates, piece = [self._environment.from_string(text)], ""
         except jinja2.TemplateSyntaxError as error:
             raise BadInput(f"persona.{key}: {error.message}") from None
-        if strays := sorted(each for each in used if identifier(each) not in (*self._columns, "name")):
-            raise BadInput(f"persona.{key}: {self._sheet.source} has {unknown('column', strays[0], self._columns)}")
+        self._variables[key] = {
+            each: "" if identifier(each) == "name" and "name" not in self._columns else self._column(key, each)
+            for each in used
+        }
         for part in _SENTENCE_END.split(text):
             piece += part
             with suppress(jinja2.TemplateSyntaxError):  # It ends inside a block, which must stay in one piece.
@@ -156,46 +171,56 @@ class Cast:
                 piece = ""
         return templates
 
-    def _read(self, settings: PersonaSettings) -> list[Row]:
-        sheet, missing = self._sheet, settings.missing
-        by_column = missing if isinstance(missing, dict) else dict.fromkeys(sheet.columns, missing)
-        gaps = {self._column("missing", column): set(map(self._code, codes)) for column, codes in by_column.items()}
-        labels = {
-            self._column("labels", column): {self._code(code): label for code, label in own.items()}
-            for column, own in settings.labels.items()
-        }
-        rows = [Row(line, {}) for line, _ in sheet.rows]
-        for key, column in self._columns.items():
-            texts = [
-                None if self._code(cells[column]) in {"", *gaps.get(column, ())} else cells[column]
-                for _, cells in sheet.rows
-            ]
-            numeric = all(text is None or sheet.number(text) is not None for text in texts)
-            for row, text in zip(rows, texts, strict=True):
-                row.columns[column] = value = sheet.number(text) if numeric and text else text
-                row.shown[key] = _Missing(exc=_Gap) if text is None else value
-                if text and column in labels:
-                    if self._code(text) not in labels[column]:
-                        raise BadInput(
-                            f'{sheet.source}, line {row.line}: "{text}" in {column} has no label; '
-                            "add one, or list it in persona.missing"
-                        )
-                    row.shown[key] = label = _Label(labels[column][self._code(text)])
-                    label.code = value
-        return rows
+    def _read(self, column: str, *, needs_labels: bool) -> None:
+        """Put a column into the rows. A file's own labels may leave codes out, as of a scale's middle points."""
+        sheet, missing = self._sheet, self.settings.missing
+        if isinstance(missing, dict):
+            missing = tuple(
+                code for key, own in missing.items() if self._column("missing", key) == column for code in own
+            )
+        labels = {as_code(code): label for code, label in self.settings.labels.get(column, {}).items()}
+        texts, gaps = [cells[column] for _, cells in sheet.rows], set(map(as_code, missing))
+        marks, number = missing_marks(texts), cache(sheet.number)
+
+        @cache
+        def label_of(text: str) -> str | None:
+            return labels.get(as_code(text if number(text) is None else number(text)))
+
+        def is_missing(text: str) -> bool:
+            return (text in marks and not label_of(text)) or any(
+                as_code(each) in gaps for each in (text, number(text), label_of(text)) if each is not None
+            )
+
+        for row, text, value in zip(self.rows, texts, sheet.values(column, is_missing), strict=True):
+            if value is not None and needs_labels and not label_of(text):
+                raise BadInput(
+                    f'{sheet.source}, line {row.line}: "{text}" in {column} has no label; '
+                    "add one, or list it in persona.missing"
+                )
+            row.columns[column] = str(value) if isinstance(value, ListText) else value
+            # An amount keeps its currency sign.
+            words = label_of(text) or (text if re.search("[$€£¥₹]", text) and not isinstance(text, ListText) else None)
+            row.shown[column] = variable(column, value, words)
 
     def _column(self, key: str, typed: str) -> str:
-        if identifier(typed) not in self._columns:
-            raise BadInput(f"persona.{key}: {self._sheet.source} has {unknown('column', typed, self._sheet.columns)}")
-        return self._columns[identifier(typed)]
-
-    def _code(self, given: Code) -> Code:
-        """So that 1, 1.0 and "1" are one code."""
-        number = self._sheet.number(str(given))
-        return fold(str(given)) if number is None else number
+        """The column that a setting or a variable names."""
+        fitting, source = self._columns.get(identifier(typed), []), self._sheet.source
+        if typed in fitting and typed != identifier(typed):
+            return typed
+        if not fitting:
+            raise BadInput(f"persona.{key}: {source} has {unknown('column', typed, self._columns)}")
+        if fitting[1:]:
+            raise BadInput(f'{source}: "{fitting[0]}" and "{fitting[1]}" would be one name in a template; rename one')
+        return fitting[0]
 
     def _rendered(self, template: jinja2.Template, values: dict[str, object]) -> str | None:
         try:
             return self._environment.fill(template, values)
-        except _Gap:
+        except Gap:
             return None
+
+
+def _fact(title: str, value: str) -> str:
+    """Such as `Party: Green.` or `Do you cycle? Yes.`"""
+    title += "" if title.endswith(("?", ":", ".", "？", "：")) else ":"
+    return f"{title} {value}" if value.endswith((".", "!", "?")) else f"{title} {value}."

@@ -18,7 +18,7 @@ def give_treatments(judge: Judge[Any], deliver: Callable[[str, Treatment], None]
         what = treatment.model_dump(include={"message", "trace"})
         units = treatment.units(homes)
         judge.tell(Assigned(treatment=treatment.name, tick=tick, treated=treated, units=units, **what), to=NOBODY)
-        for name in treated:
+        for name in treated if treatment.message else ():
             if tick:
                 later.append((tick, name, treatment))
             else:

@@ -1,11 +1,11 @@
 """Made-up people, and a scenario of so many of them."""
 
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from random import Random
 from typing import Annotated, Self
@@ -17,6 +17,7 @@ from townsfolk.errors import BadInput
 from townsfolk.files.validation import located
 from townsfolk.sim.values import Line
 from townsfolk.text.names import lookup
+from townsfolk.worlds.demographics import Gender
 from townsfolk.worlds.scenario import Scenario
 
 _PARTS = tomllib.loads(Path(__file__).with_name("people.toml").read_text(encoding="utf-8"))
@@ -29,12 +30,24 @@ def traits(rng: Random) -> str:
 
 
 @cache
-def names(count: int) -> tuple[str, ...]:
-    """Always the same, and a longer list begins with a shorter one. No first name comes twice until all have come."""
+def first_names(gender: Gender | None) -> tuple[str, ...]:
+    """Those that fit a gender. With none, all the usual ones."""
+    return tuple(_PARTS["names_for"][gender].split() if gender else FIRST_NAMES)
+
+
+def made_up_names(first_names: Sequence[str]) -> Iterator[str]:
+    """Always the same. No first name comes twice until all have come, and double surnames come last."""
     rng = Random("names")
-    firsts, lasts = (rng.sample(each, len(each)) for each in (FIRST_NAMES, SURNAMES))
-    pairs = product(range(len(lasts)), enumerate(firsts))
-    return tuple(f"{first} {lasts[(turn + at) % len(lasts)]}" for turn, (at, first) in pairs)[:count]
+    firsts, lasts = (rng.sample(each, len(each)) for each in (first_names, SURNAMES))
+    for second in ("", *(f"-{each}" for each in lasts)):
+        for turn, (at, first) in product(range(len(lasts)), enumerate(firsts)):
+            yield f"{first} {lasts[(turn + at) % len(lasts)]}{second}"
+
+
+@cache
+def names(count: int) -> tuple[str, ...]:
+    """The first so many made-up names."""
+    return tuple(islice(made_up_names(FIRST_NAMES), count))
 
 
 class Crowd(Scenario):

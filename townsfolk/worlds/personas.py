@@ -2,11 +2,14 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from townsfolk.files.limits import LONGEST_PERSONA_TEMPLATE
-from townsfolk.files.validation import Settings
+from townsfolk.files.cells import Cell, read_number
+from townsfolk.files.limits import LONGEST_ABOUT, LONGEST_PERSONA_TEMPLATE
+from townsfolk.files.validation import Names, Settings
+from townsfolk.files.variables import identifier
 from townsfolk.sim.values import Line, Value
+from townsfolk.text.words import fold
 
 Code = int | float | str
 Template = Annotated[str, Field(max_length=LONGEST_PERSONA_TEMPLATE)]
@@ -24,13 +27,28 @@ class PersonaSettings(Settings):
     currently: Template | None = None
     routine: Template | None = None
     language: Template | None = None
-    memories: tuple[Template, ...] = Field(default=(), max_length=200)
+    memories: tuple[Template, ...] | None = Field(default=None, max_length=200)
+    facts: Names = Field(default=(), max_length=500)
+    """Columns that are added to `about` as they are, each after its title."""
     household: Template | None = None
     """Those for whom it gives the same text live together."""
-    labels: dict[str, dict[str, str]] = Field(default_factory=dict)
-    """By column and code."""
+    labels: dict[str, dict[Annotated[str, BeforeValidator(str)], str]] = Field(default_factory=dict)
+    """By column and code. Once a cast is read, these and the `titles` include its file's own."""
+    titles: dict[str, Line] = Field(default_factory=dict)
+    """By column, the words that stand before its value among the `facts`."""
     missing: tuple[Code, ...] | dict[str, tuple[Code, ...]] = ()
     """Codes for every column, or by column. An empty cell is always missing."""
+
+    def label(self, column: str, cell: Cell) -> str | None:
+        """The label of a cell in a cast that has been read."""
+        labels = next((own for name, own in self.labels.items() if identifier(name) == identifier(column)), {})
+        return next((label for code, label in labels.items() if as_code(code) == as_code(cell)), None)
+
+
+def as_code(given: Cell) -> Code:
+    """So that 1, 1.0 and "1" are one code, and so are "Refused" and "refused"."""
+    number = read_number(str(given))
+    return fold(str(given)) if number is None else number
 
 
 class CastMember(Value):
@@ -38,7 +56,7 @@ class CastMember(Value):
 
     age: int | None = None
     traits: Text = ""
-    about: Text = ""
+    about: Annotated[Line, Field(max_length=LONGEST_ABOUT)] = ""
     currently: Text = ""
     routine: Text = ""
     language: Language = ""

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import Field, JsonValue
 
 from townsfolk.agents.persona import Persona
 from townsfolk.agents.settings import AgentSettings
 from townsfolk.errors import BadInput, unknown
-from townsfolk.files.spreadsheets import Cell
-from townsfolk.files.validation import Settings
+from townsfolk.files.cells import Cell
+from townsfolk.files.validation import Settings, located
 from townsfolk.llm.settings import FallbackSettings, ModelSettings
 from townsfolk.memory.settings import MemorySettings
 from townsfolk.sim.clock import Clock
@@ -20,11 +20,15 @@ from townsfolk.text.spelling import spelt
 from townsfolk.text.words import fold
 from townsfolk.worlds.personas import CastMember, Language, PersonaSettings
 from townsfolk.worlds.treatments import Treatment, check_treatments
+from townsfolk.worlds.weights import weights_in
 
 _PLAYERS = ("rules", "random", "human", "lexical", "minilm", "multilingual")
 
 
 class Scenario(Settings):
+    unnamed: ClassVar[str] = ""
+    """What a cast's row with no name is called, before its number. With none, it gets a made-up name."""
+
     world: str
     description: str = ""
     topic: str = ""
@@ -52,6 +56,8 @@ class Scenario(Settings):
     """What they gave, by seat."""
     columns: dict[str, dict[str, Cell]] = Field(default_factory=dict)
     """A cast's own columns, by seat. They go into tables, and no player gets them."""
+    weight: str = ""
+    """The column of survey weights."""
 
     @classmethod
     def model_for(cls, raw: Mapping[str, object]) -> type["Scenario"]:
@@ -205,6 +211,9 @@ class Scenario(Settings):
                 f"{source}, cast: the world has {unknown('seat', strays[0], seats)}. Use the seats' names in the cast, "
                 f"or let the cast name the seats with {type(self).__name__}.for_cast"
             )
+        if self.weight:
+            with located(source, "weight"):
+                weights_in(self.columns, self.weight)
         if self.treatments:
             check_treatments(self.treatments, self.households(), self.columns, self.clock, source)
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from townsfolk.errors import BadInput, unknown
-from townsfolk.files.spreadsheets import Cell
+from townsfolk.files.cells import Cell
 from townsfolk.files.validation import Settings, When, located
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.values import Line
@@ -56,13 +56,13 @@ class Treatment(Settings):
     def assign(self, homes: Mapping[str, str], columns: Columns, rng: Random) -> tuple[str, ...]:
         """Each stratum gets its share to within one unit, and each unit has the same chance."""
         if self.column:
-            named = {name: self._is_named(_cell(columns, name, self.column)) for name in homes}
+            named = {name: self._is_named(cell_of(columns, name, self.column)) for name in homes}
             if split := [unit for unit in self.units(homes) if len({named[name] for name in unit}) > 1]:
                 raise BadInput(f"the column {self.column} splits the household of {split[0][0]}; take out `by`")
             return tuple(filter(named.__getitem__, homes))
         strata: defaultdict[tuple[Cell, ...], list[tuple[str, ...]]] = defaultdict(list)
         for unit in self.units(homes):
-            strata[tuple(_cell(columns, unit[0], column) for column in self.strata)].append(unit)
+            strata[tuple(cell_of(columns, unit[0], column) for column in self.strata)].append(unit)
         queue = [unit for units in strata.values() for unit in rng.sample(units, len(units))]
         share, start = self.share or 0, rng.random()
         chosen = {
@@ -99,7 +99,8 @@ def check_treatments(
                 raise BadInput(f"nobody has that value in the column {treatment.column}")
 
 
-def _cell(columns: Columns, name: str, column: str) -> Cell:
+def cell_of(columns: Columns, name: str, column: str) -> Cell:
+    """A seat's cell in a column, which may be typed in any letter case."""
     own = {fold(key): cell for key, cell in columns.get(name, {}).items()}
     if fold(column) not in own:
         raise BadInput(f"the cast has {unknown('column', column, columns.get(name, ()))}")

@@ -120,9 +120,11 @@ def _read(item: Item, statement: str) -> Answer:
     if item.is_yes_or_no:
         denied = said.isdisjoint(_DENIALS) != _DENIALS.isdisjoint(terms(item.text))
         return _option(item, "no" if denied and not _is_about_a_topic(item) else "yes")
-    if item.kind == "choice":
+    if item.options:
         named = [each for each in item.options if terms(each) and said.issuperset(terms(each))]
-        return max(named, key=len) if named and "not" not in said else None
+        if not named or "not" in said or item.kind == "ranking":
+            return None
+        return tuple(named[: item.at_most]) if item.is_list else max(named, key=len)
     found = list(_NUMBER.finditer(text := without_times(statement)))
     # Of "2 cats and 1 dog" the one that counts what is asked; of "from 2 to 3" the later.
     counting = [each for each in found if set(terms(text[each.end() :])[:1]) & set(terms(item.text))]

@@ -65,6 +65,8 @@ class Codebook(CoderSettings):
         names = [*SHEET_COLUMNS, *(as_key(item.name) for item in self.items)]
         if twice := [name for name in names if names.count(name) > 1]:
             raise ValueError(f'the name "{twice[0]}" is taken, by another item or by a column of the sheets; rename it')
+        if unfit := [item.name for item in self.items if item.is_list or item.shuffle or item.when]:
+            raise ValueError(f'"{unfit[0]}" is only for a survey; a codebook has no multiple, ranking, shuffle or when')
         if self.topic == "":
             raise ValueError("needs a topic; give one as a statement, as in --set 'topic=The mill should be sold.'")
         return self

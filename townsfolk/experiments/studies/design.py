@@ -38,6 +38,7 @@ from townsfolk.sim.clock import Time
 from townsfolk.sim.tools import TOOL_PLAYER
 from townsfolk.text.spelling import as_key, spelt
 from townsfolk.text.words import fold
+from townsfolk.worlds.routing import Routing
 from townsfolk.worlds.scenario import Scenario
 
 COLUMNS = ("seed", "arm", "status", "digest", "minds", "calls", "tokens", "cost", "fallbacks", "reason")
@@ -228,6 +229,7 @@ def _completed(outcomes: dict[str, Outcome], survey: Survey | None, arms: Sequen
         with located("the survey"):
             for each in scenarios:
                 survey.ticks(each)
+                Routing(survey.items, each)
         if not any(each.survey or each.effect for each in outcomes.values()):
             outcomes = {**usual_outcomes(survey, scenarios), **outcomes}
     if one_reader((arm.spec.players(), dict(arm.spec.scenario)) for arm in arms) == "meaning":

@@ -15,7 +15,7 @@ from townsfolk.analysis.trace import trace
 from townsfolk.errors import BadInput, unknown
 from townsfolk.experiments import effects
 from townsfolk.experiments.coding.codebook import Codebook, read_codebook
-from townsfolk.experiments.surveys import Response, bounds_of, check_countable, counted
+from townsfolk.experiments.surveys import Response, bounds_of, check_countable, counted, weights_of
 from townsfolk.files.questionnaires import Item
 from townsfolk.files.validation import Names, Settings, When
 from townsfolk.replays.reader import RunFile
@@ -132,7 +132,8 @@ class Outcome(Settings):
             delivered = scenario.treatment_ticks()
             chosen = effects.choose_treatment(self.treatment, delivered)
             before, after = (None if each is None else _tick(scenario, each) for each in (self.before, self.after))
-            effects.surveys_around(asked, delivered[chosen], before, after, scenario.clock)
+            last = [scenario.horizon - 1 if scenario.horizon else delivered[chosen]]  # With no times, it is at the end.
+            effects.surveys_around(asked or last, delivered[chosen], before, after, scenario.clock)
 
     def measure(self, replay: RunFile, responses: Sequence[Response]) -> float | None:
         # A game may be over before the time that is asked for, and by then nobody more has heard.
@@ -140,24 +141,27 @@ class Outcome(Settings):
         if self.trace:
             return len(trace(replay, self.trace, replay.tick(until), self.by).knowers)
         if self.effect:
+            if all(each.tick >= replay.progress.ticks for each in effects.assignments(replay)):
+                return None  # The game was over before any treatment.
             contrast = effects.Contrast(item=self.effect, **self.model_dump(include=_TAKES["effect"]))
             return effects.effect(replay, contrast, responses, traced=False).effect
         tick = max((each.tick for each in responses), default=0) if until is None else until
-        values = (
-            counted(e.item, e.answer, self.answer) for e in responses if (e.item.name, e.tick) == (self.survey, tick)
-        )
-        return fmean(known) if (known := [each for each in values if each is not None]) else None
+        own, weights = [e for e in responses if (e.item.name, e.tick) == (self.survey, tick)], weights_of(replay)
+        values = ((counted(each.item, each.answer, self.answer), weights.get(each.name, 1)) for each in own)
+        known = [(value, weight) for value, weight in values if value is not None and weight]
+        return fmean([value for value, _ in known], [weight for _, weight in known]) if known else None
 
 
 def usual_outcomes(survey: Survey, scenarios: Sequence[Scenario]) -> Mapping[str, Outcome]:
-    """Each numeric item's last mean; and the effect on it, if every arm has one treatment between two surveys."""
+    """Each numeric item's last mean; and the effect on it, if every arm has one treatment with a survey after it."""
 
-    def is_bracketed(scenario: Scenario) -> bool:
-        ticks, delivered = survey.ticks(scenario), list(scenario.treatment_ticks().values())
-        return len(delivered) == 1 and len(ticks) > 1 and ticks[0] < delivered[0] <= ticks[-1]
+    def is_followed(scenario: Scenario) -> bool:
+        delivered = list(scenario.treatment_ticks().values())
+        last = max(survey.ticks(scenario), default=(scenario.horizon or inf) - 1)
+        return len(delivered) == 1 and delivered[0] <= last
 
     names = [item.name for item in survey.items if item.is_numeric]
-    found = {f"effect on {name}": Outcome(effect=name) for name in names if all(map(is_bracketed, scenarios))}
+    found = {f"effect on {name}": Outcome(effect=name) for name in names if all(map(is_followed, scenarios))}
     return found | {f"mean {name}": Outcome(survey=name) for name in names}
 
 

@@ -44,7 +44,7 @@ class SurveyRecord(BaseModel):
 
     @classmethod
     def of(cls, responses: Sequence[Response]) -> Self:
-        asked = Counter((each.item.name, each.tick) for each in responses)
+        asked = Counter((each.item.name, each.tick) for each in responses if each.status != "not asked")
         failed = Counter((each.item.name, each.tick) for each in responses if each.status == "failed")
         answers = [(each.name, each.tick, each.item.name, each.answer) for each in responses]
         return cls(

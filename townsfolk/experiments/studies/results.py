@@ -224,7 +224,8 @@ class Results:
             items_asked = {each.item.name: each.item for each in given}
         outcome = Outcome(effect=contrast.item, answer=contrast.answer)
         bounds = outcome.bounds(Survey(items=(items_asked[contrast.item],)))
-        columns = ["treated", "controls", "missing", "treated_change", "control_change", "second_hand"]
+        columns = ["treated", "controls", "missing", "treated_change", "control_change"]
+        columns += ["treated_after", "control_after", "second_hand"]
         rows: list[Row] = []
         for arm, own in effects.items():
             sample = self.observed(arm, {seed: each.effect for seed, each in own.items()}, surveyed=True)
@@ -237,9 +238,10 @@ class Results:
             )
             known = ([v for each in own.values() if (v := getattr(each, name)) is not None] for name in columns)
             means = [fmean(each) if each else None for each in known]
-            rows.append([arm, *found.interval, *means, next(iter(own.values())).answered_by, *caveats])
+            first = next(iter(own.values()))
+            rows.append([arm, *found.interval, *means, first.design, first.answered_by, *caveats])
         return Sheet(
-            ["arm", "seeds", "effect", "low", "high", *columns, "answered_by", *Caveats._fields], rows
+            ["arm", "seeds", "effect", "low", "high", *columns, "design", "answered_by", *Caveats._fields], rows
         ).rounded()
 
     @cached_property

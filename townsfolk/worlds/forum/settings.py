@@ -97,6 +97,10 @@ class ForumScenario(Crowd):
             graph.setdefault(name, []).extend(each for each in map(own_name, followed) if each != name)
         return graph
 
+    def author(self, typed: str) -> str:
+        """The member whom a planted post names. `#0` is the first."""
+        return {f"#{at}": name for at, name in enumerate(self.people)}.get(typed) or lookup("agent", typed, self.people)
+
     def check(self, source: str) -> None:
         super().check(source)
         if len(set(map(fold, self.communities))) < len(self.communities):
@@ -106,5 +110,5 @@ class ForumScenario(Crowd):
         for at, each in enumerate(self.posts):
             with located(source, f"posts[{at}]"):
                 self.clock.parse(each.at)
-                lookup("agent", each.by, self.people)
+                self.author(each.by)
                 lookup("community", each.community, self.communities)

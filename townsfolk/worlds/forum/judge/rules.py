@@ -293,7 +293,7 @@ class ForumJudge(Judge[ForumScenario]):
 
     def plant(self, planted: Planted) -> Process:
         yield Sleep(self.clock.parse(planted.at))
-        author = self.accounts[lookup("agent", planted.by, self.settings.cast)]
+        author = self.accounts[self.settings.author(planted.by)]
         community = lookup("community", planted.community, self.settings.communities)
         self.write(author, community, planted.words, reason=planted.reason)
 

@@ -44,9 +44,7 @@ def found_city(raw: dict[str, Any], source: str) -> dict[str, Any]:
     elif type(count) is int and 0 < count <= MOST_RESIDENTS:
         cast = None
     else:
-        raise BadInput(
-            f"{source}: give residents a number from 1 to {MOST_RESIDENTS:,}, or cast the name of a CSV or xlsx file"
-        )
+        raise BadInput(f"{source}: give residents a number from 1 to {MOST_RESIDENTS:,}, or cast the name of a file")
     households = people.from_cast(cast, rng) if cast else people.made_up(count or 0, rng)
     people.christen(households, rng)
     districts = _settle(households, city, rng)
@@ -56,6 +54,8 @@ def found_city(raw: dict[str, Any], source: str) -> dict[str, Any]:
     raw["map"] = lay_out(list(districts.values()), rng).model_dump()
     raw["residents"] = [_resident(each, cast, rng) for each in everyone]
     raw["columns"] = {each.name: each.row.columns for each in everyone if each.row}
+    if cast:
+        raw["persona"] = cast.settings.model_dump()
     return raw | _seats(raw, city, everyone, source)
 
 
@@ -90,15 +90,17 @@ def _resident(person: Person, cast: Cast | None, rng: Random) -> dict[str, Any]:
     }
     memories = [f"{other.name} is your {tie}." for other, tie in person.ties.items()]
     memories += [meeting[place].format(place=place) for place in rng.sample(list(meeting), _HAUNTS)]
+    age = person.age
     if cast and person.row:
-        texts = {key: cast.text(key, person.row, name) for key in (*texts, "language")}
+        texts = {key: cast.text(key, person.row, name) for key in ("traits", "currently", "language")}
+        texts["about"], age = cast.about(person.row, name), given.exact if (given := cast.age(person.row)) else None
         routine = cast.text("routine", person.row, name) or routine
         memories += cast.memories(person.row, name)
     known = list(dict.fromkeys([*meeting, *filter(None, [person.workplace])]))
     return {
         "name": name,
         "home": person.home,
-        "age": person.age,
+        "age": age,
         **texts,
         "routine": routine,
         "memories": memories,

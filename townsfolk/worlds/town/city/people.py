@@ -9,7 +9,7 @@ from random import Random
 from townsfolk.errors import BadInput
 from townsfolk.text.words import fold
 from townsfolk.worlds.casts import Cast, Row
-from townsfolk.worlds.people import FIRST_NAMES, SURNAMES
+from townsfolk.worlds.people import SURNAMES, first_names
 from townsfolk.worlds.town.city.parts import PARTS
 from townsfolk.worlds.town.city.settings import CitySettings
 
@@ -24,6 +24,7 @@ _NAMES_TRIED = 30
 @dataclass(eq=False, slots=True)
 class Person:
     age: int | None = None
+    """For a band of ages, a typical one."""
     row: Row | None = None
     name: str = ""
     district: str = ""
@@ -60,7 +61,8 @@ def from_cast(cast: Cast, rng: Random) -> list[Household]:
     """Rows that name no household are put into households by lot, so that the file's order makes no neighbours."""
     named: defaultdict[str, Household] = defaultdict(list)
     for row in cast.rows:
-        named[fold(cast.text("household", row))].append(Person(cast.age(row), row, cast.text("name", row)))
+        age = cast.age(row)
+        named[fold(cast.text("household", row))].append(Person(age.years if age else None, row, cast.text("name", row)))
     rest = named.pop("", [])
     rng.shuffle(rest)
     households = [*named.values(), *([rest.pop() for _ in range(size)] for size in list(_sizes(len(rest), rng)))]
@@ -76,14 +78,13 @@ def christen(households: list[Household], rng: Random) -> None:
             raise BadInput(
                 f'the cast has two called "{person.name}", on lines {lines}; rename one, or set persona.name = ""'
             )
-    firsts, surnames = FIRST_NAMES, SURNAMES
     for household in households:
-        surname = rng.choice(surnames)
+        surname = rng.choice(SURNAMES)
         for person in household:
-            tries = 0
+            firsts, tries = first_names(person.row.gender if person.row else None), 0
             while not person.name or taken.setdefault(fold(person.name), person) is not person:
                 # In a large city the plain names run out.
-                second = f"-{rng.choice(surnames)}" if (tries := tries + 1) > _NAMES_TRIED else ""
+                second = f"-{rng.choice(SURNAMES)}" if (tries := tries + 1) > _NAMES_TRIED else ""
                 person.name = f"{rng.choice(firsts)} {surname}{second}"
 
 

@@ -1,0 +1,95 @@
+"""What a table's cell means: a number, a text, a list, or nothing."""
+
+import ast
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date, time
+from typing import Self
+
+from townsfolk.text.words import one_line
+
+Cell = str | int | float | None
+
+_WHOLE = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:\.0+)?")
+_DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9]\d{0,14})?\.\d+|\d(?=e[-+]))(?:e[-+]?\d\d?)?", re.IGNORECASE)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, '’])\d{3}(?:\1\d{3})*(?:\.\d+)?")
+_EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+"""`1,200` is twelve hundred in some countries, and a little over one in others."""
+_CURRENCY = re.compile(r" ?[$€£¥₹] ?")
+_SWAP_MARKS = str.maketrans(",.", ".,")
+_MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "#NULL!"])
+"""How R, pandas, SQL and spreadsheets write that there is no value."""
+_MISSING_NUMBER = re.compile(r"n\.?/?a\.?|nan|null|\.[a-z]?|[-–—?]+|#[\w/]+[!?]", re.IGNORECASE)
+"""What says so only among numbers. `None` is not here, since it may mean zero."""
+_REGION_CODE = re.compile("[A-Z]{2}")
+_LONGEST_LIST = 10_000
+"""In characters."""
+
+
+class ListText(str):
+    """A cell that holds a list. As text, it is its items with commas between them."""
+
+    items: tuple[str, ...]
+
+    @classmethod
+    def of(cls, items: Iterable[object]) -> Self:
+        texts = tuple(text for each in items if (text := one_line(cell_text(each))))
+        made = cls(", ".join(texts))
+        made.items = texts
+        return made
+
+
+def cell_text(cell: object) -> str:
+    """A value from a workbook, a DataFrame or JSON, as it would stand in a CSV file."""
+    if isinstance(cell, date | time):
+        return cell.isoformat().removesuffix("T00:00:00")
+    if isinstance(cell, dict):
+        return "; ".join(f"{key}: {cell_text(each)}" for key, each in cell.items())
+    if isinstance(cell, Iterable) and not isinstance(cell, str | bytes):
+        return ListText.of(cell)
+    return "" if cell is None else str(cell).strip()
+
+
+def read_number(text: str, *, decimal_comma: bool = False) -> int | float | None:
+    """The number in `1200`, `1,200.50` or `$1,200`. None for other text, and for a code such as `02134`."""
+    text = _CURRENCY.sub("", text.replace("−", "-"), count=1)
+    text = text.translate(_SWAP_MARKS) if decimal_comma else text
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    return int(float(text)) if _WHOLE.fullmatch(text) else float(text) if _DECIMAL.fullmatch(text) else None
+
+
+def is_number(text: str) -> bool:
+    """True if the text is a number with either decimal mark."""
+    return read_number(text) is not None or read_number(text, decimal_comma=True) is not None
+
+
+def is_ambiguous(text: str) -> bool:
+    """True if the text's one mark could be for decimals or for thousands."""
+    return bool(_EITHER_WAY.fullmatch(_CURRENCY.sub("", text)))
+
+
+def decimal_marks(texts: Iterable[str]) -> str:
+    """The decimal marks that some cells show beyond doubt: `,` for `0,5`, and `.` for `0.5` or `1,200,000`."""
+    marked = [text for text in set(texts) if ("," in text or "." in text) and not is_ambiguous(text)]
+    fitting = (mark for mark in ".," if any(read_number(e, decimal_comma=mark == ",") is not None for e in marked))
+    return "".join(fitting)
+
+
+def missing_marks(column: Iterable[str]) -> set[str]:
+    """The texts that stand for no value in a column."""
+    rest = set(column) - _MISSING
+    words = {text for text in rest if not _MISSING_NUMBER.fullmatch(text)}
+    if 2 * sum(map(is_number, words)) > len(words):
+        return set(_MISSING) | (rest - words)
+    # Among codes for countries or continents, NA is Namibia or North America.
+    return set(_MISSING - {"NA"} if rest and all(map(_REGION_CODE.fullmatch, rest)) else _MISSING)
+
+
+def with_lists(column: Sequence[str]) -> Sequence[str]:
+    """A column with its lists read, if all its cells are lists as JSON or pandas writes them: `["tea", "jam"]`."""
+    if all(text in _MISSING or (text[0] + text[-1] == "[]" and len(text) < _LONGEST_LIST) for text in column):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return [text if text in _MISSING else cell_text(ast.literal_eval(text)) for text in column]
+    return column

@@ -1,0 +1,1 @@
+"""A panel: people who only answer surveys."""
