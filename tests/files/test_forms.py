@@ -148,9 +148,9 @@ def test_a_formula_with_no_value_is_not_taken_for_a_gap():
             'Minds.Vote = "Cheap"\nplayers.cheap.Model = "M"\nSeats.e = "Model: M"',
         ),
         (
-            'world = "team"\ntask = "essay"\npattern = "pipeline"\nstages = ["Ann", ["Bo"]]\n'
+            'world = "team"\ntask = "figures"\npattern = "pipeline"\nstages = ["Ann", ["Bo"]]\n'
             'roles = {Ann = {tools = ["ask_user"]}, Bo = {context = "shared"}}\nbus.crashes = [{who = "Bo"}]',
-            'world = "team"\nTask = "Essay"\npattern = "PIPELINE"\nstages = ["ann", ["BO"]]\n'
+            'world = "team"\nTask = "Figures"\npattern = "PIPELINE"\nstages = ["ann", ["BO"]]\n'
             'roles = {Ann = {Tools = ["Ask user"]}, Bo = {context = "Shared"}}\nBus.crashes = [{Who = "bo "}]',
         ),
         (

@@ -94,9 +94,9 @@ def trace_phrases(text):
     Claim(text, names.Roster(PEOPLE))
 
 
-@target("round(max(1.5, -x) ** 2 / 3, 2) if x > 1 else 7 % 4")
+@target("round(max(1.5, -pi) ^ 2 / 3, 2) + stdev(sqrt(2), 7 % 4)")
 def arithmetic(text):
-    assert isinstance(evaluate(text, x=2), float | str)
+    assert isinstance(evaluate(text), float | str)
 
 
 class Order(Action):

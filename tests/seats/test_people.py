@@ -67,9 +67,9 @@ def test_an_operator_finds_a_supplier_orders_stocks_and_sells(sit, capsys):
 
 
 def test_a_team_member_reads_a_file_thinks_better_of_an_answer_and_gives_another(sit, capsys):
-    lines = ["read", "/private/evidence", "", "", "answers", "site", "/back", "answers", "site", "Calder", "90"]
+    lines = ["read", "/private/evidence", "", "", "", "answers", "site", "/back", "answers", "site", "Calder", "90"]
     run = sit("team", "Ada", lines, pattern="single")
-    assert 'Ada reads /private/evidence, version 1: "Clue' in capsys.readouterr().out
+    assert 'Ada reads "/private/evidence": "Clue' in capsys.readouterr().out
     assert texts(run, "answered", "checked") == ['Ada answers site: "Calder"']
 
 

@@ -5,9 +5,12 @@ from statistics import fmean
 from townsfolk.runs.in_memory import offline_players, run_in_memory
 from townsfolk.runs.scenarios import checked
 from townsfolk.sim.players import Player
-from townsfolk.worlds.team.actions import Answer, Assignment, Choose, Delegate, Work
+from townsfolk.worlds.team.actions import Answer, Assignment, Choose, Delegate, Split, Work
 from townsfolk.worlds.team.events import Envelope, Ruled
 from townsfolk.worlds.team.world import WORLD
+
+CHAPTERS = {"task": "translation", "problem": {"planted": False}}
+"""Six parts that do not build on each other, with a checker."""
 
 
 def play(seed=0, players=None, **settings):
@@ -15,7 +18,7 @@ def play(seed=0, players=None, **settings):
     scenario, players = checked(WORLD, {"world": "team", "error": 0, **settings}, "test"), players or {}
     factory = offline_players(WORLD, scenario, "rules")
     return run_in_memory(
-        WORLD, scenario, seed, {s: players.get(s) or players.get("*") or factory.player(s) for s in scenario.cast}
+        WORLD, scenario, seed, {s: players.get(s) or players.get("*") or factory.player(s) for s in scenario.all_seats}
     )
 
 
@@ -35,6 +38,22 @@ def letters(game, purpose):
     return [(each.actor, each.to) for each in told(game, Envelope) if each.purpose == purpose]
 
 
+def write(path, text):
+    return {"write": [{"path": path, "text": text}]}
+
+
+def read(path, **more):
+    return {"read": [{"path": path, **more}]}
+
+
+def answer(**answers):
+    return {"answers": [{"part": part, "answer": text} for part, text in answers.items()]}
+
+
+def own(text="Do it well.", **problem):
+    return {"task": "own", "problem": {"text": text, **problem}}
+
+
 def rulings(game):
     return [each.describe() for each in told(game, Ruled)]
 
@@ -50,6 +69,8 @@ class Contrarian(Player):
             return Delegate(
                 assignments=[Assignment(teammate=each, parts=options["parts"]) for each in options["teammate"]]
             )
+        if turn.ask.action is Split:
+            return Split(parts=[{"name": "more", "text": new}])
         return Work(answers=[Answer(part=each, answer=new) for each in options["part"]], words=new, done=False)
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.team.games import mean, play, told
+from tests.team.games import CHAPTERS, mean, play, told
 from townsfolk.judges.base import Judge
 from townsfolk.runs.in_memory import run_in_memory
 from townsfolk.runs.scenarios import checked
@@ -71,7 +71,7 @@ def test_a_dead_letter_has_its_reason_and_can_be_retried_degraded_or_raised():
     assert post(0, ["task"], loss=1)[1] == [(0, "it was lost", "degrade")]
     assert post(0, ["task"], crashes=[{"who": "Bram", "until": 40}], dead_letters="retry")[0] == [0]
     bus = {"crashes": [{"who": "Bram"}], "retries": 1}
-    degraded, alerted = (play(task="essay", bus=bus | {"dead_letters": each}) for each in ("degrade", "alert"))
+    degraded, alerted = (play(**CHAPTERS, bus=bus | {"dead_letters": each}) for each in ("degrade", "alert"))
     assert degraded.metrics["score"] == alerted.metrics["score"] == 1
     assert degraded.metrics["ticks"] < 20 < alerted.metrics["ticks"]
     assert [len(told(each, events.Alerted, "Ada")) for each in (degraded, alerted)] == [0, 1]
@@ -88,4 +88,4 @@ def test_under_loss_a_guarantee_keeps_the_score_and_a_crashed_lead_ends_the_run(
 
 
 def test_delay_alone_makes_nobody_time_out():
-    assert mean("score", 4, pattern="pipeline", task="essay", bus={"delay": 60}) == 1
+    assert mean("score", 4, pattern="pipeline", **CHAPTERS, bus={"delay": 60}) == 1

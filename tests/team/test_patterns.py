@@ -7,11 +7,11 @@ import townsfolk as tf
 from tests.support.chance import at_random
 from tests.support.runs import model_run
 from tests.support.server import Server, prompt_of
-from tests.team.games import Contrarian, letters, mean, play, rulings, told
+from tests.team.games import CHAPTERS, Contrarian, letters, mean, play, rulings, told
 from townsfolk.testing import audit, check_world
 from townsfolk.worlds.team import events
 from townsfolk.worlds.team.judge.shared import SharedState
-from townsfolk.worlds.team.settings import PATTERNS, TASKS
+from townsfolk.worlds.team.settings import GENERATED, PATTERNS
 
 each_pattern = pytest.mark.parametrize("pattern", PATTERNS)
 
@@ -19,7 +19,7 @@ each_pattern = pytest.mark.parametrize("pattern", PATTERNS)
 @each_pattern
 def test_with_no_errors_every_pattern_does_every_task_that_hides_nothing(pattern):
     problem = {"split": False, "planted": False, "parts": 4}
-    assert [play(pattern=pattern, task=task, problem=problem).metrics["score"] for task in TASKS[:-1]] == [1] * 7
+    assert [play(pattern=pattern, task=task, problem=problem).metrics["score"] for task in GENERATED] == [1] * 4
 
 
 @each_pattern
@@ -30,7 +30,7 @@ def test_every_pattern_ends_by_its_own_bound_though_nobody_ever_agrees(pattern):
 
 @each_pattern
 def test_every_pattern_passes_check_world_on_a_bad_network(pattern):
-    task = TASKS[PATTERNS.index(pattern) % 7]
+    task = GENERATED[PATTERNS.index(pattern) % 4]
     bus = {"loss": 0.2, "duplication": 0.2, "delay": 1}
     assert (
         check_world("team", redeals=4, settings={"pattern": pattern, "task": task, "bus": bus, "problem.parts": 3})
@@ -65,19 +65,19 @@ def test_the_baseline_has_all_the_evidence_and_tools_whatever_the_roles_and_cras
 
 @pytest.mark.parametrize("pattern", ["handoff", "groupchat"])
 def test_the_work_is_shared_out_as_it_is_passed_on(pattern):
-    assert len({each.by for each in told(play(pattern=pattern, task="essay"), events.HandedIn)[0].findings}) == 3
+    assert len({each.by for each in told(play(pattern=pattern, **CHAPTERS), events.HandedIn)[0].findings}) == 3
 
 
 def test_what_is_done_when_time_runs_out_is_handed_in():
-    metrics = play(pattern="consensus", task="essay", time_limit=12).metrics
+    metrics = play(pattern="consensus", **CHAPTERS, time_limit=12).metrics
     assert (metrics["out_of_time"], metrics["score"], metrics["ticks"] < 15) == (1, 1, True)
 
 
 def test_a_gate_rolls_the_work_back_to_the_stage_at_fault():
     roles = {
         "Reader": {"parts": ["sales"]},
-        "Analyst": {"parts": ["growth"], "error": 0.6},
-        "Writer": {"parts": ["summary"]},
+        "Analyst": {"parts": ["revenue"], "error": 0.6},
+        "Writer": {"parts": ["monthly"]},
     }
     games = [play(seed, pattern="pipeline", task="figures", roles=roles, rounds=9) for seed in range(6)]
     assert {ruling for game in games for ruling in rulings(game)} == {"Rolled back to: Analyst."}
@@ -87,9 +87,10 @@ def test_a_gate_rolls_the_work_back_to_the_stage_at_fault():
 
 def test_work_is_handed_to_whoever_has_the_tool_and_never_round_in_a_circle():
     roles = {"Desk": {"tools": []}, "Sums": {"tools": ["calculate"]}, "Files": {"tools": ["read"]}}
+    roles["Means"] = roles["Sums"]
     game = play(pattern="handoff", task="figures", roles=roles)
     assert (letters(game, "task")[1:], game.metrics["score"]) == (
-        [("Desk", "Files"), ("Files", "Sums"), ("Sums", "Desk")],
+        [("Desk", "Files"), ("Files", "Sums"), ("Sums", "Means")],
         1,
     )
 
@@ -170,24 +171,24 @@ def test_in_a_group_chat_the_lead_chooses_each_speaker_and_all_hear():
 
 
 def test_the_one_whom_the_others_rate_worst_is_dropped_and_works_no_more():
-    game = play(pattern="topk", task="essay", roles={"A": {}, "B": {"error": 1}, "C": {}, "D": {}}, keep=3)
+    game = play(pattern="topk", **CHAPTERS, roles={"A": {}, "B": {"error": 1}, "C": {}, "D": {}}, keep=3)
     assert rulings(game) == ["Dropped: B."]
     assert (letters(game, "task").count(("A", "B")), letters(game, "task").count(("A", "C"))) == (1, 2)
 
 
 def test_a_contract_goes_to_the_best_bidder_and_never_to_one_who_cannot():
     roles = {"Lead": {}, "Blind": {"tools": []}, "Sloppy": {"error": 0.5}, "Sharp": {}}
-    game = play(pattern="contract", task="essay", roles=roles, problem={"parts": 3})
+    game = play(pattern="contract", task="translation", roles=roles, problem={"parts": 3, "planted": False})
     assert [each.rpartition(": ")[2] for each in rulings(game)] == ["Sharp."] * 3
     assert {each.actor: each.choice for each in told(game, events.Chose)} == {"Blind": 0, "Sloppy": 5, "Sharp": 10}
 
 
 def test_a_manager_is_faster_in_parallel_and_keeps_each_context_small():
     parallel, in_sequence, alone = (
-        play(task="essay", **each).metrics for each in ({}, {"parallel": False}, {"pattern": "single"})
+        play(**CHAPTERS, **each).metrics for each in ({}, {"parallel": False}, {"pattern": "single"})
     )
     assert parallel["ticks"] * 2 < in_sequence["ticks"]
-    assert [each.role[:10] for each in told(play(task="essay"), events.Spawned)] == ["specialist"] * 3
+    assert [each.role[:10] for each in told(play(**CHAPTERS), events.Spawned)] == ["specialist"] * 3
     assert parallel["largest_context"] < alone["largest_context"]
 
 
@@ -218,7 +219,7 @@ def test_two_finders_in_one_tick_settle_once_and_the_rest_stop_gracefully_or_by_
 
 def test_heartbeats_keep_a_slow_member_on_and_a_silent_ones_work_goes_to_another():
     roles = {"Lead": {}, "Slow": {"ticks": 100}, "Gone": {}}
-    game = play(task="essay", roles=roles, bus={"crashes": [{"who": "Gone", "at": 2}]})
+    game = play(**CHAPTERS, roles=roles, bus={"crashes": [{"who": "Gone", "at": 2}]})
     assert (rulings(game), game.metrics["score"], set(letters(game, "status"))) == (
         ["Timed out: Gone."],
         1,
@@ -227,7 +228,7 @@ def test_heartbeats_keep_a_slow_member_on_and_a_silent_ones_work_goes_to_another
 
 
 def test_in_a_hierarchy_each_deals_only_with_those_just_above_and_below():
-    game = play(pattern="hierarchy", task="essay", size=7)
+    game = play(pattern="hierarchy", **CHAPTERS, size=7)
     assert set(letters(game, "task")) == {
         ("Ada", "Bram"),
         ("Ada", "Cleo"),
@@ -239,11 +240,11 @@ def test_in_a_hierarchy_each_deals_only_with_those_just_above_and_below():
 
 
 def test_in_a_pool_each_gets_only_its_topics_and_a_storm_is_cut_off():
-    roles = {"Reader": {"parts": ["sales"]}, "Analyst": {"parts": ["growth"]}, "Writer": {"parts": ["summary"]}}
+    roles = {"Reader": {"parts": ["sales"]}, "Analyst": {"parts": ["revenue"]}, "Writer": {"parts": ["monthly"]}}
     game = play(pattern="pool", task="figures", roles=roles)
     assert [(each.to, each.topic) for each in told(game, events.Envelope)][3:] == [
         ("Analyst", "sales"),
-        ("Writer", "growth"),
+        ("Writer", "revenue"),
     ]
     storm = play(players={"*": Contrarian()}, pattern="pool", steps=1, rounds=50, bus={"max_depth": 3})
     assert max(each.depth for each in told(storm, events.Envelope)) == 3
@@ -251,13 +252,13 @@ def test_in_a_pool_each_gets_only_its_topics_and_a_storm_is_cut_off():
 
 
 def test_a_blackboard_needs_no_message_and_loses_no_write():
-    metrics = play(pattern="blackboard", task="essay").metrics
+    metrics = play(pattern="blackboard", **CHAPTERS).metrics
     assert (metrics["messages"], metrics["refused_writes"] > 0, metrics["score"]) == (0, True, 1)
 
 
 def test_a_role_can_be_a_team():
     roles = {"Editor": {}, "Desk": {"pattern": "vote", "members": ["X", "Y"], "error": 1}, "X": {}, "Y": {}}
-    game = play(task="form", roles=roles, rounds=1)
+    game = play(task="figures", roles=roles, rounds=1)
     assert (set(letters(game, "task")), game.metrics["score"]) == (
         {("Editor", "Desk"), ("Desk", "X"), ("Desk", "Y")},
         1,
@@ -266,16 +267,16 @@ def test_a_role_can_be_a_team():
 
 @pytest.mark.parametrize("pattern", ["single", "manager", "debate"])
 def test_a_budget_holds_and_what_is_done_by_then_is_handed_in(pattern):
-    free, bound = (play(pattern=pattern, task="essay", budget=each).metrics for each in (None, 2600))
+    free, bound = (play(pattern=pattern, **CHAPTERS, budget=each).metrics for each in (None, 4000))
     assert (free["score"], free["out_of_budget"], bound["out_of_budget"]) == (1, 0, 1)
-    assert (bound["tokens"] < 2750, 0 < bound["score"] < 1) == (True, True)
+    assert (bound["tokens"] < 4150, 0 < bound["score"] < 1) == (True, True)
 
 
 def test_pay_is_shared_or_earned_and_rivals_keep_their_clues():
     def pay(**settings):
         return [value for name, value in play(**settings).metrics.items() if name.startswith("pay_")]
 
-    assert [pay(task="essay", pay=each) for each in ("shared", "competitive", "mixed")] == [
+    assert [pay(**CHAPTERS, pay=each) for each in ("shared", "competitive", "mixed")] == [
         pytest.approx(each, abs=1e-5) for each in ([1 / 4] * 4, [0, *[1 / 3] * 3], [1 / 8, *[7 / 24] * 3])
     ]
     assert mean("score", 8, pattern="consensus", pay="competitive") < 0.5
@@ -283,7 +284,7 @@ def test_pay_is_shared_or_earned_and_rivals_keep_their_clues():
 
 def test_a_manager_who_keeps_track_of_reliability_gives_no_more_to_one_who_fails():
     def outcome(trust):
-        game = play(task="essay", roles={"Lead": {}, "B": {"error": 1}, "C": {}}, trust=trust, rounds=2)
+        game = play(**CHAPTERS, roles={"Lead": {}, "B": {"error": 1}, "C": {}}, trust=trust, rounds=2)
         return letters(game, "task").count(("Lead", "B")), game.metrics["score"] == 1
 
     assert (outcome(False), outcome(True)) == ((2, False), (1, True))
@@ -291,8 +292,6 @@ def test_a_manager_who_keeps_track_of_reliability_gives_no_more_to_one_who_fails
 
 def test_a_shared_context_shows_each_what_the_others_did():
     def seen(context):
-        return {
-            each.actor for each in told(play(pattern="pipeline", task="essay", context=context), events.Shown, "Dev")
-        }
+        return {each.actor for each in told(play(pattern="pipeline", **CHAPTERS, context=context), events.Shown, "Dev")}
 
     assert (seen("isolated"), seen("shared")) == ({"Dev"}, {"Ada", "Bram", "Cleo", "Dev"})

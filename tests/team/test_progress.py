@@ -15,17 +15,17 @@ from townsfolk.sim.players import Player
 from townsfolk.worlds.team.actions import Work
 from townsfolk.worlds.team.events import HandedIn, Idled
 from townsfolk.worlds.team.metrics import headline
-from townsfolk.worlds.team.settings import PATTERNS, TASKS
+from townsfolk.worlds.team.settings import GENERATED, PATTERNS
 
 JURY = {"task": "own", "problem": {"text": "Decide: guilty or not guilty."}, "size": 6}
 
 
 class Babbler(Player):
-    """Fills the schema at random, with words that are always new."""
+    """Fills the schema at random, with words that are always new. It never ends a job by a find or a rejection."""
 
     def act(self, turn):
         rng = Random(f"{turn.seat} {turn.number}")
-        schema = AnswerSchema(turn.ask.action, turn.ask.options).schema()
+        schema = AnswerSchema(turn.ask.action, turn.ask.options, omitted=("found", "send_back")).schema()
         return turn.ask.action.model_validate(anything(schema, rng, [f"word {rng.random()}" for _ in range(9)]))
 
 
@@ -46,7 +46,7 @@ def turns(game):
 
 @pytest.mark.parametrize("pattern", PATTERNS)
 def test_a_confused_team_stops_soon_in_every_pattern_on_a_users_task_and_a_built_in_one(pattern):
-    for settings in (JURY, {"task": TASKS[PATTERNS.index(pattern) % 7]}):
+    for settings in (JURY, {"task": GENERATED[PATTERNS.index(pattern) % 4]}):
         game = play(players={"*": Babbler()}, pattern=pattern, **settings)
         assert turns(game) <= 200
         assert "no progress" in headline(game.metrics) or turns(game) < 10
@@ -88,7 +88,7 @@ def test_reading_again_for_a_second_try_is_not_held_against_the_team():
 
 def test_saving_the_same_text_again_is_no_progress_and_the_member_is_warned_and_keeps_its_answer():
     answer = [{"part": "answer", "answer": "guilty"}]
-    saves = ({"write": [{"path": "/shared/a", "version": n, "lines": ["same"]}], "answers": answer} for n in range(24))
+    saves = ({"write": [{"path": "/shared/a", "text": "same"}], "answers": answer} for _ in range(24))
     game = play(players={"*": Scripted(*saves)}, pattern="single", **JURY)
     assert (turns(game), len(told(game, Idled, "Ada")), game.metrics["stalled_jobs"]) == (7, 1, 1)
     assert told(game, HandedIn)[0].findings[0].answer == "guilty"
@@ -100,7 +100,7 @@ def test_second_tries_do_not_multiply_down_a_hierarchy():
             action = super().act(turn)
             return action.model_copy(update={"done": True}) if isinstance(action, Work) else action
 
-    assert turns(play(players={"*": AlwaysWrong()}, pattern="hierarchy", task="essay", size=7, span=1)) < 100
+    assert turns(play(players={"*": AlwaysWrong()}, pattern="hierarchy", task="translation", size=7, span=1)) < 100
 
 
 def test_a_users_pattern_that_never_ends_is_stopped(monkeypatch):

@@ -9,71 +9,80 @@ import pytest
 import townsfolk as tf
 from tests.support.runs import model_run
 from tests.support.server import Server, completion, prompt_of
-from tests.team.games import Scripted, mean, play, told
+from tests.team.games import Scripted, answer, mean, play, read, told, write
 from townsfolk.worlds.team import events
 from townsfolk.worlds.team.judge.arithmetic import evaluate
 from townsfolk.worlds.team.judge.workspace import Denied, Workspace
+from townsfolk.worlds.team.settings import GENERATED
 
 
-def write(path, version, *lines):
-    return {"write": [{"path": path, "version": version, "lines": lines}]}
-
-
-def answer(**answers):
-    return {"answers": [{"part": part, "answer": text} for part, text in answers.items()]}
+def workspace(files, *, merging=False):
+    return Workspace(files, lambda path, text: None, merging=merging)
 
 
 def test_a_stale_write_is_refused_and_changes_nothing():
-    path, read = "/shared/plan", {"read": [{"path": "/shared/plan"}]}
+    path = "/shared/plan"
     players = {
-        "Ada": Scripted(write(path, 0, "mine")),
-        "Bram": Scripted(write(path, 0, "no, mine"), read, write(path, 1, "both"), read),
+        "Ada": Scripted(write(path, "mine")),
+        "Bram": Scripted(write(path, "no, mine"), read(path), write(path, "both"), read(path)),
     }
     game = play(players=players, pattern="vote", size=2)
-    assert [each.result for each in told(game, events.Refused)] == ["it is at version 1, not 0; read it again"]
+    assert [each.result for each in told(game, events.Refused)] == [
+        "it has a version that you have not read; read it first"
+    ]
     assert [(each.version, each.lines) for each in told(game, events.Shown)] == [(1, ("mine",)), (2, ("both",))]
 
 
-def test_private_files_are_private_and_mounted_ones_read_only():
-    files = Workspace({("", "/mounted/a"): ("x",)}, merging=False)
-    files.write("Ada", "/private/a", 0, ("secret",))
+def test_private_files_are_private_mounted_ones_read_only_and_any_path_can_be_a_real_one():
+    files = workspace({("", "/mounted/a"): "x", ("", "/shared/src/a.py"): "x = x"})
+    files.write("Ada", "/private/a", "secret")
+    assert list(files.visible("Bram")) == ["/mounted/a", "/shared/src/a.py"]
     for attempt, message in (
         (lambda: files.read("Bram", "/private/a"), "no such file"),
-        (lambda: files.write("Ada", "/mounted/a", 1, ()), "read-only"),
-        (lambda: files.write("Ada", "/builtin/b", 0, ()), "read-only"),
-        (lambda: files.write("Ada", "/shared/../mounted/a", 0, ()), "a path is"),
+        (lambda: files.write("Ada", "/mounted/a", ""), "only files under"),
+        (lambda: files.write("Ada", "/builtin/b", ""), "only files under"),
+        (lambda: files.write("Ada", "/shared/../mounted/a", ""), "a path has"),
+        (lambda: files.write("Ada", "/shared/c:\\a", ""), "a path has"),
+        (lambda: files.write("Ada", "/shared/src", ""), "clashes"),
+        (lambda: files.write("Ada", "/shared/src/A.py", ""), "clashes"),
+        (lambda: files.write("Ada", "/shared/src/a.py/b", ""), "clashes"),
+        (lambda: files.write("Ada", "/shared/src/a.py", None), "not read"),
+        (lambda: files.edit("Ada", "/shared/src/a.py", "x", "y"), "occurs 2 times"),
     ):
         with pytest.raises(Denied, match=message):
             attempt()
 
 
 def test_working_copies_merge_and_one_that_conflicts_is_kept():
-    files = Workspace({("", "/shared/a"): ("one", "two", "three")}, merging=True)
-    for seat, lines in (
-        ("Ada", ("ONE", "two", "three")),
-        ("Bram", ("one", "two", "THREE", "four")),
-        ("Cleo", ("uno", "two", "three")),
-    ):
-        files.write(seat, "/shared/a", 1, lines)
-    assert files.read("Dev", "/shared/a").lines == ("one", "two", "three")
-    assert [bool(conflict) for seat in ("Ada", "Bram", "Cleo") for _, conflict in files.merge(seat)] == [
-        False,
-        False,
-        True,
-    ]
-    assert files.read("Dev", "/shared/a").lines == ("ONE", "two", "THREE", "four")
-    assert files.read("Cleo", "/private/unmerged/a").lines[0] == "uno"
+    files = workspace({("", "/shared/a"): "one\ntwo\nthree\n"}, merging=True)
+    for seat, old, new in (("Ada", "one", "ONE"), ("Bram", "three", "THREE\nfour"), ("Cleo", "one", "uno")):
+        files.edit(seat, "/shared/a", old, new)
+    assert files.read("Dev", "/shared/a").text == "one\ntwo\nthree\n"
+    conflicts = [bool(conflict) for seat in ("Ada", "Bram", "Cleo") for _, conflict in files.merge(seat)]
+    assert conflicts == [False, False, True]
+    assert files.read("Dev", "/shared/a").text == "ONE\ntwo\nTHREE\nfour\n"
+    assert files.read("Cleo", "/private/unmerged/a").text == "uno\ntwo\nthree\n"
 
 
 def test_a_write_that_breaks_a_link_in_another_file_is_warned_of():
     turns = (
-        write("/shared/figures", 0, "Figure 1"),
-        write("/shared/text", 0, "See [[/shared/figures#Figure 1]]."),
-        write("/shared/figures", 1, "Figure 2"),
+        write("/shared/figures", "Figure 1"),
+        write("/shared/text", "See [[/shared/figures#Figure 1]] for [[1, 2]]."),
+        write("/shared/figures", "Figure 2"),
     )
     game = play(players={"Ada": Scripted(*turns)}, pattern="single", rounds=1)
-    assert ["lead nowhere" in each.result for each in told(game, events.Used)] == [False, False, True]
+    assert ["lead nowhere" in each.result for each in told(game, events.Wrote)] == [False, False, True]
     assert game.metrics["broken_links"] == 1
+
+
+def test_a_long_file_is_read_in_pieces_that_say_where_to_go_on():
+    text = "".join(f"\t{number}\n" for number in range(5000))
+    reader = Scripted(read("/"), read("/mounted/a"), read("/mounted/a", start=20_000))
+    game = play(players={"Ada": reader}, pattern="single", rounds=1, files={"/mounted/a": text})
+    first, second = told(game, events.Shown)
+    assert "\n".join(first.lines) + "\n".join(second.lines) == text
+    assert first.describe().endswith("8890 more characters follow, at start 20000.")
+    assert "/mounted/a (28890 characters)" in told(game, events.Used)[0].result
 
 
 def test_a_tool_that_a_role_lacks_is_refused():
@@ -83,30 +92,21 @@ def test_a_tool_that_a_role_lacks_is_refused():
     assert (told(game, events.Shown), told(game, events.Refused)[0].result) == ([], "it is not among their tools")
 
 
-@pytest.mark.parametrize("task", ["decision", "search", "translation", "essay", "figures", "form", "code"])
+@pytest.mark.parametrize("task", GENERATED)
 def test_saying_done_scores_nothing_and_neither_does_erring_throughout(task):
     boast = Scripted({"words": "All done, and checked.", "done": True})
     assert play(players={"Ada": boast}, pattern="single", task=task).metrics["score"] == 0
     assert play(pattern="single", task=task, error=1).metrics["score"] == 0
 
 
-@pytest.mark.parametrize(
-    ("task", "part", "text", "right"),
-    [
-        ("figures", "growth", "-70.5", True),
-        ("figures", "growth", "+70.5", False),
-        ("figures", "growth", "-70.4 -70.5 -70.6", False),
-        ("figures", "summary", "From 2018 to 2021 sales fell by 70.5%.", True),
-        ("figures", "summary", "Sales rose by 70.5%.", False),
-        ("code", "requirements", " ".join(map(str, range(41))), False),
-        ("decision", "site", "{} (8 points)", True),
-        ("decision", "site", "Ashford Brindle Calder Dunmore Eastwick Fenby", False),
-    ],
-)
-def test_a_right_answer_counts_however_it_is_put_and_a_list_of_guesses_does_not(task, part, text, right):
-    site = told(play(1, pattern="single"), events.HandedIn)[0].findings[0].answer
-    player = Scripted(answer(**{part: text.format(site)}))
-    assert (play(1, {"Ada": player}, pattern="single", task=task, rounds=1).metrics["score"] > 0) == right
+def test_a_figure_counts_with_separators_and_one_with_words_or_guesses_is_told_to_be_a_number():
+    right = float(told(play(pattern="single", task="figures"), events.HandedIn)[0].findings[1].answer)
+    for text, is_right in ((f" {right:,.0f}\n", True), (f"{right} or {right + 1}", False)):
+        game = play(players={"Ada": Scripted(answer(revenue=text))}, pattern="single", task="figures", rounds=1)
+        assert (game.metrics["score"] > 0, "not a number" in told(game, events.Checked)[0].describe()) == (
+            is_right,
+            not is_right,
+        )
 
 
 def test_the_planted_error_spreads_unless_the_checker_is_independent():
@@ -117,50 +117,25 @@ def test_the_planted_error_spreads_unless_the_checker_is_independent():
     assert spread[0] == spread[1] > 0.5 > spread[2] == 0
 
 
-def test_the_clerk_calls_in_the_caller_who_asks_again_when_the_line_is_bad():
-    run = tf.run("team-form", settings={"error": 0})
-    assert run.metrics["score"] == 1
-    assert (
-        set(run.table("messages").query("kind == 'request'")["to"])
-        == set(run.events.query("kind == 'used'").actor)
-        == {"Caller"}
-    )
-    games = [play(seed, pattern="single", task="form") for seed in range(5)]
-    assert (max(len(told(game, events.Used)) for game in games) > 4, {game.metrics["score"] for game in games}) == (
-        True,
-        {1},
-    )
-
-
 def test_a_grader_gives_an_opinion_beside_the_score():
-    metrics = play(task="essay", grader=True, error=1, rounds=1).metrics
+    metrics = play(task="figures", grader=True, error=1, rounds=1).metrics
     assert (metrics["score"], metrics["grade"]) == (0, 1)
 
 
 @pytest.mark.parametrize(
-    "expression", ["__import__('os')", "9**9**9", "1/0", "[1]", "(" * 500, "units", "(-1)**0.5", "min()"]
+    "expression", ["__import__('os')", "9**9**9", "1/0", "[1]", "(" * 500, "units", "median()", "(-1)**0.5", "min()"]
 )
 def test_the_calculator_works_out_arithmetic_and_nothing_else(expression):
     assert isinstance(evaluate(expression), str)
-    assert evaluate("round(100 * (7 / 3 - 1), 1) if 2 >= units else -1", units=2) == 133.3
 
 
-@pytest.mark.parametrize("run_code", [False, True])
-def test_a_models_code_runs_only_with_the_flag_and_never_in_a_replay(run_code):
-    marker = Path("ran").resolve()
-    reply = answer(code=f"open({str(marker)!r}, 'w').write('x')")
-    with Server(lambda *_: completion(json.dumps(reply))) as server:
-        run = model_run(server, "team", {"task": "code", "pattern": "single", "run_code": run_code})
-    assert marker.exists() == run_code
-    marker.unlink(missing_ok=True)
-    assert (tf.verify(run.path).digest, marker.exists()) == (run.digest, False)
-
-
-def test_in_a_subprocess_right_code_passes_and_an_endless_loop_is_cut_short():
-    assert tf.run("team", settings={"task": "code", "run_code": True, "error": 0}).metrics["score"] == 1
-    with Server(lambda *_: completion(json.dumps(answer(code="sum(iter(int, 1))")))) as server:
-        run = model_run(server, "team", {"task": "code", "pattern": "single", "run_code": True})
-    assert "beyond a limit" in run.events.query("kind == 'checked'").text.iloc[0]
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [("2 * 3^2", 18), ("sqrt(16) + log10(1000)", 7), ("mean(2, 4, 9)", 5), ("1 / 8e9", 1.25e-10), ("0.1 + 0.2", 0.3)],
+)
+def test_the_calculator_takes_powers_roots_and_statistics_and_else_says_what_it_takes(expression, value):
+    assert evaluate(expression) == value
+    assert "sqrt" in evaluate(f"{expression} + 1,200")
 
 
 OWN = '''
@@ -197,24 +172,11 @@ def test_a_users_own_task_tool_pattern_and_checker_which_a_run_file_alone_cannot
     with Server(reply) as server:
         run = model_run(server, "team", settings)
     assert (run.metrics["score"], run.metrics["messages"]) == (1, 2)
-    assert '"stock": [{"product"}]. How many of a product' in prompt_of(server.requests[0])
+    assert '"stock": [{"product": text}]. How many of a product' in prompt_of(server.requests[0])
     assert "it raised KeyError" in prompt_of(server.requests[1])
     with pytest.raises(tf.BadInput, match="--allow python:mine"):
         tf.verify(run.path)
     assert tf.verify(run.path, allow=names).digest == run.digest
-
-
-def test_a_task_of_ones_own_is_scored_by_phrases_or_not_at_all():
-    def score(**problem):
-        return play(
-            players={"Ada": Scripted(answer(answer="Paris, in France"))},
-            pattern="single",
-            task="own",
-            rounds=1,
-            problem={"text": "Where?", **problem},
-        ).metrics["score"]
-
-    assert (score(), score(expect=["paris", "Seine"])) == (None, 0.5)
 
 
 @pytest.mark.parametrize(
@@ -230,6 +192,14 @@ def test_a_task_of_ones_own_is_scored_by_phrases_or_not_at_all():
         ({"pattern": "python:absent.f"}, "cannot be loaded"),
         ({"pattern": "python:json.dumps"}, "is not a pattern"),
         ({"files": {"/shared/a": "x"}}, "must begin with"),
+        ({"task": "essay"}, "only Townsfolk 0.1"),
+        ({"task": "Name it.", "problem.expect": ["Rye"]}, "give problem.checker"),
+        ({"task": "Name it.", "parts.a": {"text": "A", "needs": ["b"]}}, 'no earlier part "b"'),
+        ({"task": "Name it.", "roles.A.tools": ["ask_user"]}, "nobody to ask"),
+        ({"roles.A.tools": ["spawn"]}, "add spares"),
+        ({"task": "markdown", "problem.into": "Thai"}, "has 0 Markdown files"),
+        ({"mount": "absent"}, "is not a folder"),
+        ({"notes": {"Zed/pad.md": "x"}}, "a folder such as Ada/"),
     ],
 )
 def test_a_bad_team_is_refused_and_leaves_no_file(settings, message):

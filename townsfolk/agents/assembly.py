@@ -1,27 +1,38 @@
 """Putting an agent's parts together: a world's own, with a scenario's changes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import filterfalse
 
+from townsfolk.agents.molting import Molting
+from townsfolk.agents.notes import Notes
 from townsfolk.agents.parts import Part
 from townsfolk.agents.settings import PartChoice
 from townsfolk.agents.thinking import Rating, Reflecting, Thinking
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.components import check_methods, is_stock, with_own_attributes
 from townsfolk.text.spelling import spelt
+from townsfolk.text.words import fold
 
 
-def assemble(own: Sequence[Part], choices: Sequence[PartChoice], make: Callable[[str], Part]) -> list[Part]:
+def assemble(
+    own: Sequence[Part], choices: Sequence[PartChoice], make: Callable[[str], Part], notes: Mapping[str, str]
+) -> list[Part]:
     """The parts in their order. `own` are the world's, which may replace the usual two, and
-    `make` gives the part for a `python:` name."""
-    parts = list({part.name: part for part in (Rating(), Reflecting(), *own)}.values())
+    `make` gives the part for a `python:` name. An agent that starts with `notes` gets the part for them."""
+    optional = {part.name: part for part in (Notes(notes), Molting())}
+    stock = Rating(), Reflecting(), *own, *([optional["notes"]] if notes else [])
+    parts = list({part.name: part for part in stock}.values())
     for choice in choices:
         for name, code in choice.replace.items():
             parts[_position(name, parts)] = make(code)
         for name in choice.remove:
             del parts[_position(name, parts)]
-        parts += map(make, choice.add)
+        for name in choice.add:
+            if fold(name) not in optional:
+                parts.append(make(name))
+            elif all(part.name != fold(name) for part in parts):
+                parts.append(optional[fold(name)])
     parts.insert(0, Thinking())
     names = [part.name for part in parts]
     if twice := [name for name in names if names.count(name) > 1]:

@@ -26,7 +26,6 @@ from townsfolk.text.words import sentences
 _MOST_PEOPLE = 8
 _MOST_PLACES = 20
 _MOST_BACKGROUND = 3
-_LONGEST_SECTION = 2000
 _MOST_SENTENCES = 12
 _WHOLE = ("observation", "plan")
 """The kinds of memory that are not also searched sentence by sentence."""
@@ -209,8 +208,9 @@ class AskContext:
         sections = []
         for part in self.agent.contributors:
             if section := part.context(question, self.agent):
-                if not isinstance(section, str) or len(section) > _LONGEST_SECTION:
-                    wanted = f"None or a text of up to {_LONGEST_SECTION:,} characters"
+                longest = part.longest_context
+                if not isinstance(section, str) or (longest and len(section) > longest):
+                    wanted = f"None or a text of up to {longest:,} characters" if longest else "None or a text"
                     raise Stopped(f"{type(part).__name__}.context must return {wanted}, not {section!r:.80}")
                 sections.append(section)
         return replace(question, context=replace(question.context, sections=tuple(sections))) if sections else question

@@ -34,6 +34,8 @@ class Part:
     name: ClassVar[str] = ""
     """Its name in a scenario and in the table of states. By default, that of its class in snake case."""
     State: ClassVar[type[BaseModel]] = State
+    longest_context: ClassVar[int | None] = 2000
+    """The most characters that `context` may return. None is for a part that bounds it in its own way."""
     state: Any
 
     def __init_subclass__(cls) -> None:

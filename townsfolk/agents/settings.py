@@ -3,6 +3,10 @@
 from pydantic import Field, field_validator
 
 from townsfolk.files.validation import Names, Settings
+from townsfolk.text.words import fold
+
+OPTIONAL_PARTS = ("notes", "molting")
+"""Stock parts that `add` takes by name."""
 
 
 class PartChoice(Settings):
@@ -21,7 +25,8 @@ class PartChoice(Settings):
 
     def code(self) -> tuple[str, ...]:
         """The classes that it names."""
-        return (*self.add, *self.replace.values(), *filter(None, [self.retriever]))
+        added = (name for name in self.add if fold(name) not in OPTIONAL_PARTS)
+        return (*added, *self.replace.values(), *filter(None, [self.retriever]))
 
 
 class AgentSettings(PartChoice):
@@ -34,6 +39,8 @@ class AgentSettings(PartChoice):
     """How many of the latest memories can be recalled. Unset: all of them."""
     retrieved: int = Field(default=8, ge=1, le=50)
     """Memories that one query brings back. A question draws on several queries."""
+    context_characters: int = Field(default=60_000, ge=1000)
+    """An agent with the part `molting` molts once its memories since the last molt are longer than this."""
     rating_batch: int = Field(default=60, ge=1, le=200)
     """The most memories that one `Think` rates."""
     reflection_threshold: int = Field(default=150, ge=1)

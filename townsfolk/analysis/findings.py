@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 from townsfolk.analysis.figures import Plot
-from townsfolk.analysis.tables import Table
+from townsfolk.analysis.tables import Table, View
 from townsfolk.replays.reader import RunFile
 
 
@@ -31,6 +31,8 @@ class Findings:
 
     tables: Mapping[str, Table] = field(default_factory=dict)
     plots: Mapping[str, Plot] = field(default_factory=dict)
+    files: Callable[[RunFile, View], Mapping[str, str]] = lambda _, __: {}
+    """What the seats have made, by relative path, for the table `files`."""
     routine: Collection[str] = ()
     """The kinds of event that a report's transcript leaves out."""
     speech: Collection[str] = ()

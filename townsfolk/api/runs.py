@@ -107,10 +107,13 @@ class Run:
         force: bool = False,
         **arguments: object,
     ) -> Path:
-        """Write a `table` to a file whose name ends in .csv, .jsonl or .parquet."""
-        check_writable(path := Path(out), force=force)
-        export(path, *reading.read_table(self._replay, name, seat, at, arguments))
-        return path
+        """Write a `table` to a file whose name ends in .csv, .jsonl or .parquet; or `files` to a folder."""
+        if name == reading.FILES:
+            reading.export_files(self._replay, Path(out), seat, at, force=force)
+        else:
+            check_writable(Path(out), force=force)
+            export(Path(out), *reading.read_table(self._replay, name, seat, at, arguments))
+        return Path(out)
 
     def plot(self, name: str, ax: "Axes | None" = None, **arguments: object) -> "Axes":
         """One of the plots that the run's summary lists."""

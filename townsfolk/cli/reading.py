@@ -131,12 +131,15 @@ def export(
     out: o.Out = None,
     force: o.Force = False,
 ) -> None:
-    """Write a table to standard output, or to a file."""
+    """Write a table to standard output, or to a file. The table `files` is written to a folder."""
     from townsfolk.analysis import sheets
-    from townsfolk.experiments.reading import read_table
+    from townsfolk.experiments.reading import FILES, export_files, read_table
     from townsfolk.files.io import check_writable
     from townsfolk.replays.reader import RunFile
 
+    if out and table == FILES and not (format or run.is_dir()):
+        say(f"Saved {export_files(RunFile(run), out, seat, at, force=force):,} files in {out}.")
+        return
     if out:
         check_writable(out, force=force)
     given = dict(o.pairs("--with", arguments))

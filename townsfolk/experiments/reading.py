@@ -4,25 +4,29 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from townsfolk.analysis import catalogue, degeneracy, report, trees
 from townsfolk.analysis.figures import Axes, Plot, axes
 from townsfolk.analysis.findings import Findings
 from townsfolk.analysis.forks import compare
+from townsfolk.analysis.notes import notes_in
 from townsfolk.analysis.readers import Reader, Unreadable
 from townsfolk.analysis.report import Contents, Figure, Listing
 from townsfolk.analysis.sheets import Row
-from townsfolk.analysis.tables import TABLES, Table, View, with_arguments
+from townsfolk.analysis.tables import TABLES, Rows, Table, View, with_arguments
 from townsfolk.analysis.trace import trace
 from townsfolk.errors import BadInput, unknown
 from townsfolk.experiments.coding.table import CODES
 from townsfolk.experiments.effects import TREATMENTS
 from townsfolk.experiments.surveys import SURVEYS, TOPLINES
+from townsfolk.files.folders import write_folder
 from townsfolk.replays.reader import RunFile
 from townsfolk.replays.rows import Usage
 from townsfolk.sim.clock import Time
 from townsfolk.worlds.parts import find_part
 
+FILES = "files"
 _PHRASES_LISTED = 12
 
 
@@ -51,10 +55,15 @@ def flags_of(replay: RunFile) -> list[degeneracy.Flag]:
     return degeneracy.flags(replay, findings_of(replay).openings)
 
 
+def _files(replay: RunFile, view: View) -> Rows:
+    yield from findings_of(replay).files(replay, view).items()
+    yield from ((f"notes/{path}", text) for path, text in notes_in(replay, view).items())
+
+
 def tables_of(replay: RunFile) -> dict[str, Table]:
     findings = findings_of(replay)
     asked = {"surveys": SURVEYS, "toplines": TOPLINES, "treatments": TREATMENTS, "codes": CODES}
-    return {**catalogue.tables(findings), **asked, **findings.tables}
+    return {**catalogue.tables(findings), **asked, FILES: Table(("path", "text"), _files), **findings.tables}
 
 
 def plots_of(replay: RunFile) -> dict[str, Plot]:
@@ -69,6 +78,14 @@ def read_table(
     if name not in (tables := tables_of(replay)):
         raise BadInput(unknown("table", name, tables))
     return tables[name].given(arguments).read(replay, View.of(replay, seat, at))
+
+
+def export_files(replay: RunFile, folder: Path, seat: str | None, at: Time | None, *, force: bool) -> int:
+    """Write the table `files` out as real files, and return their number."""
+    if not (texts := {str(path): str(text) for path, text in _files(replay, View.of(replay, seat, at))}):
+        raise BadInput(f"{replay.path}: has no files or notes to export")
+    write_folder(folder, texts, force=force)
+    return len(texts)
 
 
 def plot(replay: RunFile, name: str, ax: Axes | None, arguments: Mapping[str, object]) -> Axes:

@@ -7,6 +7,9 @@ LARGEST_JSON = 256 * MEGABYTE
 """A recording of many days is one JSON file."""
 LARGEST_WORKBOOK = 256 * MEGABYTE
 """Once it is unpacked."""
+LARGEST_FOLDER = 8 * MEGABYTE
+MOST_FILES = 2_000
+"""These two are of a folder that a scenario names."""
 DEEPEST = 50
 """Tables and lists within each other, in TOML, JSON or a setting's key and value."""
 MOST_CELLS = 5_000_000

@@ -95,7 +95,8 @@ class PlayerFactory:
         """The seat's agent, made of the world's parts and the scenario's, with its mind."""
         scenario = self.seating.scenario
         choices = [] if seat in self._service_seats else scenario.agent.choices(seat)
-        parts = assemble(self.seating.world.parts(scenario, seat), choices, lambda name: self._class(name, Part)())
+        notes = {} if seat in self._service_seats else scenario.notes_of(seat)
+        parts = assemble(self.seating.world.parts(scenario, seat), choices, lambda n: self._class(n, Part)(), notes)
         chosen = [choice.retriever for choice in choices if choice.retriever]
         retriever = self._class(chosen[-1], Retriever) if chosen else Retriever
         own = scenario.persona_of(seat)

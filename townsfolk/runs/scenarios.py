@@ -10,6 +10,7 @@ from typing import Any
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.components import check_tables_used, resolved_tables
+from townsfolk.files.folders import read_folder
 from townsfolk.files.io import File, check_writable, read_text, read_toml
 from townsfolk.files.limits import DEEPEST
 from townsfolk.files.loading import check_not_importing, code_name, load, search_folder
@@ -157,18 +158,21 @@ def write_copy(name: str, out: Path, *, force: bool) -> list[Path]:
     if (name := spelt(name, scenarios := built_in())) not in scenarios:
         raise BadInput(unknown("built-in scenario", name, scenarios))
     text, raw = read_text(scenarios[name]), read_toml(scenarios[name])
-    files = {}
+    files: dict[Path, str] = {}
     for key in raw.keys() & find_world(raw["world"]).files.keys():
         beside = out.with_name(f"{out.stem}.{key}{Path(raw[key]).suffix}")
-        files[beside] = read_text(scenarios[name].parent / raw[key])
+        if (named := scenarios[name].parent / raw[key]).is_dir():
+            files |= {beside / path: content for path, content in read_folder(named).items()}
+        else:
+            files[beside] = read_text(named)
         text = text.replace(f'"{raw[key]}"', f'"{beside.name}"', 1)
     files = {out: text, **files}
     for path in files:
         if path.exists():
             check_writable(path, force=force)
     try:
-        out.parent.mkdir(parents=True, exist_ok=True)
         for path, content in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(content, encoding="utf-8")
     except OSError as error:
         raise BadInput(f"{out}: cannot be written: {error.strerror}") from None
@@ -237,7 +241,8 @@ def _with_files_read(raw: Raw, world: World[Any], folder: Path, options: Options
         in_options = {as_key(each) for each in options.settings}
         return Path(name) if as_key(key) in in_options else folder / name.strip().replace("\\", "/")
 
-    for key, read in {"cast": read_spreadsheet, **world.files}.items():
+    readers: dict[str, Callable[[Path], object]] = {"cast": read_spreadsheet, "notes": read_folder, **world.files}
+    for key, read in readers.items():
         if isinstance(raw.get(key), str | os.PathLike):
             raw[key] = read(path(key, os.fspath(raw[key])))
     if isinstance(prompts := raw.get("prompts"), dict):

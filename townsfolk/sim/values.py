@@ -8,12 +8,14 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar, Union, get_args, 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 from pydantic.fields import FieldInfo
 
-from townsfolk.text.words import one_line
+from townsfolk.text.words import encodable, one_line
 
 T = TypeVar("T")
 
 Line = Annotated[str, AfterValidator(one_line)]
 """Free text from a player or a user, made into one line of printable characters."""
+Text = Annotated[str, AfterValidator(encodable)]
+"""Free text that is kept exactly, such as code. Show it to others through `verbatim`."""
 
 
 class Value(BaseModel):

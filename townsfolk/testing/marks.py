@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import AfterValidator
 
 from townsfolk.sim.values import Value
-from townsfolk.text.words import one_line
+from townsfolk.text.words import encodable, one_line
 
 V = TypeVar("V", bound=Value)
 
@@ -56,5 +56,6 @@ def marks_by_part(value: Value) -> Iterator[tuple[Value, str, int]]:
 
 
 def _is_free(annotations: Any) -> bool:
-    """Free text is what is declared as a `Line`."""
-    return any(each == AfterValidator(one_line) or _is_free(get_args(each)) for each in annotations)
+    """Free text is what is declared as a `Line` or a `Text`."""
+    free = AfterValidator(one_line), AfterValidator(encodable)
+    return any(each in free or _is_free(get_args(each)) for each in annotations)

@@ -64,6 +64,11 @@ def quoted(text: str) -> str:
     return json.dumps(one_line(text), ensure_ascii=False)
 
 
+def verbatim(text: str) -> str:
+    """Like `quoted`, but every line break and space is kept, as JSON writes it."""
+    return escaped(json.dumps(text, ensure_ascii=False))
+
+
 def straightened(text: str) -> str:
     """The text with the apostrophes that word processors curl made straight again."""
     return text.replace("’", "'")

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, JsonValue
 
+from townsfolk.agents.notes import LONGEST_NOTE
 from townsfolk.agents.persona import Persona
 from townsfolk.agents.settings import AgentSettings
 from townsfolk.errors import BadInput, unknown
@@ -45,6 +46,8 @@ class Scenario(Settings):
     prompts: dict[str, str] = Field(default_factory=dict)
     """Templates by name: in a scenario's file their paths, and once it is resolved their texts."""
     agent: AgentSettings = AgentSettings()
+    notes: dict[str, Annotated[str, Field(max_length=LONGEST_NOTE)]] = Field(default_factory=dict)
+    """The agents' notes at the start: in a scenario's file a folder, and once it is resolved the texts by path."""
     memory: MemorySettings = MemorySettings()
     fallbacks: FallbackSettings = FallbackSettings()
     python: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
@@ -79,6 +82,12 @@ class Scenario(Settings):
         own = self.personas.get(seat, CastMember())
         about = " ".join(filter(None, [own.about, *own.memories]))
         return Persona(seat, own.age, own.traits, about, own.currently, own.routine, language=own.language)
+
+    def notes_of(self, seat: str) -> dict[str, str]:
+        """The notes that a seat starts with: those under `skills/`, and those in the folder with its name."""
+        skills = {path: text for path, text in self.notes.items() if path.startswith("skills/")}
+        folder = f"{seat}/"
+        return skills | {path[len(folder) :]: text for path, text in self.notes.items() if path.startswith(folder)}
 
     def is_present(self, seat: str, tick: int) -> bool:
         """False before a seat has come into the world, and after it has left, where the scenario says when."""
@@ -214,6 +223,11 @@ class Scenario(Settings):
         if self.weight:
             with located(source, "weight"):
                 weights_in(self.columns, self.weight)
+        folders = [*seats, "skills"]
+        if misplaced := [path for path in self.notes if not any(path.startswith(f"{each}/") for each in folders)]:
+            raise BadInput(
+                f'{source}, notes: "{misplaced[0]}" must be in skills/, or in a folder such as {folders[0]}/'
+            )
         if self.treatments:
             check_treatments(self.treatments, self.households(), self.columns, self.clock, source)
 

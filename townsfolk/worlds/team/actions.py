@@ -6,16 +6,20 @@ from typing import Annotated, Any
 from pydantic import Field, create_model
 
 from townsfolk.sim.asks import Action
-from townsfolk.sim.values import Line, Value
+from townsfolk.sim.tools import Browse, CallMcp, Run
+from townsfolk.sim.values import Line, Text, Value
 from townsfolk.text.words import one_line
 from townsfolk.worlds.team.handoffs import Handoff
 
-MOST_CALLS = 8
-"""Of one tool in one turn."""
 FINISH = "finish"
+_MOST_CALLS = 8
+"""Of one tool in one turn."""
+_MOST_PARTS = 250
 
-Words = Annotated[Line, Field(max_length=4000)]
-Short = Annotated[Line, Field(max_length=300)]
+Words = Annotated[Text, Field(max_length=8000)]
+Document = Annotated[Text, Field(max_length=30_000)]
+Speech = Annotated[Line, Field(max_length=2000)]
+Path = Annotated[str, Field(max_length=300)]
 
 
 class Tool(Value):
@@ -27,67 +31,129 @@ class Tool(Value):
 
 
 class Read(Value):
-    """Shows a file and its version. /builtin/handbook says how files work."""
+    """Shows a file, from the character `start` (0) if it is long; or lists a folder, such as "/"."""
 
-    path: Annotated[str, Field(max_length=200)]
+    path: Path
+    start: int = Field(default=0, ge=0)
 
 
 class Write(Value):
-    """Replaces a file under /private/ or /shared/. Give the version that you read, or 0 for a new file."""
+    """Saves exactly this text as a file under /shared/ (the team's) or /private/ (your scratch space).
 
-    path: Annotated[str, Field(max_length=200)]
-    version: int = Field(ge=0)
-    lines: tuple[Words, ...] = Field(max_length=200)
+    To replace a file, you must have read or written its latest version.
+    """
+
+    path: Path
+    text: Document
+
+
+class Edit(Value):
+    """Replaces `old`, which must occur exactly once in the file, with `new`. If `old` is empty, it appends."""
+
+    path: Path
+    old: Document
+    new: Document
+
+
+class Delete(Value):
+    """Deletes a file whose latest version you have read or written."""
+
+    path: Path
 
 
 class Calculate(Value):
-    """Works out arithmetic, such as (7 - 2) / 4."""
+    """Works out numbers with + - * / % ^, brackets, pi, and sqrt, log, log10, exp, abs, round, min, max, sum, mean,
+    median and stdev, as in round(100 * ((9 / 4) ^ (1 / 2) - 1), 1) or mean(2, 4, 9).
+    """
 
-    expression: Short
+    expression: Annotated[Line, Field(max_length=1000)]
 
 
 class AskUser(Value):
-    """Asks the user about one part."""
+    """Puts a question to the user who set the task, and gives you the answer."""
 
-    part: str
+    question: Speech
 
 
 class CallIn(Value):
-    """Has a teammate do one part, and waits for the answer."""
+    """Gives a teammate a job, of which it knows only what you write. You work on meanwhile, and get its report."""
 
     teammate: str
-    part: str
+    task: Words
+
+
+class Mail(Value):
+    """Sends words to a teammate, who sees them at its next turn. One who has no job is woken, and reports to you."""
+
+    teammate: str
+    words: Words
+
+
+class Spawn(Value):
+    """Starts a throwaway worker with a clean context and the `tools` that you name from your own, such as "read".
+
+    It knows only the team's task and what you write. You work on meanwhile, and get only its report.
+    """
+
+    task: Words
+    tools: tuple[Annotated[str, Field(max_length=60)], ...] = Field(default=(), max_length=20)
+
+
+class Hire(Value):
+    """Takes on a lasting teammate with a role and a first job. It keeps its context, and you reach it by mail."""
+
+    role: Words
+    task: Words
 
 
 class Answer(Value):
     part: str = Field(description="Which part do you answer?")
-    answer: Words = Field(description="What is your answer?")
+    answer: Document = Field(description="What is your answer?")
     confidence: int = Field(default=50, ge=0, le=100, description="How sure are you, from 0 to 100?")
 
 
-class Work(Action):
-    """One turn at a job. Answers stand until they are replaced."""
+class SendBack(Value):
+    faulty_part: str = Field(description="Which part do you send back?")
+    reason: Words = Field(description="What must be mended?")
 
-    read: tuple[Read, ...] = Field(default=(), max_length=MOST_CALLS, description="Read a file.")
-    write: tuple[Write, ...] = Field(default=(), max_length=MOST_CALLS, description="Replace a file.")
-    calculate: tuple[Calculate, ...] = Field(default=(), max_length=MOST_CALLS, description="Work out arithmetic.")
-    ask_user: tuple[AskUser, ...] = Field(default=(), max_length=MOST_CALLS, description="Ask the user about a part.")
-    call_in: tuple[CallIn, ...] = Field(default=(), max_length=MOST_CALLS, description="Have a teammate do a part.")
-    answers: tuple[Answer, ...] = Field(default=(), max_length=32, description="Answer a part.")
+
+def _calls(description: str) -> Any:
+    return Field(default=(), max_length=_MOST_CALLS, description=description)
+
+
+class Work(Action):
+    """One turn at a job. Tools are used in the order of these fields. Answers stand until they are replaced."""
+
+    write: tuple[Write, ...] = _calls("Save a file.")
+    edit: tuple[Edit, ...] = _calls("Change a passage of a file.")
+    delete: tuple[Delete, ...] = _calls("Delete a file.")
+    run: tuple[Run, ...] = _calls("Run a command in the sandbox.")
+    read: tuple[Read, ...] = _calls("Read a file, or list a folder.")
+    calculate: tuple[Calculate, ...] = _calls("Work out arithmetic.")
+    browse: tuple[Browse, ...] = _calls("Use the browser.")
+    mcp: tuple[CallMcp, ...] = _calls("Use a server's tool.")
+    mail: tuple[Mail, ...] = _calls("Write to a teammate.")
+    call_in: tuple[CallIn, ...] = _calls("Give a teammate a job.")
+    spawn: tuple[Spawn, ...] = _calls("Start a throwaway worker.")
+    hire: tuple[Hire, ...] = _calls("Take on a lasting teammate.")
+    ask_user: tuple[AskUser, ...] = _calls("Ask the user a question.")
+    answers: tuple[Answer, ...] = Field(default=(), max_length=_MOST_PARTS, description="Answer a part.")
+    send_back: tuple[SendBack, ...] = Field(default=(), max_length=_MOST_PARTS, description="Reject another's work.")
+    found: bool = Field(default=False, description="Have you found what makes the other parts needless?")
     words: Words = Field(default="", description="What do you tell whoever gets your report?")
     done: bool = Field(default=True, description="Are you done with this job?")
 
 
 def tools_in(work: type[Action]) -> list[str]:
     """The fields of a kind of `Work` that are calls of tools."""
-    return [name for name in work.model_fields if name not in ("answers", "words", "done")]
+    return [name for name in work.model_fields if name not in ("answers", "send_back", "found", "words", "done")]
 
 
 @cache
 def work_with(tools: tuple[type[Tool], ...]) -> type[Work]:
     """`Work`, with a field for each of a user's tools."""
     fields: dict[str, Any] = {
-        each.__name__.lower(): (tuple[each, ...], Field(default=(), max_length=MOST_CALLS, description=_about(each)))  # type: ignore[valid-type]
+        each.__name__.lower(): (tuple[each, ...], _calls(_about(each)))  # type: ignore[valid-type]
         for each in tools
     }
     return create_model("Work", __base__=Work, **fields) if tools else Work
@@ -101,6 +167,33 @@ class AtWork(Value):
     job: Handoff
     answered: tuple[str, ...]
     turns_left: int
+    lacking: tuple[str, ...] = ()
+    """The fields of `Work` that could come to nothing in this job."""
+    helpers: tuple[str, ...] = ()
+    """Those whose reports the member is still to get."""
+
+
+class Query(Value):
+    """A member's question to the user."""
+
+    asker: str
+    question: str
+
+
+class Reply(Action):
+    words: Speech = Field(default="", description="What do you answer?")
+
+
+class NewPart(Value):
+    name: Annotated[Line, Field(min_length=1, max_length=40)] = Field(description="What is the part called?")
+    text: Words = Field(description="What is to be done in it?")
+    needs: tuple[str, ...] = Field(default=(), max_length=20, description="Which earlier part does it build on?")
+
+
+class Split(Action):
+    """The parts into which a lead splits a task. With none, it stays whole."""
+
+    parts: tuple[NewPart, ...] = Field(default=(), max_length=20, description="Split the task into parts.")
 
 
 class Choose(Action):
@@ -115,8 +208,8 @@ class Decision(Value):
 
 class Assignment(Value):
     teammate: str = Field(description="Whom do you take on?")
-    parts: tuple[str, ...] = Field(max_length=32, description="For which part?")
-    role: Short = Field(default="", description="In what role?")
+    parts: tuple[str, ...] = Field(max_length=_MOST_PARTS, description="For which part?")
+    role: Annotated[Line, Field(max_length=1000)] = Field(default="", description="In what role?")
 
 
 class Delegate(Action):
@@ -128,14 +221,3 @@ class Delegate(Action):
 class Staffing(Value):
     statuses: tuple[tuple[str, str], ...]
     """How each teammate's last job ended."""
-
-
-class Program(Value):
-    expression: str
-    inputs: tuple[int, ...]
-
-
-class Outputs(Action):
-    """For each input, a number or what went wrong."""
-
-    values: tuple[float | str, ...] = ()

@@ -5,8 +5,8 @@ from townsfolk.analysis.figures import Axes, Plot
 from townsfolk.analysis.findings import Findings, Score, Scoring
 from townsfolk.analysis.tables import Rows, Table, View
 from townsfolk.replays.reader import RunFile
-from townsfolk.worlds.team.events import Answered, Appointed, DeadLetter, Dealt, Envelope
-from townsfolk.worlds.team.settings import PURPOSES
+from townsfolk.worlds.team.events import Answered, Appointed, DeadLetter, Dealt, Envelope, HandedIn, Hired, Saved
+from townsfolk.worlds.team.settings import PURPOSES, ROLE_NOTE
 
 _ENVELOPE = ("tick", "from", "to", "kind", "number", "reply_to", "topic", "text")
 
@@ -28,6 +28,15 @@ def _answers(replay: RunFile, view: View) -> Rows:
     for tick, answered in view.read(replay, Answered):
         for each in answered.findings:
             yield tick, each.by, each.part, each.answer, each.confidence
+
+
+def _files(replay: RunFile, view: View) -> dict[str, str]:
+    """The shared workspace, the answers that were handed in, and the roles of hired teammates."""
+    files = {each.path[1:]: each.text for _, each in view.read(replay, Saved)}
+    for _, outcome in view.read(replay, HandedIn):
+        files |= {f"answers/{each.part}.txt": each.answer for each in outcome.findings}
+    files |= {f"notes/{each.name}/{ROLE_NOTE}": each.role for _, each in view.read(replay, Hired)}
+    return {path: text for path, text in files.items() if text is not None}
 
 
 def _plot_messages(replay: RunFile, ax: Axes | None) -> Axes:
@@ -67,6 +76,7 @@ FINDINGS = Findings(
     },
     plots={"messages": Plot(_plot_messages, "A dot marks each message's receiver. Grey is a member at work.")},
     scoring=Scoring("the pay", _scores),
+    files=_files,
     speech=[Envelope.kind],
-    routine=[Appointed.kind, Dealt.kind],
+    routine=[Appointed.kind, Dealt.kind, Saved.kind],
 )

@@ -4,7 +4,7 @@ from typing import Literal
 
 from townsfolk.sim.events import Event
 from townsfolk.sim.values import Value
-from townsfolk.text.words import listed, quoted
+from townsfolk.text.words import listed, quoted, verbatim
 from townsfolk.worlds.team.handoffs import Fault, Finding, Handoff, Part
 from townsfolk.worlds.team.settings import Pay, Purpose
 
@@ -27,10 +27,14 @@ class Dealt(Event):
 class Colleague(Value):
     name: str
     tools: tuple[str, ...]
+    about: str = ""
+
+    def describe(self) -> str:
+        return f"{self.name} (tools: {', '.join(self.tools) or 'none'}{'; ' if self.about else ''}{self.about})"
 
 
 class Briefed(Event):
-    """The task, which everyone is told."""
+    """The task, which everyone is told; and told again if the lead splits it."""
 
     task: str
     statement: str
@@ -38,12 +42,14 @@ class Briefed(Event):
     split: bool
     """Whether members hold evidence that the others lack."""
     team: tuple[Colleague, ...]
-    pay: Pay
+    pay: Pay | None
+    """None for a task that has no score."""
+    one_is_enough: bool = False
 
     def describe(self) -> str:
         parts = " ".join(f"{each.name}: {each.text}" for each in self.parts)
-        team = listed([each.name for each in self.team])
-        return f"{self.statement} The parts are these. {parts} The team is {team}. {_PAY[self.pay]}"
+        team, pay = listed([each.describe() for each in self.team]), _PAY[self.pay] if self.pay else ""
+        return f"{self.statement} The parts are these. {parts} The team is {team}. {pay}".strip()
 
 
 class Appointed(Event):
@@ -62,9 +68,33 @@ class Spawned(Event):
     actor: str
     name: str
     role: str
+    throwaway: bool = False
+    """True for a worker, of whom nothing is kept after its job."""
 
     def describe(self) -> str:
         return f"{self.actor} takes {self.name} on{f' as {quoted(self.role)}' if self.role else ''}."
+
+
+class Hired(Event):
+    """A spare seat becomes a lasting teammate."""
+
+    actor: str
+    name: str
+    role: str
+
+    def describe(self) -> str:
+        return f"{self.actor} hires {self.name} as a lasting teammate, with the role {verbatim(self.role)}"
+
+
+class Said(Event):
+    """A question to the user, or the user's answer."""
+
+    actor: str
+    to: str
+    words: str
+
+    def describe(self) -> str:
+        return f"{self.actor} to {self.to}: {quoted(self.words)}"
 
 
 class Envelope(Event):
@@ -118,9 +148,15 @@ class Shown(Event):
     path: str
     version: int
     lines: tuple[str, ...]
+    start: int = 0
+    remaining: int = 0
+    """How many of the file's characters come before and after those shown."""
 
     def describe(self) -> str:
-        return f"{self.actor} reads {self.path}, version {self.version}: {' '.join(map(quoted, self.lines))}"
+        text = "\n".join(self.lines)
+        start = f" from character {self.start}" if self.start else ""
+        rest = f" {self.remaining} more characters follow, at start {self.start + len(text)}." if self.remaining else ""
+        return f"{self.actor} reads {quoted(self.path)}{start}: {verbatim(text)}{rest}"
 
 
 class Used(Event):
@@ -130,7 +166,7 @@ class Used(Event):
     result: str
 
     def describe(self) -> str:
-        return f"{self.actor} uses {self.tool} on {quoted(self.given)}: {quoted(self.result)}"
+        return f"{self.actor} uses {self.tool} on {verbatim(self.given)}: {verbatim(self.result)}"
 
 
 class Refused(Used):
@@ -138,12 +174,36 @@ class Refused(Used):
         return f"{self.actor} cannot use {self.tool} on {quoted(self.given)}: {self.result}."
 
 
+class Wrote(Event):
+    """What a member wrote. In an edit, `text` has taken the place of `old`."""
+
+    actor: str
+    path: str
+    text: str
+    old: str | None
+    result: str
+
+    def describe(self) -> str:
+        how = "writes" if self.old is None else f"replaces {verbatim(self.old)} with" if self.old else "appends"
+        return f"{self.actor} {how} {verbatim(self.text)} in {quoted(self.path)}: {self.result}."
+
+
+class Saved(Event):
+    """A new version of a shared file, which has no text if it was deleted. It is told to nobody."""
+
+    path: str
+    text: str | None
+
+    def describe(self) -> str:
+        return f"{quoted(self.path)} is {'deleted' if self.text is None else 'saved'}."
+
+
 class Answered(Event):
     actor: str
     findings: tuple[Finding, ...]
 
     def describe(self) -> str:
-        return f"{self.actor} answers {'; '.join(f'{each.part}: {quoted(each.answer)}' for each in self.findings)}"
+        return f"{self.actor} answers {'; '.join(f'{each.part}: {verbatim(each.answer)}' for each in self.findings)}"
 
 
 class Idled(Event):
@@ -189,7 +249,10 @@ class HandedIn(Event):
     findings: tuple[Finding, ...]
     score: float | None
     pay: tuple[tuple[str, float], ...]
+    rejected: tuple[Fault, ...] = ()
+    """Work that was sent back and never mended, and so is not handed in."""
 
     def describe(self) -> str:
-        answers = "; ".join(f"{each.part}: {quoted(each.answer)}" for each in self.findings) or "nothing"
-        return f"The team hands in {answers}.{'' if self.score is None else f' It scores {self.score:.0%}.'}"
+        answers = "; ".join(f"{each.part}: {verbatim(each.answer)}" for each in self.findings) or "nothing"
+        score = [] if self.score is None else [f"It scores {self.score:.0%}."]
+        return " ".join([f"The team hands in {answers}.", *score, *(each.describe() for each in self.rejected)])

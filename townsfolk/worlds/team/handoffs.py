@@ -1,12 +1,11 @@
 """What passes between a team's members."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any, Self
 
 from townsfolk.sim.values import Value
-from townsfolk.text.words import fold, quoted
+from townsfolk.text.words import fold, quoted, verbatim
 
 
 class Part(Value):
@@ -25,6 +24,8 @@ class Finding(Value):
     answer: str
     by: str
     confidence: int = 50
+    found: bool = False
+    """Whether its author holds that it makes the other parts needless."""
 
 
 class Note(Value):
@@ -33,14 +34,16 @@ class Note(Value):
 
 
 class Fault(Value):
-    """What the task's checker has against an answer."""
+    """What the task's checker, or the member who sends it back, has against an answer."""
 
     part: str
     answer: str
     reason: str
+    by: str | None = None
 
     def describe(self) -> str:
-        return f"The checker rejects {quoted(self.answer)} for {self.part}: {self.reason}."
+        who = f"{self.by} sends back" if self.by else "The checker rejects"
+        return f"{who} {self.part}, which was {verbatim(self.answer)}, because: {verbatim(self.reason)}"
 
 
 class Handoff(Value):
@@ -55,10 +58,17 @@ class Handoff(Value):
     notes: tuple[Note, ...] = ()
     faults: tuple[Fault, ...] = ()
     files: tuple[str, ...] = ()
+    returnable: tuple[str, ...] = ()
+    """The parts whose answers its receiver may send back."""
 
     @property
     def answers(self) -> dict[str, str]:
         return {each.part: each.answer for each in (*self.facts, *self.drafts)}
+
+    @property
+    def sent_back(self) -> tuple[Fault, ...]:
+        """The faults that a member, and not the checker, has found."""
+        return tuple(each for each in self.faults if each.by)
 
     def but(self, **changes: Any) -> Self:
         """A copy with other fields."""
@@ -90,13 +100,13 @@ class Handoff(Value):
 
     def describe(self) -> str:
         lines = [self.task, f"Parts: {', '.join(self.parts)}." if self.parts else ""]
-        lines += [f"Confirmed, {each.part}: {quoted(each.answer)}." for each in self.facts]
+        lines += [f"{each.by} has done {each.part}: {verbatim(each.answer)}." for each in self.facts]
         lines += [
-            f"{each.by}'s answer to {each.part} ({each.confidence}% sure): {quoted(each.answer)}."
+            f"{each.by}'s answer to {each.part} ({each.confidence}% sure): {verbatim(each.answer)}."
             for each in self.drafts
         ]
-        lines += [f"{each.by} says: {quoted(each.words)}" for each in self.notes]
-        files = (path if re.fullmatch(r"[\w/-]+", path, re.ASCII) else quoted(path) for path in self.files)
+        lines += [f"{each.by} says: {verbatim(each.words)}" for each in self.notes]
+        files = map(quoted, self.files)
         lines += [*(each.describe() for each in self.faults), f"Files: {', '.join(files)}." if self.files else ""]
         return " ".join(filter(None, lines)) or "Nothing."
 

@@ -1,26 +1,21 @@
-"""A team, as it reads to a person who works in it."""
+"""A team, as it reads to a person who works in it, or is its user."""
 
 from collections.abc import Collection
 
 from townsfolk.agents.human.guide import Guide
-from townsfolk.agents.persona import Persona
 from townsfolk.sim.asks import Action, Ask
-from townsfolk.sim.clock import Clock
 from townsfolk.sim.events import Told
 from townsfolk.sim.players import Turn
 from townsfolk.text.words import listed
-from townsfolk.worlds.team.actions import AtWork, Decision, Staffing, Work, tools_in
+from townsfolk.worlds.team.actions import AtWork, Decision, Query, Staffing
 from townsfolk.worlds.team.events import Appointed
+from townsfolk.worlds.team.settings import USER
 
 
 class TeamGuide(Guide):
-    def __init__(self, persona: Persona, clock: Clock) -> None:
-        super().__init__(persona, clock)
-        self._tools: set[str] = set()
-
     def take(self, told: Told) -> str | None:
-        if isinstance(told.event, Appointed) and told.event.name == self.persona.name:
-            self._tools = set(dict(told.event.tools))
+        if isinstance(told.event, Appointed) and told.event.name == USER:
+            return f"You have set this task, and the team may ask you about it. {told.event.instructions}".strip()
         return None
 
     def situation(self, turn: Turn) -> list[str]:
@@ -35,10 +30,12 @@ class TeamGuide(Guide):
                 return [f"You lead. Your teammates: {', '.join(f'{name} ({how})' for name, how in about.statuses)}."]
             case Decision():
                 return [about.text]
+            case Query():
+                return []  # The question has just been shown.
         return super().situation(turn)
 
     def impossible(self, ask: Ask[Action]) -> Collection[str]:
-        return set(tools_in(ask.action)) - self._tools if issubclass(ask.action, Work) else ()
+        return ask.about.lacking if isinstance(ask.about, AtWork) else ()
 
 
 GUIDE = TeamGuide

@@ -7,9 +7,23 @@ from townsfolk.sim.records import AskRecord
 from townsfolk.sim.scripts import Actions
 from townsfolk.sim.values import Value
 from townsfolk.worlds.secrets import Secrets
-from townsfolk.worlds.team.actions import Answer, Assignment, Work, Write
+from townsfolk.worlds.team.actions import (
+    Answer,
+    AskUser,
+    Assignment,
+    CallIn,
+    Edit,
+    Hire,
+    Mail,
+    NewPart,
+    Reply,
+    SendBack,
+    Spawn,
+    Work,
+    Write,
+)
 from townsfolk.worlds.team.events import Dealt
-from townsfolk.worlds.team.settings import GRADER, TeamScenario
+from townsfolk.worlds.team.settings import GRADER, USER, TeamScenario
 
 
 class TeamSecrets(Secrets[TeamScenario]):
@@ -19,19 +33,24 @@ class TeamSecrets(Secrets[TeamScenario]):
             name: role.model_copy(update={"instructions": mark(name, role.instructions)})
             for name, role in scenario.staff.items()
         }
-        return scenario.model_copy(update={"roles": roles})
+        return scenario.model_copy(update={"roles": roles, "user": scenario.user and mark(USER, scenario.user)})
 
     def may_learn(self, reader: str, tick: int, origin: AskRecord, part: Value, field: str) -> bool:
-        """Outside a shared context only reports, given roles and shared files travel; and in a vote, no reports."""
+        """Outside a shared context only reports, messages and shared files travel; and in a vote, no reports."""
         if reader in self.scenario.sharing(origin.seat):
             return True
         if isinstance(part, Answer | Work):
-            called_in = any(isinstance(r.action, Work) and r.action.call_in for r in self.transcript.asks.values())
+            called_in = any(
+                isinstance(r.action, Work) and (r.action.call_in or r.action.mail)
+                for r in self.transcript.asks.values()
+            )
             sealed = self.scenario.pattern == "vote" and not any(role.pattern for role in self.scenario.roles.values())
-            return not sealed or called_in or reader == GRADER
+            return not sealed or called_in or reader in (GRADER, USER)
         if isinstance(part, Assignment):
             return reader == part.teammate
-        return isinstance(part, Write) and part.path.startswith("/shared/")
+        if isinstance(part, Write | Edit):
+            return part.path.startswith("/shared/")
+        return isinstance(part, AskUser | Reply | CallIn | Mail | Spawn | Hire | SendBack | NewPart)
 
     def redeal(self, seat: str, until: int, rng: Random) -> tuple[TeamScenario, Actions]:
         """Others' instructions change, and files that the seat has not seen. Lengths stay: a budget counts them."""
@@ -50,5 +69,6 @@ class TeamSecrets(Secrets[TeamScenario]):
             name: role if name == seat else role.model_copy(update={"instructions": otherwise(role.instructions)})
             for name, role in scenario.staff.items()
         }
-        other = scenario.model_copy(update={"roles": roles, "files": scenario.files | unread})
+        brief = scenario.user if seat == USER else otherwise(scenario.user)
+        other = scenario.model_copy(update={"roles": roles, "files": scenario.files | unread, "user": brief})
         return other, {cue: record.action for cue, record in asks.items()}

@@ -6,38 +6,48 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import Field
 
 from townsfolk.errors import BadInput, unknown
-from townsfolk.files.validation import Settings, located
+from townsfolk.files.validation import Names, Settings, located
 from townsfolk.sim.clock import Clock
-from townsfolk.sim.values import Line
+from townsfolk.sim.values import Line, Text
 from townsfolk.text.spelling import all_spelt, spelt
 from townsfolk.text.words import fold
-from townsfolk.worlds.scenario import Scenario
+from townsfolk.worlds.tooling import ToolScenario
 
-Purpose = Literal["control", "request", "task", "result", "status"]
+Purpose = Literal["control", "request", "task", "result", "mail", "status"]
 """The kinds of message, in the order in which those of one tick are delivered."""
 Guarantee = Literal["at_most_once", "at_least_once", "exactly_once"]
 Context = Literal["isolated", "shared"]
 Pay = Literal["shared", "competitive", "mixed"]
-Text = Annotated[Line, Field(max_length=4000)]
+Prose = Annotated[Text, Field(max_length=20_000)]
+PartName = Annotated[str, Field(pattern=r"^[\w-]{1,60}$")]
 Chance = Annotated[float, Field(ge=0, le=1)]
 
-TASKS = ("decision", "search", "translation", "essay", "figures", "form", "code", "own")
+GENERATED = ("decision", "search", "translation", "figures")
+TASKS = (*GENERATED, "markdown", "own")
+RETIRED = ("essay", "form", "code")
+"""Tasks that only stored runs have."""
+TASK_TOOLS: dict[str, tuple[str, ...]] = {}
+"""The tools that a generated task needs, of those that are not always offered."""
 PATTERNS = (
     *("single", "callin", "pipeline", "handoff", "vote", "review", "debate", "consensus", "brainstorm", "panel"),
     *("groupchat", "manager", "hierarchy", "pool", "blackboard", "topk", "contract"),
 )
-TOOLS = ("read", "write", "calculate", "ask_user", "call_in")
-GRADER, RUNNER = "Grader", "Runner"
-CONTEXT_CHARACTERS = 24_000
-"""How much of a member's context a prompt shows. What is older is left to the memory stream."""
+TOOLS = ("write", "run", "read", "calculate", "browse", "ask_user", "call_in", "mail", "spawn", "hire")
+GRADER, USER, CHECKER = "Grader", "User", "Checker"
+HIDDEN = "/checker/"
+ROLE_NOTE = "role.md"
+"""The note that holds a hired teammate's role, with which it is there again in a later run."""
+_RESERVED = ("edit", "delete", "mcp", "answers", "send_back", "found", "words", "done", "thought")
 _NAMES = "Ada Bram Cleo Dev Esme Finn Gita Hugo Iris Jude Kira Leo Mina Noel Orla Piet Quin Rosa Saul Tess"
 
 
 class Role(Settings):
-    instructions: Text = ""
+    about: Annotated[Line, Field(max_length=300)] = ""
+    """Told to the whole team."""
+    instructions: Prose = ""
     """Told to this role alone."""
     tools: tuple[str, ...] | None = None
-    """Unset: all."""
+    """Unset: all that the scenario offers."""
     context: Context | None = None
     parts: tuple[str, ...] = ()
     """Those of the task that are its own, where a pattern deals them out."""
@@ -61,6 +71,7 @@ class Guarantees(Settings):
     request: Guarantee = "at_least_once"
     task: Guarantee = "exactly_once"
     result: Guarantee = "exactly_once"
+    mail: Guarantee = "exactly_once"
     status: Guarantee = "at_most_once"
 
 
@@ -95,7 +106,7 @@ class ProblemSettings(Settings):
     """Each is for the tasks that it names."""
 
     parts: int = Field(default=6, ge=1, le=16)
-    """Directories to search, chapters to translate, paragraphs of the essay."""
+    """Directories to search, or chapters to translate."""
     split: bool = True
     """decision: whether each member holds a clue that the others lack."""
     copies: int = Field(default=1, ge=0)
@@ -104,15 +115,28 @@ class ProblemSettings(Settings):
     """translation: whether the glossary has an error."""
     independent: bool = True
     """translation: whether the checker goes back to the dictionary, or trusts the glossary."""
-    limit: int = Field(default=120, ge=60)
-    """figures: characters of the summary."""
-    text: Text = ""
-    expect: tuple[Annotated[Text, Field(min_length=1)], ...] = ()
+    into: Annotated[Line, Field(max_length=100)] = ""
+    """markdown: the language to translate into."""
+    text: Prose = ""
+    """own: the task. markdown: further instructions."""
     checker: str | None = None
-    """own: the task; and phrases that its answer should hold, or `python:module.function` to score it."""
+    """own: `python:module.function`, which scores the last part's answer."""
+    limit: int | None = Field(default=None, ge=1)
+    """own: the most characters of the last part's answer."""
+    one_is_enough: bool = False
+    """own: whether one find makes the other parts needless."""
+    expect: tuple[str, ...] = ()
+    """Only stored runs have it."""
 
 
-class TeamScenario(Scenario):
+class PartSettings(Settings):
+    text: Prose
+    needs: Names = ()
+    check: Annotated[str, Field(max_length=2000)] = ""
+    """A command that passes the part by ending with 0. It runs in the sandbox, on the shared files."""
+
+
+class TeamScenario(ToolScenario):
     task: str = "decision"
     pattern: str = "manager"
     size: int = Field(default=4, ge=2, le=20)
@@ -142,12 +166,23 @@ class TeamScenario(Scenario):
     """The chance that a rule player gets a part wrong."""
     problem: ProblemSettings = ProblemSettings()
     bus: BusSettings = BusSettings()
+    parts: dict[PartName, PartSettings] = Field(default_factory=dict, max_length=100)
+    """Of the user's own task. With none it has one, which a manager may split."""
+    user: Prose = ""
+    """What the user wants and knows, which is told to the user's seat alone."""
+    user_ticks: int = Field(default=4, ge=1, le=1000)
+    """How long the user takes to answer."""
+    spares: int = Field(default=0, ge=0, le=20)
+    """Seats for the workers and teammates whom members take on."""
     files: dict[str, str] = Field(default_factory=dict)
-    """Texts by path, under /mounted or /builtin."""
+    """Texts by path, under /mounted or /builtin; or under /checker, which only a part's `check` sees."""
+    mount: dict[str, str] = Field(default_factory=dict)
+    """In a scenario's file a folder, and once it is resolved its texts by path. It appears as /mounted."""
     tools: tuple[str, ...] = ()
     """The user's own, as `python:module.Class`."""
     grader: bool = False
     run_code: bool = False
+    """Whether roles that list no tools get `run`."""
 
     @classmethod
     def for_cast(cls, names: tuple[str, ...]) -> dict[str, object]:
@@ -173,8 +208,16 @@ class TeamScenario(Scenario):
         return tuple(name for name in self.staff if name not in inner)
 
     @property
+    def spare_seats(self) -> tuple[str, ...]:
+        return () if self.pattern == "single" else tuple(f"Helper {number + 1}" for number in range(self.spares))
+
+    @property
+    def has_user(self) -> bool:
+        return self.task in ("markdown", "own") or "ask_user" in self.offered_tools
+
+    @property
     def cast(self) -> tuple[str, ...]:
-        return (*self.staff, *([GRADER] if self.grader else []), *([RUNNER] if self.run_code else []))
+        return (*self.staff, *self.spare_seats, *([USER] if self.has_user else []), *([GRADER] if self.grader else []))
 
     @property
     def clock(self) -> Clock:
@@ -182,13 +225,42 @@ class TeamScenario(Scenario):
 
     @property
     def tool_names(self) -> tuple[str, ...]:
-        return (*TOOLS, *(each.rpartition(".")[2].lower() for each in self.tools))
+        """All that a role may list."""
+        return (*TOOLS, *self.mcp, *self.own_tool_names)
+
+    @property
+    def own_tool_names(self) -> tuple[str, ...]:
+        return tuple(each.rpartition(".")[2].lower() for each in self.tools)
+
+    @property
+    def offered_tools(self) -> tuple[str, ...]:
+        """What a role gets if it lists none. Members write to each other only where the pattern leaves that to them."""
+        needed = TASK_TOOLS.get(self.task, ())
+        wanted = {*needed, *(tool for role in self.roles.values() for tool in role.tools or ())}
+        conditions = {
+            "ask_user": self.user or USER in self.seats or "ask_user" in needed,
+            "run": self.run_code or "run" in wanted,
+            "browse": self.browser.sites or "browse" in wanted,
+            "call_in": self.pattern == "callin",
+            "mail": self.pattern == "callin" or self.spare_seats,
+            "spawn": self.spare_seats,
+            "hire": self.spare_seats,
+        }
+        return tuple(name for name in self.tool_names if conditions.get(name, True))
+
+    def tools_of(self, seat: str) -> tuple[str, ...]:
+        own = self.staff.get(seat, Role()).tools
+        return self.offered_tools if own is None else own
+
+    def outside_tools(self) -> dict[str, tuple[str, ...]]:
+        checker = {CHECKER: ("run",)} if any(part.check for part in self.parts.values()) else {}
+        return {name: self.tools_of(name) for name in (*self.staff, *self.spare_seats)} | checker
 
     def households(self) -> dict[str, str]:
         return {name: home for name, home in super().households().items() if name in self.staff}
 
-    def fixed_seats(self) -> dict[str, str]:
-        return {RUNNER: f"python:{__package__}.runner.Runner"} if self.run_code else {}
+    def notes_of(self, seat: str) -> dict[str, str]:
+        return {} if seat in (USER, GRADER) else super().notes_of(seat)
 
     def code(self) -> tuple[str, ...]:
         patterns = [self.pattern, *(role.pattern or "" for role in self.roles.values())]
@@ -222,19 +294,18 @@ class TeamScenario(Scenario):
         return super().respelt().model_copy(update=update)
 
     def check(self, source: str) -> None:
+        super().check(source)
         if strays := [name for name in self.personas if name not in self.roster]:
             raise BadInput(f"{source}, cast: the team has {unknown('role', strays[0], self.roster)}")
         with located(source, "task"):
-            _require("task", self.task, TASKS)
-            if (self.task == "own") != bool(self.problem.text):
-                raise BadInput('problem.text and task = "own" go together')
+            self._check_task()
         with located(source, "pattern"):
             _require_pattern(self.pattern)
         with located(source, "tools"):
             if bare := [each for each in self.code() if not each.startswith("python:")]:
                 raise BadInput(f'"{bare[0]}" must be written as python:module.Name')
-            if len({*self.tool_names, "answers", "words", "done", "thought"}) < len(self.tool_names) + 4:
-                raise BadInput("one has a name that is taken; rename its class")
+            if len({*self.tool_names, *_RESERVED}) < len(self.tool_names) + len(_RESERVED):
+                raise BadInput("a class or an MCP server has a name that is taken; rename it")
         for name, role in self.roles.items():
             with located(source, f"roles.{name}"):
                 self._check_role(name, role)
@@ -247,11 +318,28 @@ class TeamScenario(Scenario):
         with located(source, "bus.crashes"):
             for crash in self.bus.crashes:
                 _require("member", crash.who, tuple(self.roster))
-        if misplaced := [each for each in self.files if not each.startswith(("/mounted/", "/builtin/"))]:
-            raise BadInput(f'{source}, files: "{misplaced[0]}" must begin with /mounted/ or /builtin/')
+        if misplaced := [each for each in self.files if not each.startswith(("/mounted/", "/builtin/", HIDDEN))]:
+            raise BadInput(f'{source}, files: "{misplaced[0]}" must begin with /mounted/, /builtin/ or {HIDDEN}')
+
+    def _check_task(self) -> None:
+        if self.task not in RETIRED:
+            _require("task", self.task, TASKS)
+        if self.task != "markdown" and (self.task == "own") != bool(self.problem.text):
+            raise BadInput('problem.text and task = "own" go together')
+        if (self.task == "markdown") != bool(self.problem.into):
+            raise BadInput('task = "markdown" and a language, such as problem.into = "German", go together')
+        if self.parts and self.task != "own":
+            raise BadInput(f"{self.task} has its own parts; remove the table parts, or state a task of your own")
+        for at, (name, part) in enumerate(self.parts.items()):
+            with located(f"parts.{name}.needs"):
+                for needed in part.needs:
+                    _require("earlier part", needed, tuple(self.parts)[:at])
 
     def _check_role(self, name: str, role: Role) -> None:
-        if sum(fold(each) == fold(name) for each in (*self.roles, GRADER, RUNNER, "finish")) > 1:
+        if (
+            sum(fold(each) == fold(name) for each in (*self.roles, *self.cast[len(self.staff) :], CHECKER, "finish"))
+            > 1
+        ):
             raise BadInput("that name is taken; choose another")
         for tool in role.tools or ():
             _require("tool", tool, self.tool_names)

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from townsfolk.files.folders import read_folder
 from townsfolk.worlds.team.agent.member import member
 from townsfolk.worlds.team.agent.rules import RULES
 from townsfolk.worlds.team.judge.rules import TeamJudge, preflight
 from townsfolk.worlds.team.metrics import headline
 from townsfolk.worlds.team.secrets import TeamSecrets
-from townsfolk.worlds.team.settings import TeamScenario
+from townsfolk.worlds.team.settings import GENERATED, TeamScenario
 from townsfolk.worlds.world import Raw, World
 
 
@@ -18,6 +19,12 @@ def _with_own_task(raw: Raw, source: str) -> Raw:
     return raw | {"task": "own", "problem": problem | {"text": task}} if is_own else raw
 
 
+def _warnings(scenario: TeamScenario) -> list[str]:
+    if scenario.task in GENERATED or not all(scenario.plays_by_rule(seat, "work") for seat in scenario.staff):
+        return []
+    return ["Rules cannot do this task; name a model with --model."]
+
+
 WORLD = World(
     name="team",
     folder=Path(__file__).parent,
@@ -26,6 +33,9 @@ WORLD = World(
     parts=member,
     rules=RULES,
     headline=headline,
+    version=2,
+    files={"mount": read_folder},
+    warnings=_warnings,
     always_ends=True,
     secrets=TeamSecrets,
     question="What have you found?",

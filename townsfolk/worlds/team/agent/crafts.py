@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from townsfolk.sim.values import Value
 from townsfolk.text.words import words_in
-from townsfolk.worlds.team.actions import AskUser, Calculate, Read
+from townsfolk.worlds.team.actions import Calculate, Read
 from townsfolk.worlds.team.agent.desk import Desk
 from townsfolk.worlds.team.handoffs import Part
 
@@ -58,7 +58,7 @@ def _decision(part: Part, bench: Bench, wrong: bool) -> str:
     points = Counter[str]()
     for clue in clues(bench.desk):
         points[clue[1]] += int(clue[2])
-    return sorted(part.text.rstrip("?").split(" or "), key=lambda site: -points[site])[wrong]
+    return sorted(part.text.partition("?")[0].split(" or "), key=lambda site: -points[site])[wrong]
 
 
 def _search(part: Part, bench: Bench, wrong: bool) -> str:
@@ -76,37 +76,14 @@ def _translation(part: Part, bench: Bench, wrong: bool) -> str:
     return " ".join(word if wrong and not at else table.get(word, word) for at, word in enumerate(words))
 
 
-def _essay(part: Part, bench: Bench, wrong: bool) -> str:
-    subject = _first(r"(?<=is the )\w+", part.text)
-    number = int(_first(rf"\d+(?=: the {subject}\b)", " ".join(bench.read("/mounted/catalogue"))))
-    return f"{''.join(bench.read(f'/mounted/source{number}')[:1])} [{number + wrong}]"
-
-
 def _figures(part: Part, bench: Bench, wrong: bool) -> str:
     if part.name == "sales":
         table = " ".join(bench.read("/mounted/sales"))
-        first, last = (int(_first(rf"(?<={year}: )\d+", table)) for year in _NUMBER.findall(part.text))
-        return f"{first} and {last + 100 * wrong}"
-    if part.name == "growth":
-        expression = "100 * ({1} / {0} - 1)".format(*_numbers(bench.answer_to("sales"), 2))
-        growth = bench.result("calculate", expression, Calculate(expression=expression), _NUMBER.pattern)
-        return f"{float(growth) + wrong:.1f}"
-    padding = " That is all that the figures say." * int(_first(_NUMBER, part.text)) * wrong
-    return f"Sales of bicycles changed by {_numbers(bench.answer_to('growth'), 1)[0]}%.{padding[:400]}"
-
-
-def _form(part: Part, bench: Bench, wrong: bool) -> str:
-    """What does not fit the form is asked again."""
-    digits = bench.result("ask_user", part.name, AskUser(part=part.name), rf"\b\d{{{_first(_NUMBER, part.text)}}}\b")
-    return digits[:-1] + str((int(digits[-1]) + wrong) % 10)
-
-
-def _code(part: Part, bench: Bench, wrong: bool) -> str:
-    if part.name == "requirements":
-        price, least, cheaper = _numbers(bench.result("ask_user", part.name, AskUser(part=part.name), ".+"), 3)
-        return f"A unit costs {price}; from {int(least) + wrong} units, each costs {cheaper}."
-    price, least, cheaper = _numbers(bench.answer_to("requirements"), 3)
-    return f"units * ({cheaper} if units {'>' if wrong else '>='} {least} else {price})"
+        return str(int(_first(rf"(?<={_first(_NUMBER, part.text)}: )\d+", table)) + 100 * wrong)
+    step = f"* {_first(_NUMBER, part.text)}" if part.name == "revenue" else "/ 12"
+    expression = f"{_first(_NUMBER, bench.answer_to(part.needs[0]))} {step}"
+    result = bench.result("calculate", expression, Calculate(expression=expression), _NUMBER.pattern)
+    return f"{float(result) + wrong:.1f}"
 
 
 def _first(pattern: str | re.Pattern[str], text: str) -> str:
@@ -115,12 +92,6 @@ def _first(pattern: str | re.Pattern[str], text: str) -> str:
     raise Stuck
 
 
-def _numbers(text: str, count: int) -> list[str]:
-    if len(found := _NUMBER.findall(text)) < count:
-        raise Stuck
-    return found[:count]
-
-
 CRAFTS: dict[str, Callable[[Part, Bench, bool], str]] = {
-    each.__name__.lstrip("_"): each for each in (_decision, _search, _translation, _essay, _figures, _form, _code)
+    each.__name__.lstrip("_"): each for each in (_decision, _search, _translation, _figures)
 }

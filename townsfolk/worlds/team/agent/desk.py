@@ -1,4 +1,4 @@
-"""What a member has in its context, and what it makes of its teammates."""
+"""What a member has been told, in the form that the rule mind works from, and what it makes of its teammates."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -12,7 +12,6 @@ from townsfolk.worlds.team.handoffs import Fault, Finding, Handoff
 @dataclass(slots=True)
 class Desk:
     me: str
-    log: list[Event] = field(default_factory=list)
     files: dict[str, tuple[str, ...]] = field(default_factory=dict)
     results: defaultdict[tuple[str, str], list[str]] = field(default_factory=lambda: defaultdict(list))
     """By tool and what it was given. A refusal is an empty result."""
@@ -24,7 +23,6 @@ class Desk:
     """How often each is known to have been found."""
 
     def take(self, event: Event) -> None:
-        self.log.append(event)
         match event:
             case events.Shown():
                 self.texts += event.lines

@@ -1,32 +1,44 @@
 """The generative agent as a member of a team."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from townsfolk.agents import parts
 from townsfolk.agents.agent import Agent
-from townsfolk.agents.answering import decide
 from townsfolk.agents.context import AskContext
+from townsfolk.agents.molting import Molting
+from townsfolk.agents.notes import NoteChanges, Notes
 from townsfolk.agents.parts import Part
 from townsfolk.agents.perceiving import Perceiving
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Event, Told
-from townsfolk.worlds.team.actions import AtWork, Decision, Staffing
+from townsfolk.sim.records import Memory
+from townsfolk.text.words import quoted
+from townsfolk.worlds.team.actions import Choose, Delegate, Reply, Split, Work
 from townsfolk.worlds.team.agent.desk import Desk
-from townsfolk.worlds.team.agent.questions import AtDesk, Decide, DoWork, HandOut, Worker
+from townsfolk.worlds.team.agent.questions import AnswerAsUser, AtDesk, Decide, DoWork, HandOut, SplitTask, Worker
 from townsfolk.worlds.team.events import Appointed, Briefed, Envelope, Spawned
-from townsfolk.worlds.team.settings import CONTEXT_CHARACTERS, Role, TeamScenario
+from townsfolk.worlds.team.settings import Role, TeamScenario
 
-_QUESTIONS: dict[type, type[AtDesk[Any]]] = {AtWork: DoWork, Decision: Decide, Staffing: HandOut}
+_QUESTIONS: dict[type[Action], type[AtDesk[Any]]] = {
+    Work: DoWork,
+    Choose: Decide,
+    Delegate: HandOut,
+    Split: SplitTask,
+    Reply: AnswerAsUser,
+}
 
 
 def member(scenario: TeamScenario, seat: str) -> list[Part]:
     own = scenario.staff.get(seat, Role()).error
-    return [Working(scenario.error if own is None else own, trust=scenario.trust), TeamPerceiving()]
+    return [Working(scenario.error if own is None else own, trust=scenario.trust), TeamPerceiving(), Molting()]
 
 
 class TeamPerceiving(Perceiving):
     def kind(self, told: Told, agent: Agent) -> str | None:
+        if isinstance(told.event, Briefed | Appointed):
+            return "background"
         return None if _is_status(told.event) else super().kind(told, agent)
 
 
@@ -42,13 +54,16 @@ class Working(Part):
 
     def begin(self, agent: Agent) -> None:
         agent.persona = self._worker = Worker(**asdict(agent.persona), error=self._error, trust=self._trust)
-        self._desk = Desk(agent.name)
+        self._desk, self._is_throwaway = Desk(agent.name), False
 
     def observe(self, told: Told, agent: Agent) -> None:
         """The briefing and the appointment always stand at the top of a prompt. The rest goes on the desk."""
         event = told.event
         if isinstance(event, Spawned):
             self._desk, self.state.since = Desk(agent.name), len(agent.stream)
+            self._is_throwaway = event.throwaway
+            if molting := agent.part(Molting):
+                molting.clear(agent)
         if isinstance(event, Briefed):
             agent.persona = self._worker = replace(self._worker, briefing=event)
         elif isinstance(event, Appointed):
@@ -58,13 +73,31 @@ class Working(Part):
 
     async def act(self, ctx: AskContext) -> Action | None:
         ask, briefing = ctx.turn.ask, self._worker.briefing
-        if briefing is None or (question := _QUESTIONS.get(type(ask.about))) is None:
+        question = next((each for action, each in _QUESTIONS.items() if issubclass(ask.action, action)), None)
+        if briefing is None or question is None:
             return None
-        older = []
-        if isinstance(ask.about, AtWork) and sum(len(each.describe()) for each in self._desk.log) > CONTEXT_CHARACTERS:
-            among = range(self.state.since, len(ctx.agent.stream))
-            older = await ctx.recall(" ".join(ask.about.job.parts), among=among, purpose="work")
-        return await decide(ctx, question(ctx.context(older), self._worker, briefing, self._desk, ask))
+        notes = None if self._is_throwaway else ctx.agent.part(Notes)
+        entries = partial(self._entries, ctx.agent)
+        answer = await ctx.require(
+            question(ctx.context(), self._worker, briefing, self._desk, ask, entries, bool(notes))
+        )
+        ctx.keep_thought(answer)
+        fields = {name: value for name, value in answer if name in ask.action.model_fields}
+        if notes and isinstance(answer, NoteChanges):
+            notes.change(answer, ctx)
+            fields["done"] = fields["done"] and not answer.open_notes
+        return ask.action(**fields)
+
+    def _entries(self, agent: Agent) -> list[str]:
+        """The member's context: its memories since it was taken on, or last molted."""
+        molting = agent.part(Molting)
+        since = molting.state.since if molting else self.state.since
+        memories = (agent.stream[number] for number in range(since, len(agent.stream)))
+        return [_entry(each) for each in memories if each.kind != "background"]
+
+
+def _entry(memory: Memory) -> str:
+    return f"You thought: {quoted(memory.text)}" if memory.kind == "plan" else memory.text
 
 
 def _is_status(event: Event) -> bool:

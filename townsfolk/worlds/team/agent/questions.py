@@ -1,17 +1,22 @@
 """The questions that a member puts to its mind."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from functools import cache
+from typing import Any, Self, cast
+
+from pydantic import create_model
 
 from townsfolk.agents.answering import reasoned
+from townsfolk.agents.notes import NoteChanges
 from townsfolk.agents.persona import Persona
-from townsfolk.agents.questions import Question, V
+from townsfolk.agents.questions import Question, Reasoned, V
 from townsfolk.llm.schemas import AnswerSchema
 from townsfolk.sim.asks import Action, Ask
-from townsfolk.worlds.team.actions import tools_in
+from townsfolk.text.words import verbatim
+from townsfolk.worlds.team.actions import AtWork
 from townsfolk.worlds.team.agent.desk import Desk
 from townsfolk.worlds.team.events import Appointed, Briefed
-from townsfolk.worlds.team.settings import CONTEXT_CHARACTERS
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,18 +37,25 @@ class AtDesk(Question[V]):
     briefing: Briefed
     desk: Desk
     ask: Ask[Action]
-    characters: int = CONTEXT_CHARACTERS
+    entries: Callable[[], list[str]]
+    """Gives the member's context, which may molt after the question is made."""
+    has_notes: bool
+    halvings: int = 0
+    """How often the endpoint has found the prompt too long."""
 
     @property
     def log(self) -> list[str]:
-        """As much of the latest as there is room for."""
-        lines, room = list[str](), self.characters
-        for event in reversed(self.desk.log):
-            if room <= 0:
-                break
-            lines.append(text := event.describe())
-            room -= len(text)
-        return lines[::-1]
+        entries = self.entries()
+        dropped = len(entries) - (len(entries) >> self.halvings)
+        return [f"({dropped} earlier entries did not fit.)", *entries[dropped:]] if dropped else entries
+
+    @property
+    def unshown_job(self) -> str:
+        """What came with the job, if the member has molted since."""
+        handed = cast(AtWork, self.ask.about).job.but(task="", parts=())
+        shown = [each.answer for each in (*handed.facts, *handed.drafts)] + [each.reason for each in handed.faults]
+        log = "".join(self.log)
+        return "" if all(verbatim(each) in log for each in shown) else handed.describe()
 
     @property
     def records(self) -> dict[str, tuple[int, int]]:
@@ -54,16 +66,21 @@ class AtDesk(Question[V]):
         return AnswerSchema(reasoned(self.ask.action), self.ask.options)
 
     def shorter(self) -> Self:
-        return replace(super().shorter(), characters=self.characters // 2)
+        return replace(super().shorter(), halvings=self.halvings + 1)
 
 
 class DoWork(AtDesk[Any]):
     purpose = "work"
-    max_tokens = 1200
+    max_tokens = 4000
 
     def form(self) -> AnswerSchema[Any]:
-        lacking = tuple(name for name in tools_in(self.ask.action) if name not in self.worker.tools)
-        return AnswerSchema(reasoned(self.ask.action), self.ask.options, omitted=lacking)
+        answer = _with_notes(self.ask.action) if self.has_notes else reasoned(self.ask.action)
+        return AnswerSchema(answer, self.ask.options, omitted=cast(AtWork, self.ask.about).lacking)
+
+
+@cache
+def _with_notes(action: type[Action]) -> type[Any]:
+    return create_model(action.__name__, __base__=(action, NoteChanges, Reasoned))
 
 
 class Decide(AtDesk[Any]):
@@ -74,3 +91,13 @@ class Decide(AtDesk[Any]):
 class HandOut(AtDesk[Any]):
     purpose = "delegation"
     max_tokens = 800
+
+
+class SplitTask(AtDesk[Any]):
+    purpose = "split"
+    max_tokens = 1500
+
+
+class AnswerAsUser(AtDesk[Any]):
+    purpose = "user_reply"
+    system = "user"

@@ -3,26 +3,29 @@
 from collections import Counter
 from typing import Any, cast
 
+from townsfolk.agents.molting import Molt
 from townsfolk.agents.rules.mind import THINKING, Rules
-from townsfolk.text.words import fold
+from townsfolk.text.words import fold, sentences, terms
 from townsfolk.worlds.team.actions import (
     FINISH,
     Answer,
     Assignment,
     AtWork,
-    CallIn,
     Choose,
     Decision,
     Delegate,
+    Query,
+    Reply,
+    Split,
     Staffing,
     Work,
 )
 from townsfolk.worlds.team.agent.crafts import CRAFTS, Bench, Needs, Stuck, clues
-from townsfolk.worlds.team.agent.questions import AtDesk, Decide, DoWork, HandOut
-from townsfolk.worlds.team.events import Envelope
+from townsfolk.worlds.team.agent.questions import AnswerAsUser, AtDesk, Decide, DoWork, HandOut, SplitTask
 from townsfolk.worlds.team.handoffs import Handoff, Part
 
 _USUAL_CONFIDENCE = 50
+_LONGEST_REPLY = 2000
 
 
 def _work(question: DoWork) -> Work:
@@ -33,6 +36,8 @@ def _work(question: DoWork) -> Work:
     for part in (each for each in question.briefing.parts if each.name in set(about.job.parts) - set(about.answered)):
         try:
             answers.append(_considered(question, part))
+            if question.briefing.one_is_enough and answers[-1].answer != "absent":
+                return Work(answers=tuple(answers), found=True)
         except Needs as need:
             if need.tool in question.worker.tools:
                 return Work.model_validate({need.tool: [need.call], "answers": answers, "done": False})
@@ -88,11 +93,15 @@ def _with_help(question: DoWork, part: Part) -> str:
     offered = [each for each in desk.findings.values() if each.part == part.name and each.by != desk.me]
     if sound := [each for each in offered if not desk.is_rejected(each)]:
         return sound[-1].answer
-    tried = sum(isinstance(each, Envelope) and each.reply_to is not None for each in desk.log)
-    able = [each.name for each in question.briefing.team if part.tool in each.tools]
-    if not able or tried > 2 * len(question.briefing.parts) or desk.results["call_in", able[0]]:
-        raise Stuck
-    raise Needs("call_in", CallIn(teammate=able[0], part=part.name))
+    raise Stuck
+
+
+def _reply(question: AnswerAsUser) -> Reply:
+    """The sentences of the brief that share the most words with the question."""
+    asked, post = set(terms(cast(Query, question.ask.about).question)), question.worker.post
+    overlaps = {each: len(asked.intersection(terms(each))) for each in sentences(post.instructions if post else "")}
+    best = [each for each, shared in overlaps.items() if shared == max(overlaps.values()) > 0]
+    return Reply(words=" ".join(best)[:_LONGEST_REPLY] or "I do not know.")
 
 
 def _decide(question: Decide) -> Choose:
@@ -129,7 +138,7 @@ def _next(question: Decide, about: Decision) -> object:
     briefing, state, options = question.briefing, about.state, question.ask.options["choice"]
     heard = {each.by for each in state.drafts} | {each.by for each in state.notes}
     left = [each for each in briefing.parts if each.name in state.parts and each.name not in state.answers]
-    if briefing.task == "search" and set(state.answers.values()) - {"absent"}:
+    if any(each.found for each in state.drafts):
         left = []
     team = sorted((each for each in briefing.team if each.name in options), key=lambda each: each.name in heard)
     able = [each.name for each in team if left and (left[0].tool is None or left[0].tool in each.tools)]
@@ -157,4 +166,12 @@ def _hand_out(question: HandOut) -> Delegate:
     return Delegate(assignments=tuple(assignments))
 
 
-RULES: Rules = {**THINKING, DoWork: _work, Decide: _decide, HandOut: _hand_out}
+RULES: Rules = {
+    **THINKING,
+    DoWork: _work,
+    Decide: _decide,
+    HandOut: _hand_out,
+    SplitTask: lambda _: Split(),
+    AnswerAsUser: _reply,
+    Molt: Molt.rule,
+}

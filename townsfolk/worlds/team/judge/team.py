@@ -1,17 +1,18 @@
 """The parts that patterns are made of: working, calling on another, choosing, checking, and waiting for several."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.sim.asks import Ask
 from townsfolk.sim.processes import First, Sleep, Steps, Task
-from townsfolk.worlds.team.actions import AtWork, CallIn, Choose, Decision, Work, work_with
-from townsfolk.worlds.team.events import Answered, Began, Checked, Chose, Envelope, Idled, Refused, Ruled
-from townsfolk.worlds.team.handoffs import Fault, Finding, Handoff, Note
+from townsfolk.worlds.team.actions import Choose, Decision
+from townsfolk.worlds.team.events import Began, Checked, Chose, Envelope, Ruled
+from townsfolk.worlds.team.handoffs import Fault, Handoff
 from townsfolk.worlds.team.judge import tools
 from townsfolk.worlds.team.judge.calls import Call, StopFlag
+from townsfolk.worlds.team.judge.jobs import Job
 from townsfolk.worlds.team.judge.shared import SharedState
 from townsfolk.worlds.team.settings import Purpose, TeamScenario
 
@@ -29,8 +30,6 @@ class Team:
     members: tuple[str, ...]
     patterns: Mapping[str, Pattern]
     stop_flag: StopFlag = field(default_factory=StopFlag)
-    busy: tuple[str, ...] = ()
-    """Those who have called someone in, and are waiting."""
 
     @property
     def lead(self) -> str:
@@ -64,7 +63,7 @@ class Team:
         if not told:
             self.shared.show(Began(actor=seat, job=job), seat)
         began = self.shared.judge.now
-        report = yield from self._turns(seat, job)
+        report = yield from Job(self, seat, job).run()
         for event in tools.merge(self.shared, seat):
             self.shared.show(event, seat)
         # A stopped job takes a tick even with no turn, or a pattern that loops on it would freeze the clock.
@@ -148,7 +147,7 @@ class Team:
         """Run the task's checker on a report's answers. Its faults are shown to the seat, and returned."""
         if not (self.settings.checks and self.shared.problem.has_checker and report.answers):
             return ()
-        yield from self.shared.run_programs(report.answers)
+        yield from self.shared.run_checks(report.answers)
         faults = self.shared.problem.faults(report.answers)
         self.shared.show(Checked(faults=faults), seat)
         return faults
@@ -170,67 +169,12 @@ class Team:
     def open_parts(self, job: Handoff, report: Handoff) -> tuple[str, ...]:
         """The job's parts that have no answer in the report, or a faulty one."""
         faulty = {each.part for each in report.faults if report.answers.get(each.part) == each.answer}
-        sound = {part: answer for part, answer in report.answers.items() if part not in faulty}
-        return () if self.shared.problem.is_settled(sound) else tuple(each for each in job.parts if each not in sound)
+        sound = {each.part: each for each in (*report.facts, *report.drafts) if each.part not in faulty}
+        is_found = any(each.found for each in sound.values())
+        return () if is_found else tuple(each for each in job.parts if each not in sound)
 
     def next_parts(self, seat: str, job: Handoff, report: Handoff) -> tuple[str, ...]:
         """What a seat should work on next: its own open parts, or its share of any; if none is open, all."""
         left = self.open_parts(job, report)
         own = tuple(each for each in left if each in self.shared.staff[seat].parts)
         return own or left[: -(-len(job.parts) // len(self.members))] or job.parts
-
-    def _turns(self, seat: str, job: Handoff) -> Steps[Handoff]:
-        shared, action = self.shared, work_with(self.shared.tools)
-        findings, words, files = dict[str, Finding](), "", dict[str, None]()
-        options = {"part": [part.name for part in shared.problem.parts], "teammate": list(shared.staff)}
-        gained, idle_turns = set[Hashable](), 0
-        for left in range(self.settings.steps, 0, -1):
-            if idle_turns == self.settings.patience - 1:
-                shared.show(Idled(actor=seat, turns=idle_turns), seat)
-            about = AtWork(job=job, answered=tuple(findings), turns_left=left)
-            ask = Ask(action, ticks=1, about=about, fallback=action(), **options)
-            if self.stop_flag or (work := (yield from shared.ask(seat, ask))) is None:
-                break
-            if new := tuple(Finding(by=seat, **dict(each)) for each in work.answers if each.part in job.parts):
-                findings |= {each.part: each for each in new}
-                shared.show(Answered(actor=seat, findings=new), seat)
-            words = work.words or words
-            files |= dict.fromkeys(each.path for each in work.write if each.path.startswith("/shared/"))
-            results = yield from self._use_tools(seat, work)
-            answers = {part: each.answer for part, each in findings.items()}
-            # Whoever has used a tool gets another turn, to see what came of it.
-            if shared.problem.is_settled(answers) or (work.done and not results):
-                shared.progress.count_turn({(seat, words, *sorted(answers.items()))}, advances_job=False)
-                break
-            gains = {*answers, *(() if None in results else results)}
-            idle_turns = 0 if gains - gained else idle_turns + 1
-            gained |= gains
-            shared.progress.count_turn(gains, advances_job=not idle_turns)
-            if idle_turns >= self.settings.patience:
-                shared.progress.stalled_jobs += 1
-                self.rule("ended for making no progress", seat)
-                break
-        notes = (Note(by=seat, words=words),) if words else ()
-        return Handoff(drafts=tuple(findings.values()), notes=notes, files=tuple(files))
-
-    def _use_tools(self, seat: str, work: Work) -> Steps[list[Hashable]]:
-        """What each call gave, which is None if it failed."""
-        results: list[Hashable] = []
-        for tool in self.settings.tool_names:
-            for call in getattr(work, tool):
-                if isinstance(call, CallIn) and tool in self.shared.tools_of(seat):
-                    results.append(call if (yield from self._call_in(seat, call)) else None)
-                else:
-                    self.shared.show(outcome := tools.use(self.shared, seat, tool, call), seat)
-                    results.append(tools.gain(call, outcome))
-        return results
-
-    def _call_in(self, seat: str, call: CallIn) -> Steps[bool]:
-        """Whether the teammate answered or said anything."""
-        if self.busy or call.teammate == seat:
-            reason = "one who is called in cannot call in another" if self.busy else "that is oneself"
-            self.shared.show(Refused(actor=seat, tool="call_in", given=call.teammate, result=reason), seat)
-            return False
-        job = Handoff(task=f"{seat} needs your help.", parts=(call.part,))
-        report = yield from replace(self, busy=(seat,)).open_call(seat, call.teammate, job, purpose="request").report()
-        return bool(report.drafts or report.notes)

@@ -24,54 +24,70 @@ def callin(team: Team, job: Handoff) -> Steps[Handoff]:
 
 
 def pipeline(team: Team, job: Handoff) -> Steps[Handoff]:
-    """Each stage builds on the last. A fault at its gate rolls the work back to the stage that answered that part."""
+    """Each stage builds on the last. What it sends back, or the checker rejects, returns to the stage that made it."""
     named = team.settings.stages if team.members == team.settings.members else ()
     stages = [(each,) if isinstance(each, str) else each for each in named or team.members]
     own = team.deal(job.parts, [name for stage in stages for name in stage])
     inputs, holder, rollbacks = [job.but(drafts=())], stages[0][0], 0
+    sent_back: tuple[Fault, ...] = ()
     while (at := len(inputs) - 1) < len(stages):
         done, workers = yield from _stage(team, holder, {name: own[name] for name in stages[at]}, inputs[at])
         holder = next(iter(workers), holder)
-        faults = yield from team.check(holder, done)
+        faults = done.sent_back or (yield from team.check(holder, done))
         authors = {each.by for each in done.facts if any(fault.part == each.part for fault in faults)}
         blamed = next((n for n in range(at + 1) if authors.intersection(stages[n])), None)
-        if blamed is None or rollbacks == team.settings.rounds:
-            inputs.append(done)
-        else:
+        if blamed is not None and rollbacks < team.settings.rounds:
             rollbacks += 1
             team.rule("rolled back to", *stages[blamed])
-            inputs[blamed:] = [inputs[blamed].but(faults=(*inputs[blamed].faults, *faults))]
+            earlier = inputs[blamed]
+            inputs[blamed:] = [earlier.but(faults=(*_of_checker(earlier), *faults), files=done.files)]
+        else:
+            inputs.append(done)
+            if sent_back := done.sent_back:
+                break
     last = inputs[-1]
-    return Handoff(
-        drafts=tuple(each for each in last.facts if each.part in job.parts), notes=last.notes, files=last.files
-    )
+    drafts = tuple(each for each in last.facts if each.part in job.parts)
+    return Handoff(drafts=drafts, notes=last.notes, files=last.files, faults=sent_back)
 
 
 def _stage(
     team: Team, sender: str, parts: dict[str, tuple[str, ...]], given: Handoff
 ) -> Steps[tuple[Handoff, list[str]]]:
-    """The next stage's input, in which this one's answers are facts; and those who reported."""
+    """The next stage's input, and those who reported. This stage's answers are facts, unless it sends work back."""
     jobs = {
-        name: given.but(parts=own, facts=[e for e in given.facts if e.part not in own]) for name, own in parts.items()
+        name: given.but(
+            parts=own,
+            facts=[each for each in given.facts if each.part not in own],
+            drafts=[each for each in given.facts if each.part in own],
+            returnable=tuple(given.answers),
+        )
+        for name, own in parts.items()
     }
     reports = yield from team.together(team.call(sender, name, each) for name, each in jobs.items())
-    done = given.after(*reports).settled()
-    facts = {each.part: each for each in (*given.facts, *done.drafts)}
-    reporters = [name for name, report in zip(jobs, reports, strict=True) if report.drafts]
-    return done.but(facts=tuple(facts.values()), drafts=()), reporters
+    done, sent_back = given.after(*reports).settled(), [fault for each in reports for fault in each.sent_back]
+    facts = {each.part: each for each in (*given.facts, *(() if sent_back else done.drafts))}
+    reporters = [name for name, report in zip(jobs, reports, strict=True) if report.drafts or report.faults]
+    return done.but(facts=tuple(facts.values()), drafts=(), faults=(*_of_checker(given), *sent_back)), reporters
+
+
+def _of_checker(state: Handoff) -> tuple[Fault, ...]:
+    return tuple(each for each in state.faults if not each.by)
 
 
 def handoff(team: Team, job: Handoff) -> Steps[Handoff]:
     """Whoever has the work passes it to anyone, but not back to one who has had it and would find nothing new."""
-    state, sender, holder = job, team.lead, team.lead
+    task = "Do what your role and tools allow, and say what is left. You then choose who goes on, or finish."
+    state, sender, holder = job.but(task=task), team.lead, team.lead
     seen: dict[str, object] = {}
     for _ in team.rounds(len(team.members)):
         call = team.open_call(sender, holder, state.but(parts=team.next_parts(holder, job, state)))
         state = state.revised((yield from call.report()))
-        seen[holder] = state.answers
+        seen[holder] = news = state.answers, state.notes, state.files
         holder = holder if call.status == "done" else sender
-        fresh = [name for name in team.members if name != holder and seen.get(name) != state.answers]
-        choice = yield from team.choose(holder, "next", "Who should go on with this?", [FINISH, *fresh], state)
+        fresh = [name for name in team.members if name != holder and seen.get(name) != news]
+        choice = yield from team.choose(
+            holder, "next", f'Who should go on with this? "{FINISH}" hands it in as it is.', [FINISH, *fresh], state
+        )
         if choice == FINISH:
             break
         sender, holder = holder, choice
@@ -83,21 +99,25 @@ def review(team: Team, job: Handoff) -> Steps[Handoff]:
     proposer, reviewer = team.lead, team.others[0]
     draft, objections = (yield from team.work(proposer, job)), list[Fault]()
 
+    def request() -> Handoff:
+        task = "Review this: check it for yourself, and say what is wrong."
+        return job.after(draft).but(task=task, returnable=tuple(draft.answers))
+
     def scrutinise(team: Team) -> Steps[Handoff]:
         faults = yield from team.check(reviewer, draft)
-        own = yield from team.work(reviewer, job.after(draft).but(task="Review this.", faults=faults), told=True)
-        own = own.but(faults=faults)
-        verdict = yield from team.choose(
-            reviewer, "verdict", "Is the draft good?", ["approve", "revise"], draft.after(own).but(faults=faults)
-        )
+        own = yield from team.work(reviewer, request().but(faults=faults), told=True)
+        own = own.but(faults=(*faults, *own.faults))
+        state, options = draft.after(own).but(faults=own.faults), ["revise"] if own.sent_back else ["approve", "revise"]
+        verdict = yield from team.choose(reviewer, "verdict", "Is the draft good?", options, state)
         return own.but(task="Revise it.") if verdict == "revise" else Handoff(task="Approved.")
 
     for _ in team.rounds():
-        asking = job.after(draft).but(task="Review this: work it out for yourself, and say what is wrong.")
-        comments = yield from team.open_call(proposer, reviewer, asking, scrutinise, purpose="request").report()
+        comments = yield from team.open_call(proposer, reviewer, request(), scrutinise, purpose="request").report()
         if comments.task != "Revise it.":
-            break
+            return draft.but(faults=()) if comments.task else draft
         objections += comments.faults
         revising = job.after(comments).but(task=comments.task, faults=objections)
-        draft = draft.after((yield from team.work(proposer, revising, told=True)))
+        revision = yield from team.work(proposer, revising, told=True)
+        unmended = [each for each in comments.sent_back if each.part not in revision.answers]
+        draft = draft.after(revision).but(faults=unmended)
     return draft

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 
 from townsfolk.sim.asks import Ask
 from townsfolk.sim.processes import Process, Steps
-from townsfolk.worlds.team.actions import Assignment, Delegate, Staffing
+from townsfolk.worlds.team.actions import Assignment, Delegate, Split, Staffing
 from townsfolk.worlds.team.events import Spawned
-from townsfolk.worlds.team.handoffs import Handoff
+from townsfolk.worlds.team.handoffs import Fault, Handoff
 from townsfolk.worlds.team.judge.calls import Call
 from townsfolk.worlds.team.judge.team import Team
 
@@ -52,7 +51,8 @@ def contract(team: Team, job: Handoff) -> Steps[Handoff]:
                 load[winner] += len(lot)
                 awards.setdefault(winner, []).extend(lot)
         calls = (team.call(team.lead, name, _subjob(team, job, state, own)) for name, own in awards.items())
-        return (yield from team.together(calls))
+        reports = yield from team.together(calls)
+        return [report.but(parts=own) for report, own in zip(reports, awards.values(), strict=True)]
 
     return (yield from _in_dependency_order(team, job, assign, Tries()))
 
@@ -79,14 +79,14 @@ def _manage(team: Team, job: Handoff, under: dict[str, tuple[str, ...]], tries: 
         below = (lambda own: _manage_level(own.of([name, *under[name]]), piece, tries)) if under[name] else None
         return team.open_call(team.lead, name, piece, below)
 
-    def follow(call: Call, calls: list[Call], reports: list[Handoff]) -> Process:
+    def follow(call: Call, parts: tuple[str, ...], calls: list[Call], reports: list[Handoff]) -> Process:
         nonlocal settled
         report = yield from call.report()
         statuses[call.to] = call.status
         if settled:
             return  # A second finder changes nothing, and stops nobody again.
-        reports.append(report)
-        if settled := team.shared.problem.is_settled(report.answers):
+        reports.append(report.but(parts=parts))
+        if settled := any(each.found for each in report.drafts):
             team.rule("settled by", call.to)
             yield from team.together(each.stop() for each in calls)
 
@@ -100,7 +100,9 @@ def _manage(team: Team, job: Handoff, under: dict[str, tuple[str, ...]], tries: 
         reports, settled = list[Handoff](), False
         for batch in [assignments] if team.settings.parallel else [[each] for each in assignments]:
             calls = [] if settled else [open_call(each, state.after(*reports)) for each in batch]
-            yield from team.together(map(partial(follow, calls=calls, reports=reports), calls))
+            yield from team.together(
+                follow(call, each.parts, calls, reports) for call, each in zip(calls, batch, strict=False)
+            )
         return reports
 
     return (yield from _in_dependency_order(team, job, assign, tries))
@@ -109,25 +111,53 @@ def _manage(team: Team, job: Handoff, under: dict[str, tuple[str, ...]], tries: 
 def _in_dependency_order(
     team: Team, job: Handoff, assign: Callable[[Sequence[str], Handoff], Steps[list[Handoff]]], tries: Tries
 ) -> Steps[Handoff]:
-    """Parts go out once those that they build on are in. What the reports do not settle, the lead does."""
-    state, given = Handoff(), set[str]()
+    """Parts go out once those that they build on are in. What the reports do not settle, the lead does.
+
+    `assign` gives a report for each job, with the job's parts.
+    """
+    whole, job = job.parts, (yield from _split(team, job))
+    state, given, past_faults = Handoff(), set[str](), list[Fault]()
     needs = {part.name: set(part.needs) for part in team.shared.problem.parts}
     for _ in team.rounds(len(job.parts)):
         spent = {part for part in given if tries[team.lead, part] >= team.settings.rounds}
         waiting = [part for part in team.open_parts(job, state) if part not in spent]
         if not (parts := [part for part in waiting if needs[part].isdisjoint(waiting)]):
             break
-        given.update(parts)
-        tries.update((team.lead, part) for part in parts)
-        news = Handoff().after(*(yield from assign(parts, state)))
+        known = state.but(faults=past_faults)
+        if job.parts != whole == tuple(parts):
+            last_job = _subjob(team, job, known, parts).but(task="Put the parts together.")
+            reports = [(yield from team.work(team.lead, last_job))]
+        else:
+            reports = yield from assign(parts, known)
+        given.update(tried := {part for each in reports for part in each.parts} or set(parts))
+        tries.update((team.lead, part) for part in tried)
+        sent_back = [fault for each in reports for fault in each.sent_back]
+        news = Handoff().after(*(each for each in reports if not each.sent_back))
         # Answers that rest on different evidence need putting together even if they agree.
         drafts = Counter(each.part for each in news.drafts)
         if several := [part for part in parts if drafts[part] > 1 or team.shared.problem.split]:
-            merging = _subjob(team, job, state, several).after(news).but(task="Put these together.")
+            merging = _subjob(team, job, known, several).after(news).but(task="Put these together.", returnable=())
             news = news.revised((yield from team.work(team.lead, merging, told=True)))
+        unmended = [each for each in state.sent_back if each.part not in news.answers]
         state = state.revised(news.settled())
-        state = state.but(faults=(*state.faults, *(yield from team.check(team.lead, state))))
+        faults = (*sent_back, *(yield from team.check(team.lead, state)))
+        state, past_faults = state.but(faults=(*unmended, *faults)), [*past_faults, *faults]
+        if any(each.part not in job.parts for each in sent_back):
+            break  # That is for the manager above.
     return state
+
+
+def _split(team: Team, job: Handoff) -> Steps[Handoff]:
+    """Let the lead split a task that has no parts yet. Its one part then builds on all the new ones."""
+    problem = team.shared.problem
+    if not problem.can_be_split:
+        return job
+    problem.can_be_split = False
+    plan = yield from team.shared.ask(team.lead, Ask(Split, fallback=Split()))
+    if plan and plan.parts:
+        problem.add_parts(plan.parts)
+        team.shared.brief()
+    return job.but(parts=[part.name for part in problem.parts])
 
 
 def _subjob(team: Team, job: Handoff, state: Handoff, parts: Iterable[str]) -> Handoff:
@@ -136,4 +166,5 @@ def _subjob(team: Team, job: Handoff, state: Handoff, parts: Iterable[str]) -> H
     needed = {name for part in team.shared.problem.parts if part.name in own for name in part.needs}
     facts = [each for each in (*job.facts, *state.drafts) if each.part in needed.difference(own)]
     faults = [each for each in (*job.faults, *state.faults) if each.part in own]
-    return job.but(parts=own, facts=facts, drafts=(), notes=(*job.notes, *state.notes), faults=faults)
+    notes = (*job.notes, *state.notes)
+    return job.but(parts=own, facts=facts, drafts=(), notes=notes, faults=faults, returnable=[e.part for e in facts])

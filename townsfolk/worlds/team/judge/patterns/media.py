@@ -99,7 +99,7 @@ def blackboard(team: Team, job: Handoff) -> Steps[Handoff]:
             standing = [each for each in board.drafts if (each.part, each.answer) not in rejected]
             new = board.but(drafts=standing).after(report)
             try:
-                shared.workspace.commit(name, path, version, (new.describe(),))
+                shared.workspace.commit(name, path, version, new.describe())
             except Denied as denial:
                 shared.show(Refused(actor=name, tool="write", given=path, result=str(denial)), name)
                 version = shared.workspace.latest(name, path).version
@@ -112,7 +112,7 @@ def blackboard(team: Team, job: Handoff) -> Steps[Handoff]:
         before, able = board, [name for name in team.members if not shared.bus.is_down(name)] or [team.lead]
         dealt = team.deal(team.open_parts(job, board.settled()) or job.parts, able)
         yield from team.together(contribute(name, parts) for name, parts in dealt.items() if parts)
-        board = board.but(faults=(*board.faults, *(yield from team.check(team.lead, board.settled()))))
+        board = board.but(faults=(yield from team.check(team.lead, board.settled())))
         # Where evidence is split, what has just been written may yet change the others' minds.
         if not team.open_parts(job, board.settled()) and not (shared.problem.split and board.notes != before.notes):
             break

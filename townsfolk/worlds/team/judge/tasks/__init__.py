@@ -1,18 +1,28 @@
-"""Tasks that are generated from the seed and scored by code."""
+"""Tasks: those that are generated from the seed and scored by code, and the user's."""
 
-from townsfolk.worlds.team.judge.tasks import asking, finding, writing
-from townsfolk.worlds.team.judge.tasks.problem import Own, Problem
+from random import Random
 
-PROBLEMS: dict[str, type[Problem]] = {
+from townsfolk.errors import BadInput
+from townsfolk.worlds.team.judge.tasks import finding, own, translating
+from townsfolk.worlds.team.judge.tasks.problem import Problem
+from townsfolk.worlds.team.settings import TeamScenario
+
+_PROBLEMS: dict[str, type[Problem]] = {
     each.__name__.lower(): each
     for each in (
         finding.Decision,
         finding.Search,
-        writing.Translation,
-        writing.Essay,
-        writing.Figures,
-        asking.Form,
-        asking.Code,
-        Own,
+        finding.Figures,
+        translating.Translation,
+        translating.Markdown,
+        own.Own,
     )
 }
+
+
+def problem_of(scenario: TeamScenario, rng: Random) -> Problem:
+    if scenario.task not in _PROBLEMS:
+        raise BadInput(f"task: only Townsfolk 0.1 has {scenario.task}; choose from {', '.join(_PROBLEMS)}")
+    if scenario.problem.expect:
+        raise BadInput("problem.expect: only Townsfolk 0.1 scores by phrases; give problem.checker, or a part's check")
+    return _PROBLEMS[scenario.task](scenario, rng)

@@ -1,15 +1,15 @@
-"""What every task has; and a user's own."""
+"""What every task has."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from random import Random
 
-from townsfolk.errors import BadInput
-from townsfolk.files.loading import load
-from townsfolk.text.words import fold, words_in
-from townsfolk.worlds.team.actions import Program
+from townsfolk.sim.tools import File, ToolResult
+from townsfolk.text.words import fold, verbatim, words_in
+from townsfolk.worlds.team.actions import NewPart
 from townsfolk.worlds.team.handoffs import Fault, Part
-from townsfolk.worlds.team.judge.workspace import Lines, Place
-from townsfolk.worlds.team.settings import ProblemSettings
+from townsfolk.worlds.team.judge.workspace import Lines, Place, Workspace
+from townsfolk.worlds.team.settings import TeamScenario
 
 Answers = Mapping[str, str]
 
@@ -19,16 +19,26 @@ class Problem:
 
     statement: str
     parts: tuple[Part, ...]
+    workspace: Workspace
+    pages: tuple[File, ...] = ()
+    """The sites that its members' browsers reach."""
     split = False
+    """Whether members hold evidence that the others lack."""
+    one_is_enough = False
+    """Whether one find makes the other parts needless."""
+    can_be_split = False
+    has_score = True
+    has_checker = True
+    """If not, nobody may be told that no fault was found."""
 
-    def __init__(self, settings: ProblemSettings, members: tuple[str, ...], rng: Random) -> None:
-        self.settings = settings
+    def __init__(self, scenario: TeamScenario, rng: Random) -> None:
+        self.scenario, self.settings, self.user_brief = scenario, scenario.problem, scenario.user
         self.files: dict[Place, Lines] = {}
         self.key: dict[str, str] = {}
         """The right answers."""
-        self.outputs: dict[str, tuple[float | str, ...]] = {}
-        """Of the programs that have been tried out."""
-        self.generate(members, rng)
+        self.outcomes: dict[str, ToolResult] = {}
+        """Of the commands that check parts, when they were last run."""
+        self.generate(tuple(scenario.staff), rng)
 
     def generate(self, members: tuple[str, ...], rng: Random) -> None:
         raise NotImplementedError
@@ -37,14 +47,9 @@ class Problem:
         """How right one part's answer is, from 0 to 1. By default, 1 if its words are those of the key."""
         return words_in(fold(answer)) == words_in(fold(self.key[part]))
 
-    def credit(self, answers: Answers) -> dict[str, float] | None:
-        """What each answer adds to the score; None if the task has no way to tell."""
+    def credit(self, answers: Answers) -> dict[str, float]:
+        """What each answer adds to the score."""
         return {part: self.score_answer(part, answer) / len(self.parts) for part, answer in answers.items()}
-
-    @property
-    def has_checker(self) -> bool:
-        """True if answers can be checked. If not, nobody may be told that no fault was found."""
-        return type(self).fault is not Problem.fault
 
     def fault(self, part: str, answers: Answers) -> str | None:
         """The checker's objection to an answer. It goes by what a team could test for itself, never by the key."""
@@ -54,46 +59,24 @@ class Problem:
         reasons = ((part, self.fault(part, answers)) for part in answers)
         return tuple(Fault(part=part, answer=answers[part], reason=reason) for part, reason in reasons if reason)
 
-    def is_settled(self, answers: Answers) -> bool:
-        """Whether these answers, if true, make the other parts needless."""
-        return False
-
-    def user_says(self, part: str) -> str:
-        return "I have nothing to add."
-
-    def program_in(self, answers: Answers) -> Program | None:
-        return None
+    def see(self, result: ToolResult) -> None:
+        """Take note of what a member's tool did outside, such as posting a form."""
 
     def figures(self, answers: Answers) -> dict[str, float]:
         """Metrics of its own."""
         return {}
 
+    def add_parts(self, new: Iterable[NewPart]) -> None:
+        """Put a lead's parts before the task's one part, which then builds on them all."""
+        whole, parts = self.parts[-1], dict[str, Part]()
+        for each in new:
+            name = _as_name(each.name)
+            while name in (*parts, whole.name):
+                name += "_2"
+            needs = tuple(needed for needed in map(_as_name, each.needs) if needed in parts)
+            parts[name] = Part(name=name, text=verbatim(each.text), needs=needs)
+        self.parts = (*parts.values(), whole.model_copy(update={"needs": tuple(parts)}))
 
-class Own(Problem):
-    def generate(self, members: tuple[str, ...], rng: Random) -> None:
-        self.statement, self.parts = self.settings.text, (Part(name="answer", text="The whole answer."),)
-        self._checker = load(self.settings.checker) if self.settings.checker else None
 
-    def score_answer(self, part: str, answer: str) -> float:
-        if self._checker is None:
-            return sum(fold(each) in fold(answer) for each in self.settings.expect) / len(self.settings.expect)
-        try:
-            score = float(self._checker(answer))
-        except Exception as error:
-            raise BadInput(
-                f"{self.settings.checker} failed on {answer!r:.80}: {error!r}; mend it, and resume"
-            ) from None
-        if not 0 <= score <= 1:
-            raise BadInput(f"{self.settings.checker} gave {score}; a score is from 0 to 1")
-        return score
-
-    def credit(self, answers: Answers) -> dict[str, float] | None:
-        return super().credit(answers) if self._checker or self.settings.expect else None
-
-    @property
-    def has_checker(self) -> bool:
-        return bool(self.settings.expect or self.settings.checker)
-
-    def fault(self, part: str, answers: Answers) -> str | None:
-        score = (self.credit(answers) or {}).get(part, 1)
-        return f"it scores {score:.0%}" if score < 1 else None
+def _as_name(text: str) -> str:
+    return re.sub(r"[^\w-]+", "_", text)

@@ -1,0 +1,105 @@
+"""Long-lived members: notes, skills, molting, workers, hired teammates and mail."""
+
+import json
+from pathlib import Path
+
+import townsfolk as tf
+from tests.support.runs import model_run
+from tests.support.server import Server, completion, prompt_of
+from tests.team.games import Scripted, answer, letters, own, play, read, told, write
+from townsfolk.files.folders import read_folder, write_folder
+from townsfolk.testing import check_world
+from townsfolk.worlds.team import events
+
+PAGES = {f"/mounted/{number}": f"Page {number}. " + "Filler. " * 150 for number in range(3)}
+ALONE = {"task": "Read the pages.", "pattern": "single", "rounds": 1}
+
+
+def converse(settings, *replies):
+    left = list(replies)
+    with Server(lambda *_: completion(json.dumps(left.pop(0)))) as server:
+        run = model_run(server, "team", settings)
+    assert not left
+    return run, list(map(prompt_of, server.requests))
+
+
+def mail(to, words):
+    return {"mail": [{"teammate": to, "words": words}]}
+
+
+def test_a_molt_sums_up_only_what_was_seen_and_the_next_sees_that_summary():
+    turns = [read("/mounted/0"), {"summary": "First."}, read("/mounted/1"), {"summary": "Second."}, answer(answer="A")]
+    run, prompts = converse(ALONE | {"files": PAGES, "agent.context_characters": 1000}, *turns)
+    shown = [[each for each in ("Page 0.", "Page 1.", "First.", "Second.") if each in prompt] for prompt in prompts]
+    assert shown == [[], [], ["Page 0.", "First."], ["Page 0.", "First."], ["Page 1.", "Second."]]
+    assert tf.verify(run.path).digest == run.digest
+
+
+def test_notes_and_skills_are_listed_opened_exported_and_there_in_the_next_run():
+    write_folder(Path("home"), {"skills/tea.md": "How to make tea\nWarm the pot.", "Bram/pad.md": "Mine."}, force=False)
+    keep = {"write_notes": [{"name": "pad.md", "text": "The code is\n  4711."}], "open_notes": ["skills/tea.md"]}
+    settings = {"task": "Make tea.", "pattern": "callin", "size": 2, "rounds": 1}
+    run, prompts = converse(settings | {"notes": "home"}, keep, answer(answer="Tea"))
+    assert [("How to make tea" in each, "Warm the pot" in each, "Mine." in each) for each in prompts] == [
+        (True, False, False),
+        (True, True, False),
+    ]
+    run.export("files", "out")
+    assert read_folder(Path("out/notes")) == read_folder(Path("home")) | {"Ada/pad.md": "The code is\n  4711."}
+    _, (prompt,) = converse(settings | {"notes": "out/notes"}, answer(answer="Tea"))
+    assert '"pad.md": "The code is\\n  4711."' in prompt
+
+
+def test_any_worlds_agents_can_keep_notes_and_molt_and_are_resumed_with_both():
+    settings = {"days": 0.4, "agent": {"add": ["notes", "Molting"], "context_characters": 1000}}
+    settings["notes"] = {"skills/tea.md": "How to make tea"}
+    assert check_world("town-small", redeals=2, settings=settings) is None
+    states = tf.run("town-small", settings=settings).table("states")
+    assert states.query("part == 'molting' and field == 'molts'").value.max() >= 2
+
+
+def test_a_worker_has_only_the_tools_it_is_given_and_the_next_in_its_seat_starts_clean():
+    def spawn(task, *tools):
+        return {"spawn": [{"task": task, "tools": tools}]}
+
+    turns = [spawn("Count.", "spawn"), spawn("Count.", "read"), read("/mounted/0"), {"words": "150 fillers."}]
+    turns += [spawn("Rest."), {"words": "Rested."}, answer(answer="150")]
+    _, prompts = converse(ALONE | {"pattern": "callin", "files": PAGES, "spares": 1}, *turns)
+    assert "a worker's tools can be: write, read, calculate." in prompts[1]
+    assert ['- "read"' in prompts[2], '- "write"' in prompts[2], '- "read"' in prompts[5]] == [True, False, False]
+    assert ["Page 0." in each for each in prompts] == [False, False, False, True, False, False, False]
+    assert "150 fillers." in prompts[-1]
+
+
+def test_a_hired_teammate_keeps_its_context_is_woken_by_mail_and_is_there_in_the_next_run():
+    settings = ALONE | {"pattern": "callin", "spares": 2}
+    turns = [{"hire": [{"role": "Bookkeeper", "task": "Note 12 eggs."}]}, {"words": "Noted."}]
+    turns += [mail("Helper 1", "How many?"), {"words": "12."}, answer(answer="12")]
+    run, prompts = converse(settings, *turns)
+    assert ("Note 12 eggs." in prompts[3], "How many?" in prompts[3]) == (True, True)
+    run.export("files", "out")
+    _, prompts = converse(settings | {"notes": "out/notes"}, *turns[2:])
+    assert 'has hired you for this: "Bookkeeper"' in prompts[1]
+
+
+def test_a_caller_works_on_while_its_helper_asks_the_user_and_waits_for_mail_with_no_turns():
+    ask = {"ask_user": [{"question": "Your name?"}]}
+    players = {
+        "Ada": Scripted({"call_in": [{"teammate": "Bram", "task": "Ask."}], "done": False}, write("/shared/a", "")),
+        "Bram": Scripted(ask, mail("Ada", "Ines") | ask, {"words": "That is all."}),
+    }
+    game = play(players=players, pattern="callin", size=2, rounds=1, user="My name is Ines.", user_ticks=10, **own())
+    ticks = {seat: [each.tick for each in game.transcript.asks.values() if each.seat == seat] for seat in players}
+    assert ticks == {"Ada": [0, 1, 2, 13, 24], "Bram": [1, 12, 23]}
+
+
+def test_mail_that_comes_as_a_job_ends_still_wakes_its_receiver():
+    players = {
+        "Ada": Scripted({"call_in": [{"teammate": "Bram", "task": "A."}], "done": False}, mail("Bram", "And B.")),
+        "Bram": Scripted({"words": "A is done."}, {"words": "B is done."}),
+    }
+    game = play(players=players, pattern="callin", size=2, rounds=1, **own())
+    assert (letters(game, "mail"), told(game, events.Envelope, "Ada")[-1].body.notes[0].words) == (
+        [("Ada", "Bram")],
+        "B is done.",
+    )
