@@ -144,7 +144,7 @@ class TestFollowing:
         assert tf.estimate("shown.toml", settings={"map": halt, "residents": cast, "days": 0.3}).calls.sum() > 0
         save("town.md", 0, "few.toml", 'world = "town"\n[[residents]]\nname = "Jonah Reed"\nhome = "Orchard End"\n')
         assert "on fire" in " ".join(tf.run("few.toml", settings={"map": halt, "days": 0.4}).events.text)
-        save("team.md", 0, "roles.toml", 'world = "team"\ntask = "translation"\n')
+        save("team.md", 1, "roles.toml", 'world = "team"\ntask = "translation"\n')
         assert set(tf.run("roles.toml").seats) == {"Editor", "Desk", "Ana", "Ben"}
 
     def test_werewolf_and_the_audit(self):
@@ -161,6 +161,8 @@ class TestFollowing:
 
     def test_teams(self, model, monkeypatch):
         assert "debate" in follow_the_page("team.md", {"--seeds 30": "--seeds 2 --workers 1"} | MODEL)
+        save("team.md", 0, "own.toml")
+        assert tf.estimate("own.toml", model="any").calls.sum() > 0
         Path("mine.py").write_text(blocks(read_page("team.md"), "python")[0][1])
         monkeypatch.delitem(sys.modules, "mine", raising=False)
         monkeypatch.syspath_prepend(".")
