@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 import townsfolk as tf
 from tests.support.runs import model_run
 from tests.support.server import Server, completion, prompt_of
@@ -50,6 +52,7 @@ def test_notes_and_skills_are_listed_opened_exported_and_there_in_the_next_run()
     assert '"pad.md": "The code is\\n  4711."' in prompt
 
 
+@pytest.mark.slow
 def test_any_worlds_agents_can_keep_notes_and_molt_and_are_resumed_with_both():
     settings = {"days": 0.4, "agent": {"add": ["notes", "Molting"], "context_characters": 1000}}
     settings["notes"] = {"skills/tea.md": "How to make tea"}
