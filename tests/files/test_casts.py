@@ -76,6 +76,7 @@ def test_an_age_band_is_told_and_decides_on_school_work_and_retirement():
     assert [each.about for each in found] == ["Age: 18-29.", "Age: 89 or older.", "", "Age: Under 18.", "Age: 65+.", ""]
     assert [at for at, each in enumerate(found) if " works at" in each.routine] == [0, 5]
     assert "takes classes" in found[3].routine
+    assert people("name;age\nAnn;41,5\n")[0].age == 41
     with pytest.warns(UserWarning, match='ages that were not read: 2, such as "old"'):
         people("age,x\nold,1\nold,2\n40,3\n")
 

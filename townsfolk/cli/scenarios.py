@@ -52,7 +52,7 @@ def preview(
     seed: Annotated[int, typer.Option(metavar="N", help="That of the run whose prompt is shown.")] = 0,
     json: o.Json = False,
 ) -> None:
-    """Show how a cast was read, the people that it makes, and the first prompt. Nothing is called or stored."""
+    """Show the people that a cast makes, and the first prompt. Nothing is called or stored."""
     from townsfolk.agents.wording import clip
     from townsfolk.experiments import preview
     from townsfolk.files.questionnaires import read_items

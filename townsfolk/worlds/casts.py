@@ -12,7 +12,7 @@ from typing import Any
 import jinja2
 
 from townsfolk.errors import BadInput, unknown
-from townsfolk.files.cells import Cell, ListText, missing_marks
+from townsfolk.files.cells import Cell, ListText, missing_marks, read_number
 from townsfolk.files.datasets import FORMATS
 from townsfolk.files.limits import MOST_RESIDENTS, PERSONA_STEPS
 from townsfolk.files.sandbox import FAILURES, Sandbox
@@ -144,7 +144,7 @@ class Cast:
 
     def age(self, row: Row) -> Age | None:
         """None if the row has no age, or one that cannot be read."""
-        number = self._sheet.number(text := self.text("age", row))
+        number = read_number(text := self.text("age", row))
         if number is not None and not 0 <= number <= _OLDEST:
             raise BadInput(
                 f"{self._sheet.source}, line {row.line}: {number} is no age; "
