@@ -10,8 +10,9 @@ import pytest
 import townsfolk as tf
 from tests.support.runs import model_run
 from tests.support.server import Server, completion, prompt_of
-from tests.support.tools import needs_sandbox, take_tools_away
+from tests.support.tools import needs_mcp, needs_sandbox, take_tools_away
 from tests.team.games import Scripted, answer, letters, own, play, read, rulings, told, write
+from tests.tools.test_mcp import COMMAND
 from townsfolk.files.folders import read_folder, write_folder
 from townsfolk.worlds.team import events
 from townsfolk.worlds.team.judge.tasks.translating import _formatting_fault
@@ -59,6 +60,18 @@ def test_code_is_run_sent_back_mended_checked_and_exported_exactly_and_verifies_
         run.export("files", "out")
     take_tools_away(monkeypatch)
     assert tf.verify(run.path).digest == run.digest
+
+
+@needs_mcp
+@pytest.mark.slow
+def test_a_role_is_told_its_mcp_servers_tools_and_can_call_no_other_server():
+    calls = [{"server": each, "tool": "add", "arguments": '{"note": "a\\n b"}'} for each in ("jotter", "other")]
+    settings = {"task": "Note it.", "pattern": "callin", "roles.Ann.tools": ["jotter"]}
+    settings["mcp"] = {"jotter": {"command": COMMAND}, "other": {"command": "never-started"}}
+    with replying({"mcp": calls}, answer(answer="Noted.")) as server:
+        model_run(server, "team", settings, allow=[COMMAND])
+    first, second = map(prompt_of, server.requests)
+    assert ("Adds a note" in first, '"a\\n b"\n' in second, "server is not among" in second) == (True, True, True)
 
 
 @pytest.mark.parametrize("pattern", ["pipeline", "review", "manager"])

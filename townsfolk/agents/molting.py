@@ -40,7 +40,7 @@ class Molt(Question[Summary]):
         return Summary(summary=self.entries[-1][:_RULE_SUMMARY])
 
     def shorter(self) -> Self:
-        return replace(self, entries=self.entries[len(self.entries) // 2 :])
+        return replace(self, entries=("(Earlier entries did not fit.)", *self.entries[len(self.entries) // 2 + 1 :]))
 
 
 class Molting(Part):

@@ -1,6 +1,5 @@
 """Reading a folder of text files, and writing one."""
 
-import os
 import re
 import warnings
 from collections.abc import Iterator, Mapping
@@ -60,9 +59,12 @@ def write_folder(folder: Path, texts: Mapping[str, str], *, force: bool) -> None
 
 def _visible(folder: Path) -> Iterator[Path]:
     """Files and links, in order of name. No link is followed."""
-    for name in sorted(os.listdir(folder)):  # noqa: PTH208 (names sort alike on every system, and paths do not)
-        if not name.startswith("."):
-            path = folder / name
+    try:
+        paths = sorted(folder.iterdir(), key=lambda path: path.name)
+    except OSError as error:
+        raise BadInput(f"{folder}: cannot be read: {error.strerror}") from None
+    for path in paths:
+        if not path.name.startswith("."):
             yield from _visible(path) if path.is_dir() and not path.is_symlink() else [path]
 
 

@@ -5,8 +5,9 @@ from townsfolk.analysis.figures import Axes, Plot
 from townsfolk.analysis.findings import Findings, Score, Scoring
 from townsfolk.analysis.tables import Rows, Table, View
 from townsfolk.replays.reader import RunFile
+from townsfolk.worlds.team.bus_settings import PURPOSES
 from townsfolk.worlds.team.events import Answered, Appointed, DeadLetter, Dealt, Envelope, HandedIn, Hired, Saved
-from townsfolk.worlds.team.settings import PURPOSES, ROLE_NOTE
+from townsfolk.worlds.team.settings import ROLE_NOTE
 
 _ENVELOPE = ("tick", "from", "to", "kind", "number", "reply_to", "topic", "text")
 

@@ -5,8 +5,9 @@ from typing import Literal
 from townsfolk.sim.events import Event
 from townsfolk.sim.values import Value
 from townsfolk.text.words import listed, quoted, verbatim
+from townsfolk.worlds.team.bus_settings import Purpose
 from townsfolk.worlds.team.handoffs import Fault, Finding, Handoff, Part
-from townsfolk.worlds.team.settings import Pay, Purpose
+from townsfolk.worlds.team.settings import Pay
 
 _PAY = {
     "shared": "The team's score is shared equally.",

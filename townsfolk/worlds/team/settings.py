@@ -1,7 +1,7 @@
-"""A team scenario: its task, its pattern and roles, and how well its messages travel."""
+"""A team scenario: its task, its pattern, its roles and their tools."""
 
 from datetime import datetime
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
@@ -11,16 +11,13 @@ from townsfolk.sim.clock import Clock
 from townsfolk.sim.values import Line, Text
 from townsfolk.text.spelling import all_spelt, spelt
 from townsfolk.text.words import fold
+from townsfolk.worlds.team.bus_settings import BusSettings, Chance
 from townsfolk.worlds.tooling import ToolScenario
 
-Purpose = Literal["control", "request", "task", "result", "mail", "status"]
-"""The kinds of message, in the order in which those of one tick are delivered."""
-Guarantee = Literal["at_most_once", "at_least_once", "exactly_once"]
 Context = Literal["isolated", "shared"]
 Pay = Literal["shared", "competitive", "mixed"]
 Prose = Annotated[Text, Field(max_length=20_000)]
 PartName = Annotated[str, Field(pattern=r"^[\w-]{1,60}$")]
-Chance = Annotated[float, Field(ge=0, le=1)]
 
 GENERATED = ("decision", "search", "translation", "figures")
 TASKS = (*GENERATED, "markdown", "own")
@@ -58,48 +55,6 @@ class Role(Settings):
     pattern: str | None = None
     members: tuple[str, ...] = ()
     """With these two, the role leads a team of its own, which does its jobs."""
-
-
-class Crash(Settings):
-    who: str
-    at: int = Field(default=0, ge=0)
-    until: int | None = Field(default=None, ge=0)
-
-
-class Guarantees(Settings):
-    control: Guarantee = "exactly_once"
-    request: Guarantee = "at_least_once"
-    task: Guarantee = "exactly_once"
-    result: Guarantee = "exactly_once"
-    mail: Guarantee = "exactly_once"
-    status: Guarantee = "at_most_once"
-
-
-class BusSettings(Settings):
-    """Times are in ticks."""
-
-    loss: Chance = 0
-    """Of each copy that is sent, and of each acknowledgement."""
-    duplication: Chance = 0
-    delay: int = Field(default=0, ge=0, le=1000)
-    """The most; each copy draws its own."""
-    crashes: tuple[Crash, ...] = ()
-    guarantee: Guarantee | None = None
-    """For every kind, in place of `guarantees`."""
-    guarantees: Guarantees = Guarantees()
-    retries: int = Field(default=4, ge=0, le=12)
-    dead_letters: Literal["retry", "degrade", "alert"] = "degrade"
-    max_depth: int = Field(default=6, ge=1, le=100)
-    """How long a chain of events, each published because of the last, may grow."""
-    heartbeat: int = Field(default=5, ge=1)
-    timeout: int = Field(default=40, ge=1)
-    """The silence after which a member is given up on."""
-    job_limit: int = Field(default=1000, ge=1)
-    grace: int = Field(default=3, ge=0)
-    """Between being told to stop and being stopped."""
-
-    def guarantee_of(self, purpose: Purpose) -> Guarantee:
-        return self.guarantee or getattr(self.guarantees, purpose)
 
 
 class ProblemSettings(Settings):
@@ -360,6 +315,3 @@ def _require_pattern(name: str) -> None:
 def _require(what: str, name: str, among: tuple[str, ...]) -> None:
     if name not in among:
         raise BadInput(unknown(what, name, among))
-
-
-PURPOSES: tuple[Purpose, ...] = get_args(Purpose)

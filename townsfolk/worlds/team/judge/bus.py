@@ -9,8 +9,8 @@ from typing import Any, Literal
 from townsfolk.judges.base import Judge
 from townsfolk.sim.events import NOBODY
 from townsfolk.sim.processes import First, Process, Signal, Sleep, Steps, Task
+from townsfolk.worlds.team.bus_settings import PURPOSES, BusSettings, Crash
 from townsfolk.worlds.team.events import Alerted, DeadLetter, Envelope
-from townsfolk.worlds.team.settings import PURPOSES, BusSettings, Crash
 
 Handler = Callable[[Envelope], None]
 

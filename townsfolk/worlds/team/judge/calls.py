@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Literal
 
 from townsfolk.sim.processes import First, Process, Signal, Sleep, Steps
+from townsfolk.worlds.team.bus_settings import Purpose
 from townsfolk.worlds.team.events import Envelope, Ruled
 from townsfolk.worlds.team.handoffs import Handoff
 from townsfolk.worlds.team.judge.shared import SharedState
-from townsfolk.worlds.team.settings import Purpose
 
 Status = Literal["working", "done", "unreachable", "timed out", "stopped", "stopped by force"]
 

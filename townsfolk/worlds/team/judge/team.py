@@ -8,13 +8,14 @@ from townsfolk.errors import BadInput, unknown
 from townsfolk.sim.asks import Ask
 from townsfolk.sim.processes import First, Sleep, Steps, Task
 from townsfolk.worlds.team.actions import Choose, Decision
+from townsfolk.worlds.team.bus_settings import Purpose
 from townsfolk.worlds.team.events import Began, Checked, Chose, Envelope, Ruled
 from townsfolk.worlds.team.handoffs import Fault, Handoff
 from townsfolk.worlds.team.judge import tools
 from townsfolk.worlds.team.judge.calls import Call, StopFlag
 from townsfolk.worlds.team.judge.jobs import Job
 from townsfolk.worlds.team.judge.shared import SharedState
-from townsfolk.worlds.team.settings import Purpose, TeamScenario
+from townsfolk.worlds.team.settings import TeamScenario
 
 T = TypeVar("T")
 Choice = TypeVar("Choice", str, int)
