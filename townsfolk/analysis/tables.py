@@ -49,7 +49,8 @@ class View:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    columns: tuple[str, ...]
+    columns: tuple[str, ...] | Callable[[RunFile], tuple[str, ...]]
+    """Or a function that gives them, if they depend on the run."""
     rows: Callable[..., Rows]
     """Takes the replay and the view, and any arguments of its own by name."""
     hidden: tuple[str, ...] = ()
@@ -59,10 +60,11 @@ class Table:
         return replace(self, rows=with_arguments(self.rows, arguments))
 
     def read(self, replay: RunFile, view: View) -> tuple[list[str], Iterator[Row]]:
+        columns = self.columns(replay) if callable(self.columns) else self.columns
         if view.seat is None:
-            return CastColumns.of(replay).joined(self.columns, self.rows(replay, view))
-        shown = [at for at, name in enumerate(self.columns) if name not in self.hidden]
-        return [self.columns[at] for at in shown], ([row[at] for at in shown] for row in self.rows(replay, view))
+            return CastColumns.of(replay).joined(columns, self.rows(replay, view))
+        shown = [at for at, name in enumerate(columns) if name not in self.hidden]
+        return [columns[at] for at in shown], ([row[at] for at in shown] for row in self.rows(replay, view))
 
     def frame(self, replay: RunFile, view: View) -> "pd.DataFrame":
         columns, rows = self.read(replay, view)

@@ -1,0 +1,173 @@
+"""The mistakes in an experiment's file that can be found without playing it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from math import prod
+
+from townsfolk.errors import BadInput, unknown
+from townsfolk.files.validation import located
+from townsfolk.worlds.casts import identifier
+from townsfolk.worlds.lab.formulas import Path, formula_template
+from townsfolk.worlds.lab.reading import Reading, readings
+from townsfolk.worlds.lab.settings import MOST_PEOPLE, OF_OTHERS, OWN, LabScenario, Phase
+
+STRATEGY_NAMES = ("round", "game", "low", "high", "options", "other")
+STRATEGY_SCOPES = ("mine", "seen", "all_seen")
+"""What a strategy's formula can read, alone and before a variable's name. A seat has been told all of it."""
+
+
+def check_experiment(settings: LabScenario, source: str) -> None:
+    """Raise `BadInput` for the first mistake, with its place in the file."""
+    with located(source, "network"):
+        _check_network(settings)
+    with located(source):
+        _check_people(settings)
+        _check_treatments(settings)
+        _check_variables(settings)
+    for index, phase in enumerate(settings.phases):
+        with located(source, f"phases[{index}]"):
+            _check_phase(settings, phase)
+    for reading in readings(settings):
+        with located(source, reading.where):
+            for path in reading.paths:
+                _check_path(settings, reading, path)
+    with located(source, "strategies"):
+        _require(settings.strategies, "strategy", settings.strategy_names)
+
+
+def _require(names: Iterable[str], what: str, known: Collection[str]) -> None:
+    if strays := [name for name in names if name not in known]:
+        raise BadInput(f"there is {unknown(what, strays[0], known)}")
+
+
+def _check_network(settings: LabScenario) -> None:
+    if not (neighbours := settings.neighbours):
+        return
+    if not any(neighbours.values()):
+        raise BadInput("has no ties")
+    if settings.group_size or settings.people not in (None, len(neighbours)):
+        raise BadInput(
+            f"decides who takes part, and with whom; take out {'group_size' if settings.group_size else 'people'}"
+        )
+
+
+def _check_people(settings: LabScenario) -> None:
+    people, size = len(settings.cast), settings.members
+    if people > MOST_PEOPLE:
+        raise BadInput(f"has {people:,} people, and the limit is {MOST_PEOPLE:,}")
+    with located("role_column"):
+        given = Counter(settings.roles_in_cast().values())
+    if settings.network:
+        return
+    if settings.roles and size != (filled := sum(role.count for role in settings.roles.values())):
+        raise BadInput(
+            f"group_size is {size}, and the roles fill a group of {filled}; take it out, or give each role a count"
+        )
+    if people % size:
+        nearest = " or ".join(str(each) for each in (people - people % size, people - people % size + size) if each)
+        raise BadInput(f"{people} people do not make whole groups of {size}; have {nearest}")
+    for name, role in settings.roles.items() if given else ():
+        if given[name] != (needed := role.count * people // size):
+            raise BadInput(
+                f"role_column: the groups need {needed} with the role {name}, and the cast has {given[name]}"
+            )
+
+
+def _check_treatments(settings: LabScenario) -> None:
+    for name, levels in (settings.between | settings.within).items():
+        if len(set(levels)) < len(levels) or (name in settings.between and name in settings.within):
+            raise BadInput(f"the treatment {name}, or one of its levels, is there twice; keep one")
+    cells, games = (prod(map(len, each.values())) for each in (settings.between, settings.within))
+    unit = 1 if settings.network else settings.members
+    if cells > len(settings.cast) // unit:
+        raise BadInput(
+            f"between: its {cells} conditions need a group each; have {cells * unit} people, or smaller groups"
+        )
+    if settings.game_count % games:
+        raise BadInput(f"games: each of the {games} conditions of within needs as many; have a multiple of {games}")
+
+
+def _check_variables(settings: LabScenario) -> None:
+    """No name may stand for two things."""
+    own = {name for phase in settings.phases for name in (phase.variable, *phase.set) if name}
+    kinds = {
+        "a value": {*settings.values, *settings.between, *settings.within},
+        "a role": set(settings.roles),
+        "a shared variable": set(settings.shared_variables),
+        "a person's variable": own | (settings.start.keys() - set(settings.shared_variables)),
+    }
+    meanings: dict[str, str] = {}
+    for kind, names in kinds.items():
+        for name in sorted(names):
+            if meanings.setdefault(name, kind) != kind:
+                raise BadInput(f'"{name}" is both {meanings[name]} and {kind}; rename one')
+    if clash := sorted(kinds["a value"] & LabScenario.model_fields.keys()):
+        raise BadInput(f'"{clash[0]}" is both a value and a setting of the lab; rename the value')
+
+
+def _check_phase(settings: LabScenario, phase: Phase) -> None:
+    _require(phase.who, "role", settings.roles)
+    with located("seen_by"):
+        _require([phase.audience], "audience", ["nobody", "group", "everyone", *settings.roles])
+    answers = [each.variable for each in settings.phases if each.variable]
+    for strategy, formula in phase.rules.items():
+        with located(f"rules.{strategy}"):
+            for first, *rest in formula_template(formula).paths:
+                _require([first], "name for strategies called", (*STRATEGY_NAMES, *STRATEGY_SCOPES))
+                if first in STRATEGY_SCOPES:
+                    _require([".".join(rest)], "answer", answers)
+
+
+def _check_path(settings: LabScenario, reading: Reading, path: Path) -> None:
+    is_last = path[0] == "last" and len(path) > 1
+    *scopes, variable = path[1:] if is_last else path
+    all_scopes = ("last", "cast", "result", *OF_OTHERS, *settings.roles)
+    if not scopes and variable in all_scopes:
+        raise BadInput(f"{variable} needs the name of a variable after it, as in {variable}.payoff")
+    if scopes[1:]:
+        raise BadInput(f"{'.'.join(path)} has too many parts; the most is as in last.partner.payoff")
+    _require(scopes, "group or role", all_scopes[1:])
+    scope = "".join(scopes)
+    _check_scope(settings, reading, scope, variable)
+    if scope in ("cast", "result", "received"):
+        _require([variable], *_special(settings, scope))
+    else:
+        _require([variable], "value or variable", _variables(settings))
+    if scope != "cast" and not is_last and variable not in reading.ready:
+        raise BadInput(
+            f"{variable} has no value yet at this point of a round; for the round before, write last.{'.'.join(path)}"
+        )
+
+
+def _check_scope(settings: LabScenario, reading: Reading, scope: str, variable: str) -> None:
+    if scope == "partner" and (settings.members != 2 or (settings.network and settings.regroup == "never")):
+        raise BadInput(f"partner is for groups of two; write others.{variable}")
+    if scope == "other":
+        raise BadInput(f"other is for a strategy; write others.{variable}, or partner.{variable} in a group of two")
+    if not reading.is_for_group:
+        return
+    # Where groups overlap, or do not last, only what is read from everyone is the same for all their members.
+    is_lasting = settings.regroup == "each round" and not settings.start.keys().isdisjoint(reading.decides)
+    is_for_all = is_lasting or (settings.network and settings.regroup == "never")
+    alike = ["game", "round", "rounds", "group_size", *settings.values, *settings.shared_variables]
+    alike += [] if settings.network else [*settings.between, *settings.within]
+    scopes = ["everyone"] if is_for_all else ["group", "everyone", "result", *settings.roles]
+    if (scope not in scopes) if scope else (variable not in alike):
+        name = f"{scope}.{variable}" if scope else variable
+        raise BadInput(
+            f"is worked out once for all members, and {name} is not the same for all; use {scopes[0]}.{variable}"
+        )
+
+
+def _special(settings: LabScenario, scope: str) -> tuple[str, list[str]]:
+    """What can follow `cast`, `result` or `received`, and what such a thing is called."""
+    if scope == "cast":
+        return "column in the cast called", [identifier(each) for row in settings.columns.values() for each in row]
+    if scope == "result":
+        return "vote", settings.votes
+    return "choice with each_other called", [phase.variable for phase in settings.phases if phase.each_other]
+
+
+def _variables(settings: LabScenario) -> list[str]:
+    in_phases = (name for phase in settings.phases for name in (phase.variable, *phase.set, *phase.shared) if name)
+    return [*OWN, *settings.values, *settings.between, *settings.within, *settings.start, *in_phases]

@@ -1,0 +1,192 @@
+"""A lab file's formulas, and its texts with formulas in `{{ }}`. Both are Jinja, in the sandbox."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from random import Random
+from statistics import fmean, median, mode
+from typing import Any, NamedTuple
+
+import jinja2
+from jinja2 import nodes
+
+from townsfolk.errors import BadInput, unknown
+from townsfolk.files.limits import PROMPT_STEPS
+from townsfolk.files.metering import step_limit
+from townsfolk.files.proxies import SafeFunction
+from townsfolk.files.sandbox import FAILURES, Sandbox
+from townsfolk.text.words import listed, quoted
+
+Scalar = bool | int | float | str
+Datum = Scalar | tuple[Scalar, ...]
+"""What a variable holds."""
+Path = tuple[str, ...]
+"""A name in a formula, such as `("last", "partner", "choice")`."""
+
+_DECIMALS = 6
+_DECIMALS_SHOWN = 4
+
+
+class Missing(NamedTuple):
+    """Stands for a name that has no value now."""
+
+    reason: str
+
+
+Lookup = Callable[[Path], object]
+
+
+def _total(numbers: Sequence[float]) -> float:
+    """Unlike `sum`, it takes no second argument, with which it could join lists without limit."""
+    return sum(numbers)
+
+
+def _rounded(number: float, decimals: int = 0) -> float:
+    """Halves go up, as people expect."""
+    power = 10.0**decimals
+    return float(math.floor(number * power + 0.5) / power)
+
+
+_FUNCTIONS: dict[str, Callable[..., object]] = {
+    "sum": _total,
+    "mean": fmean,
+    "median": median,
+    "mode": mode,
+    "min": min,
+    "max": max,
+    "len": len,
+    "abs": abs,
+    "round": _rounded,
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "sqrt": math.sqrt,
+    "exp": math.exp,
+    "log": math.log,
+    "count": lambda values, wanted: list(values).count(wanted),
+}
+_DRAWS: dict[str, Callable[..., object]] = {
+    "chance": lambda rng, probability: rng().random() < probability,
+    "uniform": lambda rng, low, high: rng().uniform(low, high),
+    "pick": lambda rng, values: rng().choice(values),
+}
+
+
+def tidy(number: float) -> float:
+    """A number rounded so that it is the same on every machine, and whole if it can be."""
+    number = round(float(number), _DECIMALS)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
+def in_order(values: Iterable[Datum]) -> list[Datum]:
+    """Sorted, so that a value's place says nothing of whose it is."""
+    return sorted(values, key=lambda each: (False, each) if isinstance(each, int | float) else (True, str(each)))
+
+
+def as_text(value: object) -> str:
+    """A value as people read it."""
+    if isinstance(value, list | tuple):
+        return listed([as_text(each) for each in value]) or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:z.{_DECIMALS_SHOWN}f}".rstrip("0").rstrip(".")
+    return str(value)
+
+
+class _Formulas(Sandbox):
+    def parse(self, source: str, name: str | None = None, filename: str | None = None) -> nodes.Template:
+        """Functions get names of their own, so that `round` can be both the round's number and a function."""
+        tree = super().parse(source, name, filename)
+        for call in tree.find_all(nodes.Call):
+            if isinstance(call.node, nodes.Name):
+                if call.node.name not in (known := _FUNCTIONS | _DRAWS):
+                    raise jinja2.TemplateSyntaxError(unknown("function", call.node.name, known), call.lineno)
+                call.node.name = f"_{call.node.name}"
+        return tree
+
+
+_SANDBOX = _Formulas(PROMPT_STEPS, {"quoted": quoted}, finalize=as_text)
+_SANDBOX.globals = {f"_{name}": SafeFunction(function) for name, function in _FUNCTIONS.items()}
+
+
+class Template(NamedTuple):
+    source: str
+    compiled: jinja2.Template
+    paths: tuple[Path, ...]
+    """The names that it reads."""
+
+
+@lru_cache(maxsize=4096)
+def text_template(source: str) -> Template:
+    """Raises `ValueError` for a text that cannot be compiled."""
+    return _compiled(source, source)
+
+
+@lru_cache(maxsize=4096)
+def formula_template(source: str) -> Template:
+    """Raises `ValueError` for a formula that cannot be compiled."""
+    if "{{" in source or "%}" in source:
+        raise ValueError(f"{quoted(source)} is a formula, and needs no braces; they are for formulas inside a text")
+    return _compiled(source, f"{{% set formula_value = ({source}) %}}")
+
+
+def _compiled(source: str, jinja: str) -> Template:
+    try:
+        free = {name for name in _SANDBOX.variables(jinja) if not name.startswith("_")}
+        paths = dict.fromkeys(path for path in _paths(_SANDBOX.parse(jinja)) if path[0] in free)
+        return Template(source, _SANDBOX.from_string(jinja), tuple(paths))
+    except (jinja2.TemplateSyntaxError, BadInput) as error:
+        raise ValueError(f"{quoted(source[:200])} cannot be read: {error}") from None
+
+
+def _paths(node: nodes.Node) -> Iterator[Path]:
+    if path := _path(node):
+        yield path
+    else:
+        for child in node.iter_child_nodes():
+            yield from _paths(child)
+
+
+def _path(node: nodes.Node) -> Path:
+    if isinstance(node, nodes.Getattr) and (start := _path(node.node)):
+        return *start, node.attr
+    return (node.name,) if isinstance(node, nodes.Name) and node.ctx == "load" else ()
+
+
+def evaluate(formula: str, lookup: Lookup, rng: Callable[[], Random]) -> Datum:
+    """A formula's value. `lookup` gives that of each name, and `rng` the stream for any draws."""
+    return _run(formula_template(formula), lookup, rng, lambda module: _datum(module.formula_value))  # type: ignore[no-any-return]
+
+
+def fill(text: str, lookup: Lookup, rng: Callable[[], Random]) -> str:
+    """A text with its formulas worked out. The arguments are those of `evaluate`."""
+    return str(_run(text_template(text), lookup, rng, str)).strip()
+
+
+def _run(template: Template, lookup: Lookup, rng: Callable[[], Random], result: Callable[[Any], object]) -> Any:
+    values: dict[str, Any] = {f"_{name}": SafeFunction(partial(draw, rng)) for name, draw in _DRAWS.items()}
+    for path in template.paths:
+        table, value = values, lookup(path)
+        for scope in path[:-1]:
+            table = table.setdefault(scope, {})
+        if isinstance(value, Missing):
+            value = _SANDBOX.undefined(f"{'.'.join(path)} has no value, since {value.reason}")
+        table[path[-1]] = list(value) if isinstance(value, tuple) else value
+    try:
+        with step_limit(PROMPT_STEPS):
+            return result(template.compiled.make_module(values))
+    except FAILURES as error:
+        raise BadInput(f"{quoted(template.source[:200])} cannot be worked out: {error}") from None
+
+
+def _datum(value: object) -> Datum:
+    return tuple(map(_scalar, value)) if isinstance(value, list | tuple) else _scalar(value)
+
+
+def _scalar(value: object) -> Scalar:
+    if isinstance(value, float) and math.isfinite(value):
+        return tidy(value)
+    if isinstance(value, int | str):
+        return value
+    # An undefined value raises its own reason when it is made into text.
+    raise TypeError(f"it gives {value}, which is no number, text, yes or no, or list of those")

@@ -1,0 +1,56 @@
+"""What each formula and text of an experiment reads, and what it decides."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from townsfolk.worlds.lab.formulas import Path, formula_template, text_template
+from townsfolk.worlds.lab.settings import OWN, LabScenario
+
+ENDING = "(the end of a game)"
+"""What `until` and `go_on` decide. No variable can have this name."""
+
+
+class Reading(NamedTuple):
+    where: str
+    """Its place in the file."""
+    paths: tuple[Path, ...]
+    ready: frozenset[str]
+    """The variables that can have a value by then."""
+    decides: tuple[str, ...] = ()
+    """The variables whose values depend on it."""
+    is_for_group: bool = False
+
+
+def readings(settings: LabScenario) -> Iterator[Reading]:
+    """In the order in which a round comes to them."""
+    ready = {*OWN, *settings.values, *settings.between, *settings.within}
+
+    def formula(where: str, source: str, *decides: str, is_for_group: bool = False) -> Reading:
+        return Reading(where, formula_template(source).paths, frozenset(ready), decides, is_for_group)
+
+    def text(where: str, source: str) -> Reading:
+        return Reading(where, text_template(source).paths, frozenset(ready))
+
+    for name, source in settings.start.items():
+        yield formula(f"start.{name}", source, name, is_for_group=name in settings.shared_variables)
+        ready.add(name)
+    yield text("instructions", settings.instructions)
+    yield from (text(f"roles.{name}.brief", role.brief) for name, role in settings.roles.items())
+    for index, phase in enumerate(settings.phases):
+        at, paid = f"phases[{index}]", ("payoff", "total") if phase.pay else ()
+        answer = phase.variable or f"(talk {index})"
+        yield formula(f"{at}.when", phase.when, answer, *phase.set, *phase.shared, *paid)
+        yield text(f"{at}.{'talk' if phase.talk else 'text'}", phase.talk or phase.text)
+        for key, source in (("options", phase.options_from), ("low", phase.low), ("high", phase.high)):
+            yield formula(f"{at}.{key}", source or "0", answer)
+        if phase.each_other:
+            yield Reading(f"{at}.each_other", (("others", phase.each_other),), frozenset(ready), (answer,))
+        ready.add(answer)
+        for key, table in (("set", phase.set), ("shared", phase.shared)):
+            for name, source in table.items():
+                yield formula(f"{at}.{key}.{name}", source, name, is_for_group=key == "shared")
+                ready.add(name)
+        yield formula(f"{at}.pay", phase.pay or "0", *paid)
+        yield text(f"{at}.tell", phase.tell)
+    yield formula("until", settings.until, ENDING, is_for_group=True)
+    yield formula("go_on", settings.go_on, ENDING, is_for_group=True)
