@@ -32,6 +32,11 @@ class Sheet(NamedTuple):
         rows = [[round(v, _DIGITS) + 0.0 if isinstance(v, float) else v for v in row] for row in self.rows]
         return Sheet(self.columns, rows)
 
+    def for_reading(self) -> "Sheet":
+        """With four significant digits."""
+        rows = [[float(f"{e:.4g}") if isinstance(e, float) and abs(e) < 1000 else e for e in row] for row in self.rows]
+        return Sheet(self.columns, rows)
+
     def frame(self) -> "pd.DataFrame":
         import pandas as pd
 

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -49,18 +49,19 @@ class View:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    columns: tuple[str, ...] | Callable[[RunFile], tuple[str, ...]]
-    """Or a function that gives them, if they depend on the run."""
+    columns: tuple[str, ...]
     rows: Callable[..., Rows]
     """Takes the replay and the view, and any arguments of its own by name."""
     hidden: tuple[str, ...] = ()
     """Columns that a seat's view leaves out, because others' secrets could be counted from them."""
+    more_columns: Callable[[RunFile], Sequence[str]] = lambda _: ()
+    """Those that follow `columns`, and depend on the run."""
 
     def given(self, arguments: Mapping[str, object]) -> "Table":
         return replace(self, rows=with_arguments(self.rows, arguments))
 
     def read(self, replay: RunFile, view: View) -> tuple[list[str], Iterator[Row]]:
-        columns = self.columns(replay) if callable(self.columns) else self.columns
+        columns = (*self.columns, *self.more_columns(replay))
         if view.seat is None:
             return CastColumns.of(replay).joined(columns, self.rows(replay, view))
         shown = [at for at, name in enumerate(columns) if name not in self.hidden]

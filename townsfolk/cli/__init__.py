@@ -12,6 +12,7 @@ from townsfolk.cli import (
     checking,
     coding,
     experiments,
+    people,
     playing,
     reading,
     running,
@@ -48,6 +49,8 @@ app.command("export")(handled(reading.export))
 app.command("report")(handled(reading.report))
 app.command("study")(handled(studying.study))
 app.command("tournament")(handled(studying.tournament))
+app.command("compare")(handled(people.compare))
+app.command("validate")(handled(people.validate))
 app.command("play")(handled(playing.play))
 app.command("serve")(handled(serving.serve))
 app.command("audit")(handled(checking.audit))

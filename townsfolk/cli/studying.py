@@ -74,7 +74,7 @@ def study(
         at=at or (),
     )
     if estimate:
-        _estimate(planned, folder, moved=moved, as_json=json)
+        say_study_estimate(planned, folder, moved=moved, as_json=json)
         return
     done = runner.run_study(
         planned, folder, runner.RunnerOptions(invocation, workers, scheduler, replays, moved), Results, warn
@@ -92,7 +92,7 @@ def study(
         say("Each interval stands alone. Only the verdicts of effects.csv allow for the number of comparisons.")
         say(f"Saved in {done.path}: results.csv, summary.csv, differences.csv and effects.csv.")
         say(f"\nTry next:\n  townsfolk report {as_argument(str(done.path))}")
-    _conclude(done)
+    conclude(done)
 
 
 @o.with_run_options(without=["seat", "model", "allow"])
@@ -124,7 +124,7 @@ def tournament(
     invocation, folder = o.invocation(context), studies.folder_for(scenario, out, "tournament")
     planned = tournament_design(scenario, invocation.options, players, DEALS if seeds is None else seeds, seed)
     if estimate:
-        _estimate(planned, folder, moved=moved, as_json=json)
+        say_study_estimate(planned, folder, moved=moved, as_json=json)
         return
     options = runner.RunnerOptions(invocation, workers, scheduler, replays, moved)
     done = runner.run_study(planned, folder, options, Standings, warn)
@@ -137,10 +137,10 @@ def tournament(
         say_sheet(f"\nA score is {done.measure}, with its 95% interval:", done.standings_sheet())
         say("\n" + "\n".join(done.verdict))
         say(f"\nSaved in {done.path}: standings.csv, pairs.csv and results.csv.")
-    _conclude(done)
+    conclude(done)
 
 
-def _estimate(planned: "Design", path: Path, *, moved: bool, as_json: bool) -> None:
+def say_study_estimate(planned: "Design", path: Path, *, moved: bool, as_json: bool) -> None:
     from townsfolk.cli.summary import say_estimate
     from townsfolk.experiments.studies import runner
     from townsfolk.experiments.studies.folder import StudyFolder
@@ -172,7 +172,7 @@ def _say_progress(done: "Results", minds: str) -> None:
     say_minds(minds)
 
 
-def _conclude(done: "Results") -> None:
+def conclude(done: "Results") -> None:
     """Say what is missing from the figures, and set the exit status."""
     for line in done.warnings:
         warn(line)

@@ -37,6 +37,7 @@ class Chart:
     days: int
     bands: tuple[Band, ...] = ()
     unit: str = "$"
+    period: str = "day"
 
 
 def draw_chart(canvas: Canvas, box: FRect, chart: Chart) -> None:
@@ -62,7 +63,9 @@ def draw_chart(canvas: Canvas, box: FRect, chart: Chart) -> None:
         canvas.rect(FRect(left, y, plot.width, 1), RAISED)
         canvas.text(f"{chart.unit}{_short(value)}", (left - 6, y), _SMALL, "midright")
     for day in sorted({max(round(each), 1) for each in _round_numbers(0, chart.days, 5) if each <= chart.days}):
-        canvas.text("day 1" if day == 1 else str(day), (place(day, 0)[0], plot.bottom + 4), _SMALL, "midtop")
+        canvas.text(
+            f"{chart.period} 1" if day == 1 else str(day), (place(day, 0)[0], plot.bottom + 4), _SMALL, "midtop"
+        )
     labels = Labels(canvas, FRect(box.left, plot.top - 10, box.width, plot.height + 14))
     for name, colour, points in filter(lambda each: each.points, chart.series):
         for stretch in _unbroken(points):

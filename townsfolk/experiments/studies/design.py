@@ -72,6 +72,7 @@ class Arm:
     name: str
     varied: Mapping[str, Any]
     """Its own settings, by dotted key."""
+    scenario: File
     options: Options
     spec: RunSpec = field(repr=False)
     version: Version
@@ -80,7 +81,7 @@ class Arm:
     def of(cls, name: str, varied: Mapping[str, Any], scenario: File, options: Options) -> "Arm":
         options = replace(options, is_arm=True)
         spec, version = load_current(lambda: RunSpec(*resolve(scenario, options), 0))
-        return cls(name, varied, options, spec, version)
+        return cls(name, varied, scenario, options, spec, version)
 
     @property
     def seating(self) -> SeatAssignment:
@@ -91,7 +92,6 @@ class Arm:
 class Design:
     """A study as it was asked for, checked and ready to run."""
 
-    scenario: File
     arms: tuple[Arm, ...]
     seeds: tuple[int, ...]
     outcomes: Mapping[str, Outcome]
@@ -163,7 +163,7 @@ def design(
             if outcome.function:
                 functions[name] = find_function(functions.get(name, outcome.function))
                 measured[name] = outcome.model_copy(update={"fingerprint": fingerprint(functions[name])})
-    return Design(scenario, made, chosen, measured, asked, functions=functions)
+    return Design(made, chosen, measured, asked, functions=functions)
 
 
 def check_all_used(options: Options, arms: Sequence[Arm]) -> None:

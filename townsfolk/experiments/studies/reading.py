@@ -118,7 +118,7 @@ def _about(outcome: str, sheet: Sheet) -> Sheet:
 def _for_reading(sheet: Sheet) -> Sheet:
     """With fewer digits, and without the counts that are zero throughout. Fallbacks are always shown."""
     shown = [at for at, name in enumerate(sheet.columns) if name not in _IF_ANY or any(row[at] for row in sheet.rows)]
-    rows = [[float(f"{e:.4g}") if isinstance(e, float) and abs(e) < 1000 else e for e in row] for row in sheet.rows]
+    rows = sheet.for_reading().rows
     return Sheet([sheet.columns[at] for at in shown], [[row[at] for at in shown] for row in rows])
 
 

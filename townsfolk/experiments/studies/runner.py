@@ -100,7 +100,7 @@ def estimate(design: Design, folder: StudyFolder, *, progress: bool) -> list[Usa
     for arm in design.arms:
         if (seeds := [run.seed for run in missing if run.arm is arm]) and arm.seating.models():
             played = sum(folder.record(arm.name, seed).status == "finished" for seed in seeds)
-            for each in estimates.estimate(design.scenario, seeds[0], arm.options, progress=progress, survey=items):
+            for each in estimates.estimate(arm.scenario, seeds[0], arm.options, progress=progress, survey=items):
                 times = len(seeds) if each.purpose == SurveyItem.purpose else len(seeds) - played
                 usage.setdefault(each.purpose, []).extend([each] * times)
     return [Usage.total(purpose, parts) for purpose, parts in sorted(usage.items())]

@@ -28,8 +28,8 @@ def experiment_of(replay: RunFile) -> LabScenario:
     return validate(LabScenario, {key: value for key, value in replay.scenario.items() if key in own}, replay.path)
 
 
-def _columns(replay: RunFile) -> tuple[str, ...]:
-    return "game", "round", "group", "name", *experiment_of(replay).recorded, "fallbacks"
+def _variables(replay: RunFile) -> list[str]:
+    return [*experiment_of(replay).recorded, "fallbacks"]
 
 
 def _rounds(replay: RunFile, view: View) -> Rows:
@@ -49,12 +49,12 @@ def _rounds(replay: RunFile, view: View) -> Rows:
             row[event.variable] = event.answer
             if (name, tick - 1) in failed:
                 row["fallbacks"] = f"{row['fallbacks']} {event.variable}".strip()
-    columns = _columns(replay)
+    columns = (*ROUNDS.columns, *_variables(replay))
     for key in sorted(rows, key=lambda key: (*key[:2], rows[key].get("group", 0))):
         yield tuple(list(cell) if isinstance(cell := rows[key].get(column), tuple) else cell for column in columns)
 
 
-ROUNDS = Table(_columns, _rounds)
+ROUNDS = Table(("game", "round", "group", "name"), _rounds, more_columns=_variables)
 
 
 def _by_condition(replay: RunFile, variable: str | None) -> Iterator[tuple[str, "pd.DataFrame", str]]:

@@ -58,7 +58,11 @@ class Answered(InRound):
     def of(cls, actor: str, variable: str, ask: Ask[Answer], action: Answer) -> Self:
         prompt = ask.about
         assert isinstance(prompt, Prompt)
-        asked: dict[str, Any] = {"options": ask.options.get("option", ()), "others": prompt.others, "question": prompt.text}
+        asked: dict[str, Any] = {
+            "options": ask.options.get("option", ()),
+            "others": prompt.others,
+            "question": prompt.text,
+        }
         return cls(
             at=prompt.at, actor=actor, variable=variable, answer=action.value, is_words=ask.action is Words, **asked
         )

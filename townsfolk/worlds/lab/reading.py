@@ -41,8 +41,8 @@ def readings(settings: LabScenario) -> Iterator[Reading]:
         answer = phase.variable or f"(talk {index})"
         yield formula(f"{at}.when", phase.when, answer, *phase.set, *phase.shared, *paid)
         yield text(f"{at}.{'talk' if phase.talk else 'text'}", phase.talk or phase.text)
-        for key, source in (("options", phase.options_from), ("low", phase.low), ("high", phase.high)):
-            yield formula(f"{at}.{key}", source or "0", answer)
+        for key, bound in (("options", phase.options_from), ("low", phase.low), ("high", phase.high)):
+            yield formula(f"{at}.{key}", bound or "0", answer)
         if phase.each_other:
             yield Reading(f"{at}.each_other", (("others", phase.each_other),), frozenset(ready), (answer,))
         ready.add(answer)

@@ -28,7 +28,9 @@ class LabScene(Scene):
     def __init__(self, timeline: Timeline) -> None:
         super().__init__(timeline)
         scenario = timeline.replay.scenario
-        self._network = seated(scenario["network"], tuple(scenario["personas"])) if scenario["regroup"] == "never" else {}
+        self._network = (
+            seated(scenario["network"], tuple(scenario["personas"])) if scenario["regroup"] == "never" else {}
+        )
         numbers = (each["choose"] for each in scenario["phases"] if each["high"] and not each["each_other"])
         self._charted = next(numbers, None) if scenario["rounds"] > 1 else None
         self._groupings = Track[events.Grouped]()
@@ -69,14 +71,23 @@ class LabScene(Scene):
         if grouping and self._network:
             bodies = self._draw_network(canvas, room, frame, captions)
         else:
-            bodies = self._draw_groups(canvas, room, frame, captions, grouping.groups if grouping else (self.timeline.seats,))
+            bodies = self._draw_groups(
+                canvas, room, frame, captions, grouping.groups if grouping else (self.timeline.seats,)
+            )
         for _, said in self._said.between(frame.now - 1, frame.now)[-1:]:
             if said.actor in bodies:
-                Labels(canvas, area).bubble(said.actor, said.words, bodies[said.actor], self.colour(said.actor), 320, 7, 12)
+                Labels(canvas, area).bubble(
+                    said.actor, said.words, bodies[said.actor], self.colour(said.actor), 320, 7, 12
+                )
         return bodies
 
     def _draw_groups(
-        self, canvas: Canvas, room: FRect, frame: FrameState, captions: dict[str, str], groups: tuple[tuple[str, ...], ...]
+        self,
+        canvas: Canvas,
+        room: FRect,
+        frame: FrameState,
+        captions: dict[str, str],
+        groups: tuple[tuple[str, ...], ...],
     ) -> SeatBoxes:
         columns = max(round(sqrt(len(groups) / 1.5)), 1)
         width, height = room.width / columns, room.height / max(ceil(len(groups) / columns), 1)
@@ -102,12 +113,16 @@ class LabScene(Scene):
     def _draw_chart(self, canvas: Canvas, box: FRect, frame: FrameState) -> None:
         """A line for each of the first few people, through the game that is under way."""
         shown = [frame.selected] if frame.selected else self.timeline.seats[:_MOST_LINES]
-        answers = [each for name in shown for each in self._answers[name].until(frame.now) if each.variable == self._charted]
+        answers = [
+            each for name in shown for each in self._answers[name].until(frame.now) if each.variable == self._charted
+        ]
         game, lines = max((each.at.game for each in answers), default=1), defaultdict(list)
         for each in answers:
             if each.at.game == game and isinstance(each.answer, int | float):
                 lines[each.actor].append((each.at.round, each.answer))
-        series = tuple(Series(self.short_name(name), self.colour(name), tuple(points)) for name, points in lines.items())
+        series = tuple(
+            Series(self.short_name(name), self.colour(name), tuple(points)) for name, points in lines.items()
+        )
         rounds = max((points[-1][0] for points in lines.values()), default=1)
         draw_chart(canvas, box, Chart(f"{self._charted} by round", series, rounds, unit="", period="round"))
 

@@ -270,7 +270,9 @@ class LabScenario(Scenario):
     @property
     def conditions(self) -> list[str]:
         """The treatments, and the values that are short enough to be a table's cells."""
-        short = (name for name, it in self.values.items() if not isinstance(it, tuple) and len(str(it)) <= _LONGEST_CELL)
+        short = (
+            name for name, it in self.values.items() if not isinstance(it, tuple) and len(str(it)) <= _LONGEST_CELL
+        )
         return list(dict.fromkeys([*self.treatment_names, *short]))
 
     @property

@@ -15,7 +15,9 @@ from townsfolk.worlds.world import World
 
 
 def _warnings(scenario: LabScenario) -> Iterator[str]:
-    played = dict.fromkeys(scenario.strategy_of(seat) for seat in scenario.cast if scenario.plays_by_rule(seat, "choice"))
+    played = dict.fromkeys(
+        scenario.strategy_of(seat) for seat in scenario.cast if scenario.plays_by_rule(seat, "choice")
+    )
     if played:
         yield f"Rule players follow {listed([each or 'chance' for each in played])}."
 

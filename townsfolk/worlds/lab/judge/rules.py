@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import count
+from itertools import chain, count
 
 from townsfolk.judges.ballots import winner
 from townsfolk.judges.base import Judge, Metrics
@@ -71,13 +71,11 @@ class LabJudge(Judge[LabScenario]):
     def begin_round(self, game: int, number: int, groups: list[Group], earlier: dict[str, RoundState]) -> None:
         settings, roles = self.settings, self.deal.roles
         at = Moment.of(game, number, games=settings.game_count, rounds=settings.rounds)
-        variables = {
-            name: {**settings.values, **self.deal.levels(name, game)}
-            | {"name": name, "role": roles[name], "game": game, "round": number}
-            | {"rounds": settings.rounds, "group_size": settings.members, "payoff": 0, "total": self.totals[name]}
-            for group in groups
-            for name in group
-        }
+        common = {"game": game, "round": number, "rounds": settings.rounds, "group_size": settings.members, "payoff": 0}
+        variables: dict[str, dict[str, Datum]] = {}
+        for name in chain(*groups):
+            own: dict[str, Datum] = {"name": name, "role": roles[name], "total": self.totals[name]}
+            variables[name] = {**settings.values, **self.deal.levels(name, game), **common, **own}
         self.state = RoundState(settings, at, groups, variables, earlier, self.rng)
         self.tell(events.Grouped(at=at, groups=tuple(groups), roles=tuple(roles.items())), to=NOBODY)
         self.state.carry_over()

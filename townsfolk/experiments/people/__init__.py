@@ -1,0 +1,1 @@
+"""Setting agents beside real people."""

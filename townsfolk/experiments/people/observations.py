@@ -1,0 +1,152 @@
+"""What agents did in a run, and what people did by a user's file, as tables with the same columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from townsfolk.analysis.tables import View
+from townsfolk.errors import BadInput, unknown
+from townsfolk.experiments.people.samples import PERSON, ROUND, UNIT, with_units
+from townsfolk.experiments.surveys import responses
+from townsfolk.files.io import File
+from townsfolk.files.spreadsheets import of_frame, read_spreadsheet
+from townsfolk.replays.reader import RunFile
+from townsfolk.sim.events import Assigned
+from townsfolk.text.spelling import as_key, spelt
+from townsfolk.worlds.lab.analysis import ROUNDS, experiment_of
+
+SEAT = "(seat)"
+"""The column that matches an agent with a person. Unlike `PERSON`, it is the same on every seed."""
+
+_IDS = ("name", "id", "person", "participant", "respondent", "subject")
+_TRUTH = {"yes": 1, "true": 1, "no": 0, "false": 0}
+
+
+@dataclass(frozen=True, slots=True)
+class Observations:
+    rows: pd.DataFrame
+    """One for each person and round."""
+    measures: Mapping[str, Sequence[str]]
+    """Each with its options. One with none is a number."""
+    conditions: Sequence[str]
+    cast: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    """The cast's own columns, by seat."""
+    failed: int = 0
+    """Answers that are left out, since no player gave them."""
+
+
+def of_run(replay: RunFile, label: object) -> Observations:
+    """A lab's rounds, or the latest answers to a survey in any other world. `label` sets the run apart from others."""
+    found = _of_lab(replay) if replay.header.world == "lab" else _of_survey(replay)
+    rows = found.rows.assign(**{SEAT: found.rows["name"], ROUND: found.rows.get("round", 1)})
+    group = f"{label} " + rows["group"].astype(str) if replay.header.world == "lab" else None
+    rows = with_units(rows, f"{label} " + rows["name"], group)
+    return replace(found, rows=rows, cast=replay.scenario.get("columns") or {})
+
+
+def _of_lab(replay: RunFile) -> Observations:
+    experiment, rows = experiment_of(replay), ROUNDS.frame(replay, View()).dropna(subset=["group"])
+    if rows.empty:
+        raise BadInput(f"{replay.path}: no round has been played yet")
+    options = {each.variable: each.options for each in experiment.phases if each.options}
+    options |= {f"{name}_result": options.get(name, ()) for name in experiment.votes}
+    measures = {}
+    for name in experiment.outcomes:
+        rows[name] = rows[name].map(lambda cell: sum(cell) if isinstance(cell, list) else cell)
+        words = [
+            each for each in dict.fromkeys([*options.get(name, ()), *rows[name].dropna()]) if isinstance(each, str)
+        ]
+        if name not in (each.answer for each in experiment.phases):
+            measures[name] = words
+    # What was worked out from an answer that fell back is no more the player's than that answer is.
+    failed = rows["fallbacks"] != ""
+    return Observations(rows[~failed], measures, experiment.conditions, failed=int(failed.sum()))
+
+
+def _of_survey(replay: RunFile) -> Observations:
+    answers = sorted(responses(replay), key=lambda each: each.tick)
+    items = {each.item.name: each.item for each in answers if each.item.kind in ("choice", "scale", "number")}
+    if not items:
+        raise BadInput(f"{replay.path}: has nothing to compare; run a lab's scenario, or put a survey to this run")
+    latest = {(each.name, each.item.name): each for each in answers if each.item.name in items}
+    rows = (
+        pd.Series({key: each.answer for key, each in latest.items()}, dtype=object).unstack().reset_index(names="name")
+    )
+    treatments = {each.treatment: each.treated for _, each in View().read(replay, Assigned)}
+    rows = rows.assign(**{name: rows["name"].isin(treated) for name, treated in treatments.items()})
+    failed = sum(each.status == "failed" for each in latest.values())
+    return Observations(rows, {name: item.options for name, item in items.items()}, list(treatments), failed=failed)
+
+
+def pooled(runs: Sequence[Observations]) -> Observations:
+    measures: dict[str, Sequence[str]] = {}
+    for name, options in (each for run in runs for each in run.measures.items()):
+        measures[name] = list(dict.fromkeys([*measures.get(name, ()), *options]))
+    rows = pd.concat([run.rows for run in runs], ignore_index=True)
+    return replace(runs[0], rows=rows, measures=measures, failed=sum(run.failed for run in runs))
+
+
+def of_people(given: File | pd.DataFrame, agents: Observations) -> tuple[Observations, list[str]]:
+    """A user's table, of which the columns count that are named like the agents'. Also gives the other columns."""
+    sheet = of_frame(given) if isinstance(given, pd.DataFrame) else read_spreadsheet(Path(given))
+    known = [*agents.measures, *agents.conditions, "round", "group", *_IDS]
+    table = pd.DataFrame(sheet.records(), dtype=object).rename(columns=lambda column: spelt(column, known))
+    lines = pd.Series([line for line, _ in sheet.rows])
+    if not (measures := {name: options for name, options in agents.measures.items() if name in table}):
+        raise BadInput(f"{sheet.source}: has no column that the run has; name one {' or '.join(agents.measures)}")
+    conditions = [name for name in agents.conditions if name in table]
+    levels = {name: [each for each in agents.rows[name].unique() if isinstance(each, str)] for name in conditions}
+    numbered: dict[str, Sequence[str]] = {"round": ()} if "round" in table else {}
+    for name, words in {**measures, **levels, **numbered}.items():
+        is_strict = name in measures or not words
+        where = f"{sheet.source}, line " + lines.astype(str) + f", {name}"
+        table[name] = [_cell(*each, words, is_strict=is_strict) for each in zip(where, table[name], strict=True)]
+    key, seats = _matching(table, agents)
+    person = table[key].astype(str) if key else lines.astype(str)
+    rows = table.assign(**{ROUND: table.get("round", 1), SEAT: person.map(seats)}).dropna(subset=[ROUND, *conditions])
+    # Groups are often numbered anew in each condition, and so are people.
+    within = rows[conditions].astype(str).sum(axis=1).astype(str) + " " if conditions else ""
+    group = within + rows["group"].astype(str) if "group" in rows else None
+    unused = [column for column in table.columns if column not in (*measures, *conditions, "round", "group", key)]
+    return Observations(with_units(rows, within + person[rows.index], group), measures, conditions), unused
+
+
+def _cell(where: str, cell: Any, words: Sequence[str], *, is_strict: bool) -> Any:
+    """A cell as the agents' table has such a one: a number, or one of the `words`."""
+    if pd.isna(cell):
+        return None
+    if words:
+        if (word := spelt(str(cell), words)) not in words and is_strict:
+            raise BadInput(f"{where}: the run has {unknown('option', word, words)}")
+        return word
+    if isinstance(cell, str) and as_key(cell) not in _TRUTH:
+        raise BadInput(f'{where}: "{cell:.60}" is no number; mend it, or leave the cell empty')
+    return _TRUTH[as_key(cell)] if isinstance(cell, str) else cell
+
+
+def _matching(table: pd.DataFrame, agents: Observations) -> tuple[str | None, dict[str, str]]:
+    """The column that says who a person is; and, if the run's cast has that too, the seat for each of its values."""
+    for column in table.columns:
+        cells = {
+            seat: own.get(spelt(column, own), seat if column == "name" else None) for seat, own in agents.cast.items()
+        }
+        seats = {str(cell): seat for seat, cell in cells.items() if cell is not None}
+        is_id = column in _IDS or as_key(column).endswith("id")
+        if is_id and seats and len(seats) == len(agents.cast) and table[column].astype(str).isin(seats).any():
+            return column, seats
+    return next((column for column in _IDS if column in table), None), {}
+
+
+def as_numbers(observations: Observations, measures: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """The rows with a column of numbers for each measure, or for each option, such as `move=X`. Of two, the first."""
+    rows = observations.rows[[PERSON, UNIT, ROUND, SEAT, *observations.conditions]].copy()
+    for name, options in measures.items():
+        column = observations.rows.get(name, pd.Series(index=rows.index, dtype=float))
+        if not options:
+            rows[name] = column.astype(float)
+        for option in options[:1] if len(options) == 2 else options:
+            rows[f"{name}={option}"] = (column == option).astype(float).where(column.notna())
+    return rows
