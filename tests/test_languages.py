@@ -76,12 +76,13 @@ SHORT = {
     "forum": {"agents": 2, "days": 0.3},
     "gigs": {"agents": 3, "humans": 1, "needs": 1, "hours": 8},
     "team": {"rounds": 1},
+    "lab": {"rounds": 2},
 }
 
 
 @pytest.mark.parametrize("world", SHORT)
 def test_every_prompt_of_every_worlds_cast_names_the_language(world):
-    name = {"town": "town-small", "market": "duopoly"}.get(world, world)
+    name = {"town": "town-small", "market": "duopoly", "lab": "jury"}.get(world, world)
     prompts = prompts_of(name, language="Thai", **SHORT[world])
     assert prompts
     assert {(purpose, seat) for purpose, seat, prompt in prompts if "Language: Thai." not in prompt} == set()

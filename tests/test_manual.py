@@ -136,6 +136,16 @@ class TestFollowing:
         Path("people.csv").write_text("\n".join(Path("people.csv").read_text().splitlines()[:13]))
         assert "after only, weighted" in follow_the_page("panel.md", {"--model MODEL": "--model actor"})
 
+    def test_the_lab_and_its_people(self, model):
+        save("lab.md", 0, "mine.toml")
+        assert len(tf.run("mine.toml").table("rounds")) == 80
+        assert "Herrmann" in follow_the_page("lab.md", {"--seeds 1": "--seeds 1 --set rounds=2 --redeals 2"})
+        smaller = {"--seeds 3": "--seeds 2 --set people=4 --workers 1", "--only defaults --max-calls 2000": ""}
+        model = {
+            "--model MODEL": "--model actor --set memory.embedder=lexical --only defaults --set people=2 --workers 1"
+        }
+        assert "effect of punishment=yes" in follow_the_page("people.md", smaller | model)
+
     def test_the_tables_that_the_pages_on_scenarios_show(self, model):
         save("scenarios.md", 0, "shown.toml")
         Path("my-speech.jinja").write_text("Speak, {{ persona.name }}.")

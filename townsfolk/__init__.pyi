@@ -10,9 +10,9 @@ from .agents.thinking import Rating as Rating
 from .agents.thinking import Reflecting as Reflecting
 from .api.coding import blind_sample as blind_sample
 from .api.coding import code as code
-from .api.previewing import preview as preview
 from .api.people import compare as compare
 from .api.people import validate as validate
+from .api.previewing import preview as preview
 from .api.rating import blind as blind
 from .api.rating import rate as rate
 from .api.running import estimate as estimate

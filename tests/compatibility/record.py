@@ -21,6 +21,7 @@ SMALL = {
     "life": {"agents": 4, "years": 1, "weeks": 2},
     "forum": {"agents": 6, "days": 0.5},
     "gigs": {"agents": 3, "humans": 1, "needs": 2},
+    "public-goods": {"people": 4, "rounds": 2, "punishment": True},
 }
 STORED = ("events", "memories", "calls", "actions", "fallbacks", "interviews", "surveys", "treatments", "states")
 """The tables that repeat what is in the file. The others are worked out, and may be corrected."""

@@ -114,7 +114,7 @@ def _amended(spec: RunSpec, tick: int, settings: dict[str, object], *, unanswere
 def _check_changeable(spec: RunSpec, key: str) -> None:
     allowed = (*_OF_PLAYERS, *spec.world.changeable, *spec.scenario.changeable_settings())
     is_for_players = key.startswith("python.") and key.split(".")[1] not in map(short_name, spec.scenario.code())
-    if not (is_for_players or any(f"{key}.".startswith(f"{prefix}.") for prefix in allowed)):
+    if not (is_for_players or any(f"{key}.".startswith((f"{prefix}.", f"{prefix}[")) for prefix in allowed)):
         choices = ", ".join(filter(None, [spec.world.duration_setting, *allowed]))
         raise BadInput(f"{key} cannot change during a run; these can: {choices}")
 

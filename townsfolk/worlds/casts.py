@@ -90,6 +90,11 @@ class Cast:
         self._templates = {key: self._compiled(key, text) for key, text in sources.items() if text}
         self._facts = [self._column("facts", each) for each in settings.facts]
         self._memories = self._columns.get("memories", []) if settings.memories is None else []
+        if settings.blank:
+            self._templates = {
+                key: it for key, it in self._templates.items() if key in ("name", "language", "household")
+            }
+            self._facts, self._memories = [], []
         own_labels = {self._column("labels", column): own for column, own in settings.labels.items()}
         labels = {
             key: {**sheet.labels.get(key, {}), **own_labels.get(key, {})} for key in {**sheet.labels, **own_labels}

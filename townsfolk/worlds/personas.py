@@ -38,6 +38,8 @@ class PersonaSettings(Settings):
     """By column, the words that stand before its value among the `facts`."""
     missing: tuple[Code, ...] | dict[str, tuple[Code, ...]] = ()
     """Codes for every column, or by column. An empty cell is always missing."""
+    blank: bool = False
+    """Gives agents nothing of their rows but name and language: a baseline for what the personas add."""
 
     def label(self, column: str, cell: Cell) -> str | None:
         """The label of a cell in a cast that has been read."""

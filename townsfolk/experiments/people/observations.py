@@ -11,6 +11,7 @@ from townsfolk.analysis.tables import View
 from townsfolk.errors import BadInput, unknown
 from townsfolk.experiments.people.samples import PERSON, ROUND, UNIT, with_units
 from townsfolk.experiments.surveys import responses
+from townsfolk.files.cells import read_number
 from townsfolk.files.io import File
 from townsfolk.files.spreadsheets import of_frame, read_spreadsheet
 from townsfolk.replays.reader import RunFile
@@ -122,9 +123,11 @@ def _cell(where: str, cell: Any, words: Sequence[str], *, is_strict: bool) -> An
         if (word := spelt(str(cell), words)) not in words and is_strict:
             raise BadInput(f"{where}: the run has {unknown('option', word, words)}")
         return word
-    if isinstance(cell, str) and as_key(cell) not in _TRUTH:
+    if not isinstance(cell, str):
+        return cell
+    if (number := _TRUTH.get(as_key(cell), read_number(cell))) is None:
         raise BadInput(f'{where}: "{cell:.60}" is no number; mend it, or leave the cell empty')
-    return _TRUTH[as_key(cell)] if isinstance(cell, str) else cell
+    return number
 
 
 def _matching(table: pd.DataFrame, agents: Observations) -> tuple[str | None, dict[str, str]]:

@@ -6,7 +6,7 @@ from math import prod
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.validation import located
-from townsfolk.worlds.casts import identifier
+from townsfolk.files.variables import identifier
 from townsfolk.worlds.lab.formulas import Path, formula_template
 from townsfolk.worlds.lab.reading import Reading, readings
 from townsfolk.worlds.lab.settings import MOST_PEOPLE, OF_OTHERS, OWN, LabScenario, Phase

@@ -31,7 +31,11 @@ class LabSecrets(Secrets[LabScenario]):
         return is_read or phase.audience in audience
 
     def misdirected_events(self) -> Iterator[str]:
-        """Where the file names nobody, nobody may be told another's name."""
+        """An answer that no phase shows may not be shown. Where the file names nobody, nobody may be named."""
+        shown = {phase.variable for phase in self.scenario.phases if phase.audience != "nobody"}
+        for _, event, audience in self.transcript.events:
+            if isinstance(event, events.Shown) and event.variable not in shown:
+                yield f"{event.variable} is shown to {audience[0]}, though nobody is to see it"
         reads_names = any(path[-1] == "name" and path[1:] for each in readings(self.scenario) for path in each.paths)
         if reads_names or any(phase.shows_names for phase in self.scenario.phases):
             return

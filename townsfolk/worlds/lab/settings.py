@@ -2,7 +2,7 @@
 
 import keyword
 from math import prod
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -165,6 +165,8 @@ class Phase(Settings):
 
 
 class LabScenario(Scenario):
+    unnamed: ClassVar[str] = "Participant"
+
     people: int | None = Field(default=None, ge=1, le=MOST_PEOPLE)
     """How many take part. Unless given, those of the cast or the network; or else one group."""
     instructions: Text = ""
@@ -291,7 +293,14 @@ class LabScenario(Scenario):
         return tuple(dict.fromkeys(name for phase in self.phases for name in phase.rules))
 
     def changeable_settings(self) -> tuple[str, ...]:
-        return tuple(self.values)
+        """A phase's formulas and texts may change, but not which variables there are."""
+        keys = list(self.values)
+        for index, phase in enumerate(self.phases):
+            given = phase.model_dump(include={"talk", "text", "high", "pay"}, exclude_defaults=True)
+            shown = ("seen_by", "named") if phase.kind else ()
+            formulas = (f"{table}.{name}" for table in ("set", "shared") for name in getattr(phase, table))
+            keys += [f"phases[{index}].{key}" for key in (*given, "when", "tell", *shown, *formulas)]
+        return tuple(keys)
 
     def roles_in_cast(self) -> dict[str, str]:
         """Each person's role by `role_column`; or nothing, if there is none."""

@@ -36,5 +36,5 @@ WORLD = World(
     always_ends=True,
     secrets=LabSecrets,
     question="Why did you decide as you did?",
-    changeable=("values", "instructions", "phases", "go_on", "until", "option_order", "reflect_every"),
+    changeable=("values", "instructions", "go_on", "until", "option_order", "reflect_every"),
 )

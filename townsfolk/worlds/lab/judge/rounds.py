@@ -7,8 +7,8 @@ from random import Random
 
 from townsfolk.errors import BadInput
 from townsfolk.files.validation import located
+from townsfolk.files.variables import identifier
 from townsfolk.text.words import quoted
-from townsfolk.worlds.casts import identifier
 from townsfolk.worlds.lab.actions import Moment
 from townsfolk.worlds.lab.formulas import Datum, Missing, Path, evaluate, fill, in_order, tidy
 from townsfolk.worlds.lab.judge.groups import Group

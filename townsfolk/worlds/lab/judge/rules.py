@@ -37,6 +37,12 @@ class LabJudge(Judge[LabScenario]):
     def metrics(self) -> Metrics:
         return self.tally.metrics()
 
+    def change_settings(self, settings: LabScenario) -> None:
+        """The round under way keeps its values and instructions, and takes any other change at once."""
+        self.settings = settings
+        if self.now:
+            self.state.settings = settings
+
     def run(self) -> Process:
         groups: list[Group] = []
         for game in range(1, self.settings.game_count + 1):

@@ -1,0 +1,180 @@
+"""What a lab file can say, and what it is told when it is wrong."""
+
+from collections import Counter
+from pathlib import Path
+
+import networkx as nx
+import pytest
+
+import townsfolk as tf
+
+GIFT = """
+[[phases]]
+choose = "gift"
+text = "How much?"
+high = 10
+"""
+
+
+def test_conditions_go_evenly_to_whole_groups_and_nobody_meets_another_condition(play):
+    run = play(
+        f'people = 12\ngroup_size = 2\nrounds = 4\nregroup = "each round"\nbetween.frame = ["a", "b", "c"]{GIFT}'
+    )
+    assert Counter(run.column("frame", round=1)) == {"a": 4, "b": 4, "c": 4}
+    assert all(len(set(run.column("frame", name=name))) == 1 for name in run.scenario.cast)
+    assert all(len(set(run.column("frame", round=row["round"], group=row["group"]))) == 1 for row in run.rows)
+    assert len({frozenset(run.column("name", round=row["round"], group=row["group"])) for row in run.rows}) > 6
+
+
+def test_within_people_each_gets_every_level_in_a_rotated_order_and_new_instructions(play):
+    run = play(f'people = 2\ngroup_size = 1\ninstructions = "It is {{{{ rate }}}}."\nwithin.rate = [0.4, 0.8]{GIFT}')
+    assert sorted(run.column("rate", name=name) for name in ("P1", "P2")) == [[0.4, 0.8], [0.8, 0.4]]
+    assert [text for text in run.told("P1") if text.startswith("It")] == [
+        f"It is {rate}." for rate in run.column("rate", name="P1")
+    ]
+
+
+def test_setting_a_treatment_keeps_that_level_alone(play):
+    assert set(play("defaults", people=4, opt_out=True).column("opt_out")) == {True}
+
+
+def test_variables_are_set_for_all_at_once_and_only_those_with_a_start_last(play):
+    run = play(
+        """people = 2
+        rounds = 2
+        start.coins = "1 if name == 'P1' else 5"
+        [[phases]]
+        set = { coins = "partner.coins + 1", before = "last.partner.coins | default(-1)" }
+        [[phases]]
+        when = "round == 1"
+        set = { once = 1 }"""
+    )
+    assert (run.column("coins", name="P1"), run.column("before", name="P1"), run.column("once")) == (
+        [6, 3],
+        [-1, 2],
+        [1, 1],
+    )
+
+
+def test_a_shared_draw_is_the_same_within_a_group_and_differs_between_groups(play):
+    run = play('people = 6\ngroup_size = 3\n[[phases]]\nshared = { luck = "uniform(0, 1)" }')
+    assert [len(set(run.column("luck", **where))) for where in ({"group": 1}, {"group": 2}, {})] == [1, 1, 2]
+
+
+def test_one_groups_game_ends_while_the_others_goes_on(play):
+    run = play(f'people = 4\ngroup_size = 2\nrounds = 5\nuntil = "round == stop"\nbetween.stop = [1, 3]{GIFT}')
+    assert Counter(run.column("stop")) == {1: 2, 3: 6}
+
+
+@pytest.mark.parametrize(
+    ("votes", "needs", "result"),
+    [("aab", 0, "a"), ("aab", 0.67, "a"), ("aab", 1, ""), ("abab", 0, ""), ("bbb", 1, "b")],
+)
+def test_a_vote_is_won_by_the_leader_who_has_the_share_needed(play, votes, needs, result):
+    run = play(
+        f"""people = {len(votes)}
+        strategies = {list(votes)}
+        [[phases]]
+        vote = "pick"
+        text = "Which?"
+        options = ["a", "b"]
+        needs = {needs}
+        rules = {{ a = "'a'", b = "'b'" }}"""
+    )
+    assert set(run.column("pick_result")) == {result}
+
+
+def test_options_can_be_shuffled_for_each_person_and_the_order_is_recorded(play):
+    run = play("naming", people=4, rounds=1)
+    orders = [event.options for _, event, _ in run.transcript.events if event.kind == "answered"]
+    assert (len(set(orders)), len(set(map(frozenset, orders)))) == (4, 1)
+
+
+def test_pairs_on_a_network_are_neighbours(play):
+    graph = nx.cycle_graph(7)
+    run = play(f'rounds = 6\nregroup = "each round"{GIFT}', network=graph)
+    pairs = {tuple(run.column("name", round=row["round"], group=row["group"])) for row in run.rows}
+    assert len(pairs) > 3
+    assert all(graph.has_edge(*(int(name[1:]) for name in pair)) for pair in pairs)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann,Bo\nBo,Cy\n",
+        "\ufeffSource;Target\r\nAnn;Bo\r\ncy;Bo\r\nBo;Ann\r\n",
+        "# ties\nAnn Bo {}\nBo Cy {}\n",
+        "from\tto\n1\t2\n2\t3\n",
+    ],
+)
+def test_an_edge_list_reads_the_same_however_it_was_saved(play, text):
+    Path("ties.csv").write_text(text, encoding="utf-8", newline="")
+    run = play(f'network = "ties.csv"\ncast = [{{ name = "Ann" }}, {{ name = "Bo" }}, {{ name = "Cy" }}]{GIFT}')
+    assert run.scenario.neighbours == {"Ann": ("Bo",), "Bo": ("Ann", "Cy"), "Cy": ("Bo",)}
+
+
+def test_a_first_line_that_may_be_a_header_is_not_made_into_people(play):
+    Path("ties.csv").write_text("friend,friend of\nAnn,Bo\nBo,Cy\n", encoding="utf-8")
+    with pytest.raises(tf.BadInput, match="line 1: could be a header or a tie"):
+        play(f'network = "ties.csv"{GIFT}')
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f'{GIFT}pay = "10 - gfit"', r'phases\[0\].pay: there is no value or variable "gfit"; did you mean "gift"'),
+        (f'{GIFT}pay = "10 - "', r"phases\[0\].pay: .* cannot be read"),
+        (f'{GIFT}pay = "{{{{ gift }}}}"', "needs no braces"),
+        (f'{GIFT}pay = "avg(group.gift)"', 'no function "avg"'),
+        (f'{GIFT}pay = "sum(grp.gift)"', 'no group or role "grp"; did you mean "group"'),
+        (f'{GIFT}pay = "sum(group)"', "group needs the name of a variable"),
+        (f'people = 3{GIFT}pay = "partner.gift"', "partner is for groups of two"),
+        (f'instructions = "{{{{ gift }}}}"{GIFT}', "instructions: gift has no value yet.*last.gift"),
+        (f'people = 2{GIFT}shared = {{ pot = "gift" }}', "gift is not the same for all; use group.gift"),
+        (f'{GIFT}who = "sender"', r'phases\[0\]: there is no role "sender"'),
+        (f'{GIFT}seen_by = "all"', 'seen_by: there is no audience "all"'),
+        (f'{GIFT}options = ["a", "b"]', "has options, so it cannot also have"),
+        (f"{GIFT}turns = 2", "turns belongs to a phase with talk"),
+        (f'{GIFT}talk = "Go on."', "has both talk and choose"),
+        (f"{GIFT}hihg = 3", 'did you mean "high"'),
+        (f'{GIFT}rules = {{ spy = "sum(group.gift)" }}', 'rules.spy: there is no name for strategies called "group"'),
+        (f"values.gift = 3{GIFT}", '"gift" is both a value and a person\'s variable'),
+        (f"values.round = 3{GIFT}", '"round" has a meaning of its own'),
+        (f"people = 7\ngroup_size = 3{GIFT}", "7 people do not make whole groups of 3; have 6 or 9"),
+        (f"people = 2\nbetween.frame = [1, 2]{GIFT}", "2 conditions need a group each; have 4 people"),
+        (f'strategies = "saint"{GIFT}', 'no strategy "saint"'),
+        ('[[phases]]\nchoose = "gift"\nhigh = 3', "needs the question"),
+        ('[[phases]]\nchoose = "gift"\ntext = "How much?"', "needs options, or for a number its high end"),
+        (f'people = 2{GIFT}pay = "gift / sum(group.gift)"', "all chose the least.*division by zero"),
+        (f'{GIFT}pay = "last.gift"', "last.gift has no value, since no round came before"),
+        (
+            f'roles = {{ a = "", b = "" }}{GIFT}who = "a"\n[[phases]]\npay = "gift"',
+            r"\(b\) in round 1.*gift has no value",
+        ),
+        (f"{GIFT}pay = \"'ten'\"", "where a number is needed"),
+        (f'{GIFT}pay = "9 ** 9 ** 9"', "too large"),
+        (f'{GIFT}tell = "{{{{ name.__class__ }}}}"', 'no group or role "name"'),
+        (f"{GIFT}tell = \"{{{{ ''.__class__ }}}}\"", "unsafe"),
+    ],
+)
+def test_a_mistake_is_named_before_any_call(text, message, server):
+    Path("mine.toml").write_text(f'world = "lab"\n{text}', encoding="utf-8")
+    with pytest.raises(tf.BadInput, match=message):
+        tf.run("mine.toml", model="m", base_url=server.url, settings={"memory.embedder": "lexical"})
+    assert not server.requests
+    assert not list(Path().glob("*.db"))
+
+
+def test_a_formula_that_fails_in_spite_of_the_rehearsals_can_be_mended_and_resumed():
+    phase = '[[phases]]\nchoose = "n"\ntext = "?"\nhigh = 1000\nrules.it = 7\npay = "1 / (n - 7)"'
+    Path("mine.toml").write_text(f'world = "lab"\n{phase}', encoding="utf-8")
+    with pytest.raises(tf.BadInput, match=r"for P1 in round 1.*division by zero"):
+        tf.run("mine.toml", out="mine.db")
+    assert tf.resume("mine.db", settings={"phases[0].pay": "n + 1"}).metrics["payoff"] == 8
+
+
+def test_a_fork_changes_a_value_from_the_next_round_and_the_instructions_say_so():
+    run = tf.run("public-goods", settings={"people": 4, "rounds": 3, "strategies": "cooperator"})
+    fork = run.fork(at=2, settings={"share": 0.5})
+    assert fork.table("rounds").query("name == 'P1'").payoff.tolist() == [32, 40, 40]
+    assert "gets 0.5 tokens" in fork.table("events", seat="P1").query("kind == 'instructed'").text.iloc[-1]
