@@ -22,7 +22,7 @@ def compare(
     force: o.Force = False,
     json: o.Json = False,
 ) -> None:
-    """Set agents beside real people: means, spread, distribution, path over rounds and treatment effects."""
+    """Set agents beside real people."""
     from townsfolk.api.people import Compared
     from townsfolk.experiments.people import comparison
 
@@ -57,7 +57,7 @@ def validate(
     moved: Moved = False,
     json: o.Json = False,
 ) -> None:
-    """Test where a model is like people, where it is not, and where it only echoes the prompt."""
+    """Test whether a model is like people, or echoes its prompt."""
     from townsfolk.api.people import Validated
     from townsfolk.experiments.people.validation import validation_design
     from townsfolk.experiments.studies import runner
