@@ -157,6 +157,11 @@ class TestFollowing:
         save("team.md", 1, "roles.toml", 'world = "team"\ntask = "translation"\n')
         assert set(tf.run("roles.toml").seats) == {"Editor", "Desk", "Ana", "Ben"}
 
+    def test_hours_work_and_gatherings(self, cli):
+        cli("new", "town.toml")
+        save("routines.md", 0, "nights.toml")
+        assert 'Finn Oake: "He naps whenever he likes."' in follow_the_page("routines.md")
+
     def test_werewolf_and_the_audit(self):
         assert "your role is" in follow_the_page("werewolf.md")
         Path("my-scenario.toml").write_text('world = "werewolf"')
