@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import threading
 import unicodedata
@@ -13,6 +14,7 @@ from tests.maps.damage import EDITS, damage
 from tests.support.runs import command, model_run
 from tests.support.server import Reply, Server, error
 from tests.viewer.driving import User
+from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.worlds.town.maps.sources import check_table
 from townsfolk.worlds.town.recorded import read_recording
 from townsfolk.worlds.town.smallville import read_simulation
@@ -74,16 +76,12 @@ def test_a_simulation_folder_runs_for_two_days_with_its_map_personas_and_history
     ("file", "text", "message"),
     [
         ("matrix/maze/collision_maze.csv", "0,0,0", "has 3 tiles, and a map of 5 by 2 needs 10"),
-        ("matrix/maze/collision_maze.csv", "0,0,9,0,0,0,0,9,0,0", '"Tea Shop: cafe" cannot be reached'),
         ("matrix/maze/sector_maze.csv", "1,x", 'line 1: "x" is not a tile number'),
-        ("matrix/special_blocks/arena_blocks.csv", "3, Dale, Hut, bedroom", "uses tile 4, which has no name"),
         ("matrix/maze/collision_maze.csv", "0,0\n" * 5, "line 1: has 2 tiles, and the map is 5 wide"),
         ("matrix/maze/collision_maze.csv", "0,0,9,0,0" + ",-1" * 5, "has both -1 and 0"),
         ("matrix/special_blocks/sector_blocks.csv", "1, Dale, Hut\n2, Dale, Tea, Cake", "line 2: .* in quotes"),
-        ("matrix/special_blocks/sector_blocks.csv", "1, Dale, Hut\n1, Dale, Inn", "tile 1 has another name"),
         ("matrix/maze_meta_info.json", '{"maze_width": 4000, "maze_height": 4000}', "the limit is 10,000,000"),
         ("../../../storage/sim/environment/0.json", '{"Bob Rey": {"x": 0, "y": 0}}', 'did you mean "Bob Ray"'),
-        ("agent_history_init_n2.csv", "Name,Whisper\nZed,Hello", 'line 2: no persona "Zed"'),
     ],
 )
 def test_a_damaged_folder_is_refused_with_the_file_and_the_cause(tiny, file, text, message):
@@ -103,9 +101,9 @@ def test_a_damaged_folder_is_refused_with_the_file_and_the_cause(tiny, file, tex
     ],
 )
 def test_a_matrix_is_the_same_as_tiled_or_a_spreadsheet_saves_it(tiny, file, text):
-    before = read_simulation(Path(tiny))
+    before = read_simulation(Path(tiny), {})
     Path("static_dirs/assets/dale/matrix", file).write_text(text)
-    assert read_simulation(Path(tiny)) == before
+    assert read_simulation(Path(tiny), {}) == before
 
 
 def test_the_tiled_map_beside_a_matrix_says_where_the_roads_are(tiny):
@@ -114,7 +112,97 @@ def test_the_tiled_map_beside_a_matrix_says_where_the_roads_are(tiny):
         '<map width="5" height="2" tilewidth="8" tileheight="8"><layer name="Exterior Ground L1">'
         '<data encoding="csv">0,0,0,0,0,0,7,7,7,0</data></layer></map>'
     )
-    assert read_simulation(Path(tiny))["map"].ground[1] == " ::: "
+    assert read_simulation(Path(tiny), {})["map"].ground[1] == " ::: "
+
+
+ASSETS, SIM = "static_dirs/assets/dale", "storage/sim"
+HISTORY, ANN = f"{ASSETS}/agent_history_init_n2.csv", f"{SIM}/personas/Ann Lee/bootstrap_memory/scratch.json"
+META = f"{SIM}/reverie/meta.json"
+
+
+def customised(changes, **settings):
+    """The tiny simulation's scenario, with files written, removed (None) or given other keys (a dict)."""
+    for name, change in changes.items():
+        if change is None:
+            Path(name).unlink()
+        else:
+            is_text = isinstance(change, str)
+            Path(name).parent.mkdir(exist_ok=True)
+            Path(name).write_text(change if is_text else json.dumps(json.loads(Path(name).read_text()) | change))
+    return resolve(SIM, Options(settings))[2]
+
+
+@pytest.mark.parametrize(
+    ("changes", "memories", "note"),
+    [
+        ({HISTORY: None, f"{ASSETS}/village.csv": "Name,Whisper\nAnn Lee,Bees"}, ["Bees"], "history is village.csv"),
+        ({HISTORY: "agents,whispers\nAnn Lee,Bees; Tea, hot\nBob Ray,a; b"}, ["Bees", "Tea, hot"], "statements: 4"),
+        ({HISTORY: "Ann Lee;Bees\nBob Ray;Tea\nZed;Ale"}, ["Bees"], "rows for Zed are not used"),
+        ({HISTORY: 'Name,Whisper\nAnn Lee,"Bees" sting\nBob Ray,"a\nb"'}, ["Bees sting"], "statements: 2"),
+        ({f"{SIM}/personas/own.csv": "Name,Whisper\nAnn Lee,Bees"}, ["Bees"], "It has nothing for Bob Ray"),
+        ({HISTORY: "Name,Whisper\nAnn Lee,Bees\nZed,Ale\nYan,Ale"}, [], "No history was loaded.*--set history=FILE"),
+        ({HISTORY: None, f"{ASSETS}/old_history.csv": "\0\1"}, [], "Passed over: old_history.csv"),
+        ({META: {"step": 7}}, [], "has been run before"),
+    ],
+)
+def test_a_history_is_found_by_whom_it_names_and_the_notes_say_what_was_read(tiny, changes, memories, note):
+    scenario = customised(changes)
+    assert list(scenario.residents[0].memories) == memories
+    assert re.search(note, " ".join(scenario.notes))
+
+
+def test_of_histories_that_fit_alike_the_user_chooses(tiny, cli):
+    files = {f"{ASSETS}/{arm}.csv": f"Name,Whisper\nAnn Lee,Tax is {arm}" for arm in ("high", "low")}
+    with pytest.raises(
+        tf.BadInput, match=r"high.csv and low.csv fit the personas alike; choose one with --set history="
+    ):
+        customised(files | {HISTORY: None})
+    assert customised({}, history="none").residents[0].memories == ()
+    assert "The history is low.csv" in cli("run", tiny, "--set", "history=low", "--set", "days=0.002").output
+    assert "Tax is low" in set(tf.load("sim.db").memories.text)
+
+
+@pytest.mark.parametrize(
+    ("changes", "note"),
+    [
+        ({META: {"maze_name": "dale_school"}}, 'no map "dale_school", so the map is the only one, dale'),
+        ({META: {"sec_per_step": 300}}, "so a tick is 60"),
+        (
+            {f"{SIM}/environment/0.json": {"Ann Lee": {"x": 2, "y": 0}}},
+            "Ann Lee starts on the nearest free tile, [1, 0]",
+        ),
+        ({f"{SIM}/environment/0.json": {"Ann Lee": {"x": 99, "y": 1}}}, "nearest free tile, [4, 1]"),
+        ({ANN: {"living_area": "Dale:Hut Flat:den"}}, 'Ann Lee lives at "Hut"'),
+        ({ANN: {"living_area": "Dale:Hut:bedroomm"}}, 'Ann Lee lives at "Hut: bedroom"'),
+        ({ANN: {"age": "thirty", "innate": ["calm", "kind"]}}, '"thirty" is no number'),
+        ({f"{ASSETS}/matrix/maze/collision_maze.csv": "0,0,9,0,0,0,0,9,0,0"}, '"Tea Shop: cafe" cannot be reached'),
+        ({f"{ASSETS}/matrix/special_blocks/arena_blocks.csv": "3, Dale, Hut, bedroom"}, "has no name for tile 4"),
+        ({f"{ASSETS}/matrix/special_blocks/sector_blocks.csv": "1,D,Inn\n1,D,Hut\n2,D,Tea Shop"}, "has another name"),
+        ({f"{ASSETS}/visuals/dale.json": "{"}, "The map is drawn without dale.json"),
+    ],
+)
+def test_what_the_original_tolerates_runs_with_a_note(tiny, changes, note):
+    assert note in " ".join(customised(changes).notes)
+
+
+def test_a_setting_mends_what_the_folder_holds(tiny):
+    shutil.copytree(ASSETS, f"{ASSETS}_2")
+    changes = {ANN: {"living_area": "Dale:Mill:loft"}, META: {"maze_name": "school", "curr_time": "soon"}}
+    settings = {}
+    for message, mend in (
+        ("--set maze=NAME", {"maze": "dale_2"}),
+        ("Ann Lee. Add --set residents.0.home=PLACE", {"residents[0].home": "Tea Shop"}),
+        ("start: 'soon' is not one sure date", {"start": "3 March 2024"}),
+    ):
+        with pytest.raises(tf.BadInput, match=message):
+            customised(changes | {f"{SIM}/environment/0.json": "{}"}, **settings)
+        settings |= mend
+    assert customised({}, **settings).residents[0].home == "Tea Shop"
+
+
+def test_a_fork_may_rename_the_parts_of_its_map(tiny):
+    remaps = {"sector": {"Tea Shop": "Depot"}, "arena": {"cafe": "yard"}, "game_object": {"table": "pump"}}
+    assert customised({META: {"block_remaps": remaps}}).map.find("Depot: yard: pump").thing.tiles == ((4, 0),)
 
 
 def test_a_folder_that_has_left_its_clone_says_where_its_map_should_be(tiny):
@@ -139,6 +227,7 @@ def test_in_smallville_the_party_spreads_and_draws_some_of_those_who_know(shared
     came = set(positions.name[positions.place == "Hobbs Cafe: cafe"]) & {knower.name for knower in knowers}
     assert 0.25 <= len(knowers) / 25 <= 0.9
     assert [knower.name for knower in knowers if knower.source is None] == ["Isabella Rodriguez"]
+    assert any(knower.source not in (None, "Isabella Rodriguez") for knower in knowers)
     assert 1 < len(came) < len(knowers)
 
 
@@ -248,7 +337,8 @@ def test_names_of_files_and_keys_may_have_any_case_and_files_any_encoding(tiny, 
             if path.name not in ("sim", "day", "storage", "compressed_storage"):
                 path.rename(path.with_name(rename(path.name)))
         told = read_recording(recording)
-        return read_simulation(Path(tiny)), told.scenario, told.memories
+        scenario = read_simulation(Path(tiny), {})
+        return scenario | {"notes": [note.lower() for note in scenario["notes"]]}, told.scenario, told.memories
 
     before = rewrite(
         lambda text: (
@@ -280,7 +370,7 @@ def test_a_damaged_clone_gives_a_sound_map_or_a_refusal(tiny, recording, edits):
     whole = file.read_bytes()
     damage(file, edits)
     try:
-        layouts = [read_simulation(Path(tiny))["map"], read_recording(recording).scenario["map"]]
+        layouts = [read_simulation(Path(tiny), {})["map"], read_recording(recording).scenario["map"]]
     except tf.BadInput:
         layouts = []
     finally:

@@ -65,6 +65,18 @@ def test_a_log_that_does_not_add_up_is_refused_with_its_line(cli, old, new, mess
     assert not Path("game.db").exists()
 
 
+def test_a_timestamp_after_each_speech_is_no_part_of_it(cli):
+    Path("plain.log").write_text(LOG.replace("Vote with me.", "Call,1234567890"), encoding="utf-8")
+    rows = Path("plain.log").read_text(encoding="utf-8").splitlines()
+    stamped = [f"{row},1770000001" if ",talk," in row or ",whisper," in row else row for row in rows]
+    Path("stamped.log").write_text("\n".join(stamped), encoding="utf-8")
+    for name in ("plain", "stamped"):
+        cli("import", f"{name}.log", "--out", f"{name}.db")
+    assert ",Over" in LOG
+    assert texts(tf.load("stamped.db"), "said", "pack_said") == texts(tf.load("plain.db"), "said", "pack_said")
+    assert 'Agent[01] said: "Call,1234567890"' in texts(tf.load("plain.db"), "said")
+
+
 def test_revotes_line_breaks_in_talk_and_a_night_after_the_end_are_taken_as_servers_write_them(cli):
     log = LOG.replace("3,vote,3,5", "3,vote,3,7\n3,vote,5,7\n3,vote,7,3\n3,vote,6,3\n3,vote,3,5")
     log = log.replace("Vote with me.", "Vote\n\nwith me.").replace("4,result", "3,whisper,0,0,5,Alas.\n4,result")

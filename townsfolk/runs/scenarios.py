@@ -83,11 +83,12 @@ def built_in(broken: Callable[[BadInput], None] = lambda _: None) -> dict[str, P
 def resolve(given: File, options: Options) -> tuple[str, World[Any], Scenario]:
     """The scenario's name, its world, and its settings."""
     check_not_importing()
-    path, source, raw = _read(given)
+    settings = options.as_settings()
+    path, source, raw = _read(given, settings)
     with located(source):
         raw = with_keys_spelt(raw, set(map(as_key, raw)))
     within_files = {}
-    for key, value in options.as_settings().items():
+    for key, value in settings.items():
         # What is still only a file's name, or a number of things to make, has no parts to set.
         if "." in key and isinstance(raw.get(re.split(r"[.\[]", key)[0]), str | int):
             within_files[key] = value
@@ -186,7 +187,7 @@ def name_of(given: File) -> str:
     return Path(given).resolve().stem
 
 
-def _read(given: File) -> tuple[Path, str, Raw]:
+def _read(given: File, settings: Raw) -> tuple[Path, str, Raw]:
     """A scenario's path, its name for messages, and its content. A world alone has its namesake scenario, or none."""
     source = os.fspath(given)
     if is_code(source):
@@ -196,7 +197,8 @@ def _read(given: File) -> tuple[Path, str, Raw]:
             return path, source, _read_file(path) | {"world": source}
         return Path(file), source, {"world": source}
     path = _locate(given)
-    return path, source if path == Path(given) else str(path), _read_folder(path) if path.is_dir() else _read_file(path)
+    raw = _read_folder(path, settings) if path.is_dir() else _read_file(path)
+    return path, source if path == Path(given) else str(path), raw
 
 
 def _locate(given: File) -> Path:
@@ -228,9 +230,9 @@ def _read_file(path: Path) -> Raw:
         raise
 
 
-def _read_folder(folder: Path) -> Raw:
+def _read_folder(folder: Path, settings: Raw) -> Raw:
     for name in world_names():
-        if raw := find_world(name).from_folder(folder):
+        if raw := find_world(name).from_folder(folder, settings):
             return raw
     raise BadInput(f"{folder}: no world can read this folder; name a TOML file, or a simulation's own folder")
 

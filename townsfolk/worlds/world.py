@@ -84,8 +84,8 @@ class World(Generic[S]):
     """Checks a scenario that the user is about to run, and so may load the code that it names."""
     warnings: Callable[[S], Iterable[str]] = lambda _: ()
     """What the summary should point out about a scenario."""
-    from_folder: Callable[[Path], Raw | None] = lambda _: None
-    """Reads another tool's folder as a scenario, if it is one that this world knows."""
+    from_folder: Callable[[Path, Raw], Raw | None] = lambda folder, settings: None
+    """Reads another tool's folder as a scenario, if this world knows it. It takes out the settings that it uses."""
     always_ends: bool = False
     """True if the rules end whatever the players do. Otherwise a long run with no horizon is stopped."""
     changeable: tuple[str, ...] = ()

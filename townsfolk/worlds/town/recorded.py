@@ -14,13 +14,15 @@ from townsfolk.sim.clock import Clock
 from townsfolk.sim.events import Event
 from townsfolk.sim.records import Memory
 from townsfolk.sim.values import Line
+from townsfolk.text.times import date_and_time
 from townsfolk.text.words import fold, one_line
 from townsfolk.worlds.recording import Recording
 from townsfolk.worlds.town import events
 from townsfolk.worlds.town.maps.compass import COMPASS, to_compass
 from townsfolk.worlds.town.maps.folders import Record, read_record, within
 from townsfolk.worlds.town.maps.layout import Layout, Name, Tile
-from townsfolk.worlds.town.smallville import is_idle, memory_of, read_layout, read_resident, read_time
+from townsfolk.worlds.town.maps.matrix import read_matrix
+from townsfolk.worlds.town.smallville import find_map, is_idle, memory_of, read_resident
 
 _MOVEMENTS = "master_movement.json"
 _LAST_STEP = 10_000_000
@@ -67,12 +69,19 @@ def read_recording(path: Path) -> Recording | None:
         return None
     meta = read_record(_Meta, meta_file := within(folder, "meta.json"))
     lives = _read_lives(movements, meta.persona_names)
-    layout = read_layout(folder, meta.maze_name, [life.steps[0][1].movement for life in lives])
+    starts, notes = {life.name: life.steps[0][1].movement for life in lives}, list[str]()
+    layout = read_matrix(within(find_map(folder, meta.maze_name, notes), "matrix"), list(starts.values()), notes.append)
     _check_on_map(lives, layout, movements)
-    clock = Clock(read_time(f"{meta.start_date}, 00:00:00", meta_file), meta.sec_per_step)
+    if not (start := date_and_time(meta.start_date)):
+        raise BadInput(f'{meta_file}: "{meta.start_date:.40}" is not a date such as "February 13, 2023"')
+    clock = Clock(start, meta.sec_per_step)
     told = sorted([*_Retelling(layout).of(lives), *_chats(lives, layout)], key=lambda each: each[0])
     ticks = max(told[-1][0], *(life.steps[-1][0] for life in lives)) + 1
     personas = {life.name: memory_of(life.name, folder) for life in lives}
+    residents = [
+        read_resident(own, name, layout, notes, starts[name]) if own.is_dir() else {"name": name}
+        for name, own in personas.items()
+    ]
     scenario = {
         "world": "town",
         "description": f"The Generative Agents recording {folder.resolve().name}.",
@@ -80,12 +89,9 @@ def read_recording(path: Path) -> Recording | None:
         "days": ticks * meta.sec_per_step / 86_400,
         "tick_seconds": meta.sec_per_step,
         "map": layout,
-        "residents": [
-            read_resident(own, name, layout) | {"memories": []}
-            if own.is_dir()
-            else {"name": name, "home": layout.places[0].name}
-            for name, own in personas.items()
-        ],
+        # Nobody is asked anything, so any place will do for a home that is not known.
+        "residents": [each | {"memories": [], "home": each.get("home") or layout.places[0].name} for each in residents],
+        "notes": list(dict.fromkeys(notes)),
         "playback": [
             {"tick": tick, "kind": event.kind, "data": event.model_dump_json(), "audience": audience}
             for tick, event, audience in told

@@ -30,6 +30,7 @@ from townsfolk.worlds.town.timetable import GatheringSettings, Hour, Jobs, habit
 
 Text = Annotated[Line, Field(max_length=2000)]
 Statement = Annotated[Line, Field(min_length=1, max_length=2000)]
+TickSeconds = Literal[1, 2, 5, 10, 15, 20, 30, 60]
 Traits = Annotated[Text, BeforeValidator(lambda v: ", ".join(map(str, v)) if isinstance(v, list) else v)]
 
 
@@ -156,7 +157,7 @@ class TownScenario(Scenario):
     residents: tuple[Resident, ...] = Field(min_length=1, max_length=MOST_RESIDENTS)
     start: Start = datetime(2025, 5, 12)
     days: float = Field(default=1, gt=0, le=36_500)
-    tick_seconds: Literal[1, 2, 5, 10, 15, 20, 30, 60] = 10
+    tick_seconds: TickSeconds = 10
     """A resident walks one tile a tick."""
     gatherings: tuple[GatheringSettings, ...] = ()
     happenings: tuple[Happening, ...] = ()
@@ -171,6 +172,8 @@ class TownScenario(Scenario):
     senses: SenseSettings = SenseSettings()
     talk: TalkSettings = TalkSettings()
     pace: PaceSettings = PaceSettings()
+    notes: tuple[Line, ...] = ()
+    """Written by the reader of a Generative Agents folder: what it chose, mended or left out."""
     playback: tuple[Played, ...] = ()
     """Written by `import`. With any, nobody is asked anything, and these are all that happens."""
 

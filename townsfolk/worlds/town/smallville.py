@@ -1,43 +1,57 @@
-"""Reading a simulation folder of Generative Agents (Park et al. 2023) as a town scenario."""
+"""Reading a simulation folder of Generative Agents (Park et al. 2023) as a town scenario.
+
+What the original tolerates is taken as well as it can be, and the scenario's `notes` say so.
+"""
 
 import difflib
+import re
 from collections.abc import Iterator
-from datetime import datetime
-from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_args
 
-from pydantic import Field, RootModel
+import numpy as np
+from pydantic import BeforeValidator, Field, RootModel
 
 from townsfolk.errors import BadInput, unknown
-from townsfolk.files.io import read_table
-from townsfolk.files.validation import located
-from townsfolk.text.names import Roster, first_name
-from townsfolk.text.times import day_in, times_in
-from townsfolk.text.words import fold
-from townsfolk.worlds.town.maps.folders import Record, read_record, within
-from townsfolk.worlds.town.maps.layout import Layout, Name, Site, Tile
+from townsfolk.files.validation import located, validate
+from townsfolk.text.names import first_name
+from townsfolk.text.words import fold, listed, terms
+from townsfolk.worlds.town.histories import read_history
+from townsfolk.worlds.town.maps.folders import Record, files_in, read_record, within
+from townsfolk.worlds.town.maps.layout import Layout, Name, Site, Tile, is_bed
 from townsfolk.worlds.town.maps.matrix import read_matrix
+from townsfolk.worlds.town.maps.paths import regions
+from townsfolk.worlds.town.settings import TickSeconds
 
 _DAYS = 2
 
 
+def _as_text(given: object) -> str:
+    """The original puts any value into a prompt as it is."""
+    return ", ".join(map(str, given)) if isinstance(given, list) else "" if given is None else str(given)
+
+
+_Text = Annotated[str, BeforeValidator(_as_text)]
+
+
 class _Meta(Record):
     curr_time: str
-    sec_per_step: int
-    maze_name: str
+    sec_per_step: float
+    maze_name: str = ""
     persona_names: list[Name] = Field(min_length=1)
     step: int = 0
+    block_remaps: dict[str, dict[str, str]] | None = None
+    """In some forks: new names for the map's sectors, arenas and objects."""
 
 
 class _Scratch(Record):
-    age: int | None = None
-    innate: str | None = None
-    learned: str | None = None
-    currently: str | None = None
-    lifestyle: str | None = None
-    daily_plan_req: str | None = None
-    living_area: str
+    age: _Text = ""
+    innate: _Text = ""
+    learned: _Text = ""
+    currently: _Text = ""
+    lifestyle: _Text = ""
+    daily_plan_req: _Text = ""
+    living_area: _Text = ""
 
 
 class _Position(Record):
@@ -50,83 +64,174 @@ class _Node(Record):
     description: str
 
 
-def read_simulation(folder: Path) -> dict[str, Any] | None:
+def read_simulation(folder: Path, settings: dict[str, Any]) -> dict[str, Any] | None:
+    """This takes `maze` and `history` out of the user's `settings`. The others are set on the result."""
     meta_file = within(folder, "reverie", "meta.json")
     if not meta_file.is_file():
         return None
-    meta = read_record(_Meta, meta_file)
-    names = meta.persona_names
-    tiles = _read_starts(within(folder, "environment", f"{meta.step}.json"), names)
-    layout = read_layout(folder, meta.maze_name, list(tiles.values()))
-    history = _read_history(_assets(folder, meta.maze_name), names)
-    residents = [read_resident(memory_of(name, folder), name, layout) for name in names]
-    for resident in residents:
-        resident["memories"] = list(dict.fromkeys([*history.get(resident["name"], []), *resident["memories"]]))
-        resident["starts_at"] = tiles.get(fold(resident["name"]))
+    meta, notes = read_record(_Meta, meta_file), list[str]()
+    names, maze, chosen = meta.persona_names, settings.pop("maze", None), settings.pop("history", None)
+    tiles = _read_starts(within(folder, "environment"), meta.step, names)
+    assets = find_map(folder, meta.maze_name, notes, None if maze is None else str(maze))
+    layout = _renamed(read_matrix(within(assets, "matrix"), list(tiles.values()), notes.append), meta.block_remaps)
+    mended = {tuple(re.findall(r"[^.\[\]]+", fold(key))): value for key, value in settings.items()}
+    residents = []
+    for at, name in enumerate(names):
+        home, tile = mended.get(("residents", str(at), "home")), tiles.get(fold(name))
+        resident = read_resident(memory_of(name, folder), name, layout, notes, tile, home)
+        if tile and ("residents", str(at), "starts_at") not in mended:
+            resident["starts_at"] = _free_tile(tile, name, layout, notes)
+        residents.append(resident)
+    if homeless := [at for at, each in enumerate(residents) if not each["home"] and ("residents",) not in mended]:
+        raise BadInput(
+            f"{folder}: no one place on the map fits the living_area of {listed([names[at] for at in homeless])}. Add "
+            f"{' '.join(f'--set residents.{at}.home=PLACE' for at in homeless)}, "
+            f"where PLACE is one of: {', '.join(place.name for place in layout.places)}"
+        )
+    if chosen is None and meta.step > 0 and any(each["memories"] for each in residents):
+        notes.append("It has been run before, so its personas have their memories; --set history=FILE adds a history.")
+    else:
+        history = read_history(None if chosen is None else str(chosen), folder, assets, names, notes)
+        for each in residents:
+            each["memories"] = list(dict.fromkeys([*history.get(each["name"], []), *each["memories"]]))
+    tick = min(get_args(TickSeconds), key=lambda each: abs(each - meta.sec_per_step))
+    if tick != meta.sec_per_step and "tick_seconds" not in settings:
+        notes.append(f"A step of {meta.sec_per_step:g} seconds is not possible here, so a tick is {tick}.")
     return {
         "world": "town",
         "description": f"The Generative Agents simulation {folder.resolve().name}.",
-        "start": read_time(meta.curr_time, meta_file),
+        "start": meta.curr_time,
         "days": _DAYS,
-        "tick_seconds": meta.sec_per_step,
+        "tick_seconds": tick,
         "map": layout,
         "residents": residents,
+        "notes": list(dict.fromkeys(notes)),
     }
 
 
-def _read_starts(file: Path, names: list[str]) -> dict[str, Tile]:
-    """Someone who has left the cast may still be in the file, unless that looks like a misspelling."""
-    starts = read_record(RootModel[dict[str, _Position]], file).root
+def find_map(folder: Path, name: str, notes: list[str], chosen: str | None = None) -> Path:
+    """The folder that holds the map's `matrix`. The original takes `maze_name` for a label, and so may it be here."""
+    if chosen and within(Path(chosen), "matrix").is_dir():
+        return Path(chosen)
+    above = folder.resolve().parents[:4]
+    roots = [*above, *(within(each, "environment", "frontend_server") for each in above)]
+    places = (within(root, static, "assets") for root in roots for static in ("static_dirs", "static"))
+    assets = next((each for each in places if each.is_dir()), folder)
+    maps = {fold(each.name): each for each in files_in(assets) if within(each, "matrix").is_dir()}
+    if found := maps.get(fold(chosen or name)):
+        return found
+    if not maps:
+        raise BadInput(
+            f"{folder}: its map should be in static_dirs/assets, two folders up; keep the folder where it is in its "
+            "clone, or name the folder that holds the map's matrix with --set maze=FOLDER"
+        )
+    if chosen or len(maps) > 1:
+        choices = [each.name for each in maps.values()]
+        raise BadInput(
+            f"{assets}: name the map with --set maze=NAME, since there is {unknown('map', chosen or name, choices)}"
+        )
+    (only,) = maps.values()
+    notes.append(f'There is no map "{name:.60}", so the map is the only one, {only.name}.')
+    return only
+
+
+def _renamed(layout: Layout, remaps: dict[str, dict[str, str]] | None) -> Layout:
+    if not remaps:
+        return layout
+    table = layout.model_dump()
+    rooms = [room for place in table["places"] for room in place["rooms"]]
+    things = [thing for room in rooms for thing in room["things"]]
+    for kind, parts in (("sector", table["places"]), ("arena", rooms), ("game_object", things)):
+        for part in parts:
+            part["name"] = remaps.get(kind, {}).get(part["name"], part["name"])
+    return validate(Layout, table, "block_remaps")
+
+
+def _read_starts(folder: Path, step: int, names: list[str]) -> dict[str, Tile]:
+    """From the last file up to that step. One who has left the cast may be in it, unless that looks misspelt."""
+    files = {int(each.stem): each for each in files_in(folder, ".json") if each.stem.isdecimal()}
+    if (last := max((each for each in files if each <= step), default=None)) is None:
+        return {}
+    starts = read_record(RootModel[dict[str, _Position]], files[last]).root
     tiles = {fold(name): (position.x, position.y) for name, position in starts.items()}
     unplaced = [name for name in names if fold(name) not in tiles]
-    strangers = tiles.keys() - set(map(fold, names))
     for name in starts:
-        if unplaced and fold(name) in strangers:
-            raise BadInput(f"{file}: {unknown('persona', name, unplaced)}")
+        if fold(name) not in map(fold, names) and difflib.get_close_matches(name, unplaced, 1, 0.8):
+            raise BadInput(f"{files[last]}: {unknown('persona', name, unplaced)}")
     return tiles
+
+
+def _free_tile(tile: Tile, name: str, layout: Layout, notes: list[str]) -> Tile:
+    """The nearest tile from which the rooms can be reached."""
+    region = regions(layout.ground)
+    free = np.argwhere(region[layout.places[0].main_room.tiles[0][::-1]] == region.T)
+    x, y = free[np.abs(free - np.array(tile, dtype=float)).sum(axis=1).argmin()].tolist()
+    if (x, y) != tile:
+        notes.append(f"{name} starts on the nearest free tile, {[x, y]}, since no way leads from {list(tile)}.")
+    return x, y
 
 
 def memory_of(name: str, folder: Path) -> Path:
     return within(folder, "personas", name, "bootstrap_memory")
 
 
-def read_layout(folder: Path, name: str, starts: list[Tile]) -> Layout:
-    if not (assets := _assets(folder, name)).is_dir():
-        raise BadInput(f"{folder}: its map should be in {assets}; keep the folder where it is in its clone")
-    return read_matrix(within(assets, "matrix"), starts)
-
-
-def _assets(folder: Path, name: str) -> Path:
-    return within(folder.resolve().parent.parent, "static_dirs", "assets", name)
-
-
-def read_time(text: str, file: Path) -> datetime:
-    day, times = day_in(text, datetime(2023, 1, 1).date()), times_in(text)
-    if day is None or not times:
-        raise BadInput(f'{file}: "{text}" is not a time such as "February 13, 2023, 00:00:00"')
-    return datetime(day.year, day.month, day.day, *divmod(times[0].minutes % (24 * 60), 60))
-
-
-def read_resident(folder: Path, name: str, layout: Layout) -> dict[str, Any]:
-    scratch_file = within(folder, "scratch.json")
-    scratch = read_record(_Scratch, scratch_file)
-    with located(scratch_file, "living_area"):
-        home = layout.find(scratch.living_area.partition(":")[2])
+def read_resident(
+    folder: Path, name: str, layout: Layout, notes: list[str], start: Tile | None, address: object = None
+) -> dict[str, Any]:
+    """A persona as a resident, who lives at `address` if that is given. The home is empty where none fits."""
+    scratch = read_record(_Scratch, within(folder, "scratch.json"))
+    with located(f"the home of {name}"):
+        home = layout.find(str(address)) if address else _home(scratch.living_area, name, start, layout, notes)
     first = fold(first_name(name))
-    own = [room for room in home.place.rooms if room.private and first in fold(room.name).replace("'", " ").split()]
-    routine = [text.strip() for text in (scratch.lifestyle, scratch.daily_plan_req) if text and text.strip()]
+    rooms = (Site(home.place, room) for room in home.place.rooms if room.private) if home else ()
+    routine = [text for text in (scratch.lifestyle, scratch.daily_plan_req) if text]
+    age = re.fullmatch(r"(\d{1,4})(?:\.\d+)?\D*", scratch.age)
+    if scratch.age and not age:
+        notes.append(f'{name} is given no age, since "{scratch.age:.40}" is no number.')
+    known = within(folder, "spatial_memory.json")
     return {
         "name": name,
-        "home": home.address,
-        "age": scratch.age,
-        "traits": scratch.innate or "",
-        "about": scratch.learned or "",
-        "currently": scratch.currently or "",
-        "routine": " ".join(text if text.endswith((".", "!")) else f"{text}." for text in routine),
+        "home": home.address if home else "",
+        "age": int(age[1]) if age else None,
+        "traits": scratch.innate,
+        "about": scratch.learned,
+        "currently": scratch.currently,
+        "routine": " ".join(text if text.endswith((".", "!", "。")) else f"{text}." for text in routine),
         "memories": _read_nodes(within(folder, "associative_memory", "nodes.json")),
-        "knows": list(_read_known(within(folder, "spatial_memory.json"), layout)),
-        "keys": [Site(home.place, room).address for room in own],
+        "knows": list(_read_known(known, layout)) if known.is_file() else None,
+        "keys": [each.address for each in rooms if each.room and first in re.split("[ ']", fold(each.room.name))],
     }
+
+
+def _home(living_area: str, name: str, start: Tile | None, layout: Layout, notes: list[str]) -> Site | None:
+    """The place of `world:place:room`, or else the only one that fits.
+
+    A place fits by a name like it, by such a room, by a room with the persona's name, or by lying under `start`.
+    """
+    _, place_name, room_name, *_ = [*map(fold, living_area.split(":")), "", ""]
+    rooms = [(place, room) for place in layout.places for room in place.rooms]
+    lived_in = [place for place in layout.places if any(is_bed(t.name) for room in place.rooms for t in room.things)]
+    choices = (
+        [place for place in layout.places if fold(place.name) == place_name],
+        [place for place in layout.places if _alike(place_name, place.name)],
+        [place for place in lived_in if terms(place.name)[:1] == terms(place_name)[:1] != ()],
+        [place for place, room in rooms if fold(room.name) == room_name],
+        [place for place, room in rooms if fold(name) in fold(room.name)],
+        [place for place, room in rooms if start in room.tiles and place in lived_in],
+    )
+    if not (place := next((fitting[0] for fitting in choices if len({each.name for each in fitting}) == 1), None)):
+        return None
+    exact = [room for room in place.rooms if fold(room.name) == room_name]
+    fitting = exact or [room for room in place.rooms if _alike(room_name, room.name)]
+    fitting = fitting or [room for room in place.rooms if fold(name) in fold(room.name)]
+    home = Site(place, fitting[0] if len(fitting) == 1 else None)
+    if fold(place.name) != place_name or (room_name and not exact):
+        notes.append(f'{name} lives at "{home.address}", since "{living_area:.100}" is not on the map.')
+    return home
+
+
+def _alike(typed: str, name: str) -> bool:
+    return difflib.SequenceMatcher(None, typed, fold(name)).ratio() >= 0.9
 
 
 def _read_known(file: Path, layout: Layout) -> Iterator[str]:
@@ -142,40 +247,8 @@ def _read_nodes(file: Path) -> list[str]:
     """What a simulation that has been run before remembers, oldest first."""
     nodes = read_record(RootModel[dict[str, _Node]], file).root if file.is_file() else {}
     texts = (node.description.strip() for node in sorted(nodes.values(), key=lambda node: node.node_count))
-    return [text[:2000] for text in texts if text and not is_idle(text)]
+    return list(dict.fromkeys(text[:2000] for text in texts if text and not is_idle(text)))
 
 
 def is_idle(memory: str) -> bool:
     return fold(memory).split()[-1:] == ["idle"]
-
-
-def _read_history(assets: Path, names: list[str]) -> dict[str, list[str]]:
-    """From the history file for a cast of this size, or else the one whose names fit the cast best."""
-    files = sorted(file for file in assets.iterdir() if fnmatch(fold(file.name), "agent_history_init*.csv"))
-    tables = {
-        file: read_table(file, ["Name", "Whisper"]) for file in files if fold(file.stem).endswith(f"_n{len(names)}")
-    }
-    own_file = bool(tables)
-    tables = tables or {file: read_table(file, ["Name", "Whisper"]) for file in files}
-    if not tables:
-        return {}
-    cast = {fold(name): name for name in names}
-    file = min(tables, key=lambda file: len(cast.keys() ^ {fold(cells[0]) for _, cells in tables[file]}))
-    roster = Roster(names)
-    history: dict[str, list[str]] = {}
-    for line, (typed, whisper) in tables[file]:
-        if near := difflib.get_close_matches(fold(typed), cast, n=1, cutoff=0.88):
-            statements = [_respelt(each.strip(), roster) for each in whisper.split(";") if each.strip()]
-            history.setdefault(cast[near[0]], []).extend(statements)
-        elif own_file and whisper:
-            raise BadInput(f"{file}, line {line}: {unknown('persona', typed, names)}")
-    return history
-
-
-def _respelt(statement: str, roster: Roster) -> str:
-    """With each misspelt full name put right, so that it is found again."""
-    for mention in reversed(roster.mentions(statement)):
-        written = statement[mention.start : mention.end].removesuffix("'s").removesuffix("’s")
-        if " " in written:
-            statement = statement[: mention.start] + mention.name + statement[mention.start + len(written) :]
-    return statement

@@ -24,6 +24,7 @@ _CELLS |= {"attackvote": 2, "attack": 2, "result": 3}
 _CHOICES: dict[str, type[Target]] = {"vote": Vote, "divine": Check, "guard": Protect, "attackvote": Attack}
 _ACTORS = {"divine": "seer", "guard": "guard", "attackvote": "werewolf"}
 _ROW = re.compile(r'\s*+"?(\d{1,3})"? *+([,;\t|]) *+"?([A-Za-z]+)"? *+\2(.*)')
+_TIMESTAMP = re.compile(r"[,;\t|]\s*\d{10}(?:\d{3}|\.\d+)?[\s,;]*$")
 _WINNERS = {"VILLAGER": "village", "WEREWOLF": "werewolves"}
 _TALK = ("talk", "whisper")
 _SILENCES = ("Over", "Skip", "ForceSkip", "")
@@ -190,6 +191,11 @@ class _Log:
                 rows.append(_Row(number, int(match[1]), kind, _cells(match[4], match[2], kind, resaved=resaved)))
             if len(rows[-1].cells) < _CELLS[rows[-1].kind] or len(rows[-1].cells[-1]) > _LONGEST_TALK:
                 raise self._error(number, f"this {rows[-1].kind} row is cut short, or far too long")
+        talk = [row.cells for row in rows if row.kind in _TALK]
+        # A number at the end of one speech is part of it. At the end of nearly all, it is the server's clock.
+        if 2 * sum(bool(_TIMESTAMP.search(cells[3])) for cells in talk) > len(talk):
+            for cells in talk:
+                cells[3] = _unquoted(_TIMESTAMP.sub("", cells[3]))
         return [row for row in rows if row.kind not in _TALK or row.cells[3].strip(" ,;") not in _SILENCES]
 
     def _of(self, *kinds: str) -> list[_Row]:

@@ -30,12 +30,17 @@ def read_record(model: type[M], file: Path) -> M:
     return validate(model, read_json(file), file)
 
 
+def files_in(folder: Path, suffix: str = "") -> list[Path]:
+    """What a folder holds whose name ends so, in any letter case. Nothing, if there is no such folder."""
+    with suppress(OSError):
+        return sorted(each for each in folder.iterdir() if each.name.lower().endswith(suffix))
+    return []
+
+
 def within(folder: Path, *names: str) -> Path:
     """`folder / name / ...` as it is spelt on disk, where letter case and the encoding of accents may differ."""
     for name in map(one_line, names):
-        fitting: list[Path] = []
-        with suppress(OSError):
-            fitting = sorted(each for each in folder.iterdir() if fold(each.name) == fold(name))
+        fitting = [each for each in files_in(folder) if fold(each.name) == fold(name)]
         if fitting[1:] and folder / name not in fitting:
             raise BadInput(f'{folder}: both "{fitting[0].name}" and "{fitting[1].name}" could be "{name}"; remove one')
         if not fitting:

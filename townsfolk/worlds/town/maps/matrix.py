@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +25,8 @@ from townsfolk.worlds.town.maps.tiled.document import WITHOUT_FLIPS, Map, leaf_l
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
 Names = dict[int, list[str]]
+Complain = Callable[[str], None]
+"""Is told of a flaw that the original tolerates. Unless it raises, reading goes on without the flawed part."""
 
 _EMPTY = -1
 _CELLS = {"sector": 3, "arena": 4, "game_object": 4}
@@ -47,7 +49,11 @@ class _Size(Record):
     maze_height: int = Field(ge=1)
 
 
-def read_matrix(folder: Path, starts: Sequence[Tile]) -> Layout:
+def _refuse(flaw: str) -> None:
+    raise BadInput(flaw)
+
+
+def read_matrix(folder: Path, starts: Sequence[Tile], complain: Complain) -> Layout:
     size_file, collision_file = within(folder, "maze_meta_info.json"), within(folder, "maze", "collision_maze.csv")
     size = read_record(_Size, size_file)
     with located(size_file):
@@ -55,18 +61,18 @@ def read_matrix(folder: Path, starts: Sequence[Tile]) -> Layout:
     blocked = _blocked(_read_layer(collision_file, size), collision_file)
     layers = [_read_layer(within(folder, "maze", f"{kind}_maze.csv"), size) for kind in _CELLS]
     for kind, layer in zip(_CELLS, layers, strict=True):
-        file = _list_of(kind, folder)
-        if unnamed := set(np.unique(layer).tolist()) - {_EMPTY, 0, *_read_names(kind, folder)}:
-            raise BadInput(f"{file}: the map uses tile {min(unnamed)}, which has no name here; add a line for it")
-    scenery = _read_visuals(within(folder.parent, "visuals"), blocked.shape)
-    return from_matrix(Matrix(blocked, *layers), folder, scenery, starts, collision_file)
+        if unnamed := set(np.unique(layer).tolist()) - {_EMPTY, 0, *_read_names(kind, folder, complain)}:
+            tiles = f"tile {min(unnamed)}" + (f" and {len(unnamed) - 1:,} more" if len(unnamed) > 1 else "")
+            complain(f"{_list_of(kind, folder).name} has no name for {tiles}, which the map uses, so that is left out.")
+    scenery = _read_visuals(within(folder.parent, "visuals"), blocked.shape, complain)
+    return from_matrix(Matrix(blocked, *layers), folder, scenery, starts, complain)
 
 
 def from_matrix(
-    matrix: Matrix, folder: Path, scenery: dict[str, Mask], starts: Sequence[Tile] = (), walls: object = "Collisions"
+    matrix: Matrix, folder: Path, scenery: dict[str, Mask], starts: Sequence[Tile] = (), complain: Complain = _refuse
 ) -> Layout:
     """The part of the map that can be reached from where the personas start, or else the part with most rooms."""
-    sectors, arenas, objects = (_read_names(kind, folder) for kind in _CELLS)
+    sectors, arenas, objects = (_read_names(kind, folder, complain) for kind in _CELLS)
     in_sector, in_arena = np.isin(matrix.sectors, list(sectors)), np.isin(matrix.arenas, list(arenas))
     with located(folder):
         check_rooms(int(np.count_nonzero(in_arena & ~matrix.blocked)))
@@ -78,7 +84,7 @@ def from_matrix(
     rooms: dict[tuple[str, ...], list[Tile]] = {tuple(map(fold, names[1:])): [] for names in arenas.values()}
     for number, tiles in _by_number(matrix.arenas, in_arena).items():
         if not (tiles := [tile for tile in tiles if reachable[tile[::-1]]]):
-            raise BadInput(f'{walls}: "{": ".join(arenas[number][1:])}" cannot be reached; clear a tile in its wall')
+            complain(f'Collisions: "{": ".join(arenas[number][1:])}" cannot be reached; clear a tile in its wall')
         rooms[tuple(map(fold, arenas[number][1:]))] += tiles
     places: dict[str, tuple[str, list[dict[str, Any]]]] = {fold(name): (name, []) for _, name in sectors.values()}
     for _, place, name in arenas.values():
@@ -132,13 +138,14 @@ def _rows(marks: NDArray[np.str_]) -> tuple[str, ...]:
     return tuple("".join(row) for row in marks)
 
 
-def _read_visuals(folder: Path, shape: tuple[int, ...]) -> dict[str, Mask]:
+def _read_visuals(folder: Path, shape: tuple[int, ...], complain: Complain) -> dict[str, Mask]:
     files = sorted(folder.glob("*"), key=lambda file: fold(file.name))
     for suffix in (".json", ".tmj", ".tmx"):
         if maps := [file for file in files if file.suffix.lower() == suffix]:
-            document = read_document(maps[-1])
-            with located(maps[-1]):
-                return read_scenery(document, shape)
+            try:
+                return read_scenery(read_document(maps[-1]), shape)
+            except BadInput as error:
+                complain(f"The map is drawn without {maps[-1].name}: {str(error).replace(str(maps[-1]), 'it')}.")
     return {}
 
 
@@ -204,7 +211,7 @@ def _list_of(kind: str, folder: Path) -> Path:
     return within(folder, "special_blocks", f"{kind}_blocks.csv")
 
 
-def _read_names(kind: str, folder: Path) -> Names:
+def _read_names(kind: str, folder: Path, complain: Complain) -> Names:
     """The names of each tile number. A title or a header above the first is skipped."""
     file, names = _list_of(kind, folder), Names()
     for line, cells in read_rows(file):
@@ -216,8 +223,9 @@ def _read_names(kind: str, folder: Path) -> Names:
                 "put a name that has a comma in quotes"
             )
         own = [one_line(cell) for cell in cells[1:]]
-        if list(map(fold, names.setdefault(_number(cells[0], file, line), own))) != list(map(fold, own)):
-            raise BadInput(f"{file}, line {line}: tile {cells[0]} has another name above; renumber one")
+        if list(map(fold, names.setdefault(number := _number(cells[0], file, line), own))) != list(map(fold, own)):
+            complain(f"{file.name}, line {line}: tile {cells[0]} has another name above, which gives way; renumber one")
+            names[number] = own
     return names
 
 
