@@ -145,10 +145,10 @@ def customised(changes, **settings):
         ({META: {"step": 7}}, [], "has been run before"),
     ],
 )
-def test_a_history_is_found_by_whom_it_names_and_the_notes_say_what_was_read(tiny, changes, memories, note):
+def test_a_history_is_found_by_whom_it_names_and_the_remarks_say_what_was_read(tiny, changes, memories, note):
     scenario = customised(changes)
     assert list(scenario.residents[0].memories) == memories
-    assert re.search(note, " ".join(scenario.notes))
+    assert re.search(note, " ".join(scenario.remarks))
 
 
 def test_of_histories_that_fit_alike_the_user_chooses(tiny, cli):
@@ -182,7 +182,7 @@ def test_of_histories_that_fit_alike_the_user_chooses(tiny, cli):
     ],
 )
 def test_what_the_original_tolerates_runs_with_a_note(tiny, changes, note):
-    assert note in " ".join(customised(changes).notes)
+    assert note in " ".join(customised(changes).remarks)
 
 
 def test_a_setting_mends_what_the_folder_holds(tiny):
@@ -338,7 +338,7 @@ def test_names_of_files_and_keys_may_have_any_case_and_files_any_encoding(tiny, 
                 path.rename(path.with_name(rename(path.name)))
         told = read_recording(recording)
         scenario = read_simulation(Path(tiny), {})
-        return scenario | {"notes": [note.lower() for note in scenario["notes"]]}, told.scenario, told.memories
+        return scenario | {"remarks": [note.lower() for note in scenario["remarks"]]}, told.scenario, told.memories
 
     before = rewrite(
         lambda text: (

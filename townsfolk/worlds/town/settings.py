@@ -172,7 +172,7 @@ class TownScenario(Scenario):
     senses: SenseSettings = SenseSettings()
     talk: TalkSettings = TalkSettings()
     pace: PaceSettings = PaceSettings()
-    notes: tuple[Line, ...] = ()
+    remarks: tuple[Line, ...] = ()
     """Written by the reader of a Generative Agents folder: what it chose, mended or left out."""
     playback: tuple[Played, ...] = ()
     """Written by `import`. With any, nobody is asked anything, and these are all that happens."""

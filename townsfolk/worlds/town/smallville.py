@@ -1,6 +1,6 @@
 """Reading a simulation folder of Generative Agents (Park et al. 2023) as a town scenario.
 
-What the original tolerates is taken as well as it can be, and the scenario's `notes` say so.
+What the original tolerates is taken as well as it can be, and the scenario's `remarks` say so.
 """
 
 import difflib
@@ -105,7 +105,7 @@ def read_simulation(folder: Path, settings: dict[str, Any]) -> dict[str, Any] | 
         "tick_seconds": tick,
         "map": layout,
         "residents": residents,
-        "notes": list(dict.fromkeys(notes)),
+        "remarks": list(dict.fromkeys(notes)),
     }
 
 

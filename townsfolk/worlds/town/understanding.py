@@ -19,8 +19,8 @@ from townsfolk.worlds.town.habits import BEDTIME, WAKING, usual_day
 from townsfolk.worlds.town.settings import Resident, TownScenario
 
 _MOST_LISTED = 6
-_MAY_INVITE = re.compile(r"\b(?:host|invit|throwing|o'clock)|[^\x00-\u024f\u2000-\u206f]", re.IGNORECASE)
-"""Also in a script that the rules do not know."""
+_INVITING = re.compile(r"\b(?:host(?:s|ing)?|invit\w+|throwing)\b", re.IGNORECASE)
+_OTHER_SCRIPT = re.compile(r"[^\x00-\u024f\u2000-\u206f]")
 
 
 class Row(NamedTuple):
@@ -114,6 +114,7 @@ class _Town:
         typed, first_day = {each.place for each in persona.gatherings}, self._scenario.start.date()
         texts = [(persona.currently, (persona.as_of or self._scenario.start).date())]
         texts += [*((each, first_day) for each in resident.memories), *self._whispers.get(persona.name, ())]
+        memories = set(resident.memories)
         for text, day in texts:
             unread, is_current = sentences(text.replace("*", "").replace("’", "'")), text == persona.currently
             reader = Reader(persona, day, places, self._roster)
@@ -123,6 +124,9 @@ class _Town:
                     yield Row(persona.name, "read", gathering.describe().rstrip("."), " ".join(used))
             for each in unread:
                 place = place_in(each, places)
-                may_invite = _MAY_INVITE.search(each) or (is_dated(each) and (place or text not in resident.memories))
+                if text in memories:
+                    may_invite = _INVITING.search(each) or (place and is_dated(each))
+                else:
+                    may_invite = _INVITING.search(each) or is_dated(each) or _OTHER_SCRIPT.search(each)
                 if may_invite and not (is_current and place and place.name in typed):
                     yield Row(persona.name, "unread", "", each)

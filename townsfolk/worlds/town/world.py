@@ -39,7 +39,7 @@ def _expand(raw: Raw, source: str) -> Raw:
 def _warnings(scenario: TownScenario) -> Iterator[str]:
     if not "".join(scenario.map.ground).strip(WALKABLE):
         yield 'Nothing on the map blocks the way. In Tiled, walls go on a layer called "collisions".'
-    yield from scenario.notes
+    yield from scenario.remarks
     yield from remarks_on(scenario)
     for poll in scenario.polls:
         if scenario.clock.parse(poll.closes) >= scenario.horizon:
