@@ -137,6 +137,7 @@ def customised(changes, **settings):
     [
         ({HISTORY: None, f"{ASSETS}/village.csv": "Name,Whisper\nAnn Lee,Bees"}, ["Bees"], "history is village.csv"),
         ({HISTORY: "agents,whispers\nAnn Lee,Bees; Tea, hot\nBob Ray,a; b"}, ["Bees", "Tea, hot"], "statements: 4"),
+        ({HISTORY: 'Past,Who,Checked\n"Bees, wasps",Ann Lee,yes'}, ["Bees, wasps"], "statements: 1"),
         ({HISTORY: "Ann Lee;Bees\nBob Ray;Tea\nZed;Ale"}, ["Bees"], "rows for Zed are not used"),
         ({HISTORY: 'Name,Whisper\nAnn Lee,"Bees" sting\nBob Ray,"a\nb"'}, ["Bees sting"], "statements: 2"),
         ({f"{SIM}/personas/own.csv": "Name,Whisper\nAnn Lee,Bees"}, ["Bees"], "It has nothing for Bob Ray"),

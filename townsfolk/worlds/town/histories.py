@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.io import read_table, read_text
+from townsfolk.files.rows import trim_cells
 from townsfolk.text.names import Roster
 from townsfolk.text.words import fold, listed, sentences
 from townsfolk.worlds.town.maps.folders import files_in, within
@@ -15,6 +16,7 @@ from townsfolk.worlds.town.maps.folders import files_in, within
 _LONGEST_MEMORY = 2000
 _ONE_NAME = 2
 """How much worse a file fits for one wrong name: a stranger more, and a persona fewer."""
+_MOST_COLUMNS = 4
 _HOW = "--set history=FILE"
 
 
@@ -107,14 +109,24 @@ def _read(file: Path, names: Sequence[str]) -> _History:
 
 
 def _loose_rows(file: Path, cast: Collection[str]) -> list[list[str]]:
-    """As the original reads them, which lets a stray quote pass. The delimiter is the one that finds most names."""
+    """As the original reads them, which lets a stray quote pass. Names show the delimiter, and their column."""
     lines = read_text(file).splitlines(keepends=True)
     try:
         tables = [[row for row in csv.reader(lines, delimiter=each) if row] for each in ",;\t"]
     except csv.Error as error:
         raise BadInput(f"{file}: is not valid CSV ({error})") from None
-    rows = max(tables, key=lambda table: sum(fold(row[0]) in cast for row in table))
-    return [[row[0].strip(), ",".join(row[1:]).strip(" ,")] for row in rows]
+    columns = [(table, at) for table in tables for at in range(_MOST_COLUMNS)]
+    rows, name_at = max(columns, key=lambda each: sum(_cell(row, each[1]) in cast for row in each[0]))
+    first = next((at for at, row in enumerate(rows) if _cell(row, name_at) in cast), 0)
+    # The statements are in the longest other column. If that is the last, it may have been split at its commas.
+    width = min(max(len(trim_cells(rows[0])) if first else 0, name_at + 1, 2), _MOST_COLUMNS)
+    text_at = max(set(range(width)) - {name_at}, key=lambda at: sum(len(_cell(row, at)) for row in rows))
+    end = None if text_at == width - 1 else text_at + 1
+    return [["".join(row[name_at : name_at + 1]).strip(), ",".join(row[text_at:end]).strip(" ,")] for row in rows]
+
+
+def _cell(row: list[str], at: int) -> str:
+    return fold(row[at]) if at < len(row) else ""
 
 
 def _respelt(statement: str, roster: Roster) -> str:

@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 from townsfolk.agents.persona import Habit, KnownPlace, Persona
 from townsfolk.agents.rules.hours import is_doubtful
 from townsfolk.agents.rules.lexicon import TRADE_WORDS, groups_in, kinds_of, place_in
-from townsfolk.text.names import first_name
 from townsfolk.text.times import WEEKDAYS, part_of_day, split_off_days, times_in
 from townsfolk.text.words import fold, sentences, terms, words_in
 from townsfolk.worlds.town.agent.rules.routines import VISITING, habits_in
@@ -108,7 +107,7 @@ def is_dated(statement: str) -> bool:
 
 def _predicate(sentence: str, persona: Persona) -> str:
     """What a sentence says of the resident, in lower case. Nothing, if it begins with anyone or anything else."""
-    text, subjects = fold(sentence), (persona.name, first_name(persona.name), "he", "she", "they", "I", "you")
+    text, subjects = fold(sentence), (persona.name, *persona.name.split(), "he", "she", "they", "I", "you")
     return next((text.removeprefix(f"{fold(each)} ") for each in subjects if text.startswith(f"{fold(each)} ")), "")
 
 

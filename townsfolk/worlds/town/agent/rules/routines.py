@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from townsfolk.agents.persona import Habit, KnownPlace, Persona
 from townsfolk.agents.rules.hours import TIME, UNTIL, meanings_of, span_of
-from townsfolk.text.names import first_name
 from townsfolk.text.times import DAY_MINUTES, EVERY_DAY, WEEKDAY_LIST, weekdays_in
 from townsfolk.text.words import fold
 from townsfolk.worlds.town.habits import BEDTIME, DINNER, WAKING
@@ -101,7 +100,7 @@ def habits_in(
 
 def _clauses(text: str, persona: Persona, places: tuple[KnownPlace, ...]) -> list[_Clause]:
     """A clause runs from its verb to the next. Days that come before the first verb hold for every clause."""
-    names = dict.fromkeys([fold(persona.name), fold(first_name(persona.name))]) | _ways_to_name(places, persona.home)
+    names = dict.fromkeys([fold(persona.name), *fold(persona.name).split()]) | _ways_to_name(places, persona.home)
     clauses = [_Clause("")]
     while text:
         named = _PREPOSITION.sub("", text, count=1)
