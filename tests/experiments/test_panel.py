@@ -184,6 +184,7 @@ def test_toplines_and_an_effect_with_no_first_survey_are_weighted():
     means = [(3 * 10 + 20 + 4 + 6) / 6, 4 / 6, 3 / 6, 0, 2, 2, 2]
     assert list(run.table("toplines")["mean"]) == pytest.approx(means, abs=1e-5)
     assert run.table("toplines", weight="")["mean"][0] == 10
+    assert "0.666667" in run.report().read_text(encoding="utf-8")
     shown = ["effect", "treated_after", "control_after", "design"]
     assert list(run.effect("rent").loc[0, shown]) == [7.5, 12.5, 5, "after only, weighted"]
     assert list(run.effect("rent", weight="").loc[0, shown]) == [10, 15, 5, "after only"]

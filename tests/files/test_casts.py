@@ -60,7 +60,8 @@ def test_other_text_is_never_taken_for_a_number_or_a_list(use, cell):
 def test_numbers_among_texts_codes_and_truth_values_mean_what_they_say():
     cast = "kids,zip,land,car,pay\n0,02134,NA,FALSE,$5\n3+,90210,DE,Yes,$7\n"
     about = "{{ 'Many' if kids == '3+' else kids + 1 }} {{ zip }} {{ land }} {{ 'car' if car else 'none' }} {{ pay }}"
-    assert abouts(cast, about) == ["1 02134 NA none $5", "Many 90210 DE car $7"]
+    with pytest.warns(UserWarning, match='"NA" in land is read as a code'):
+        assert abouts(cast, about) == ["1 02134 NA none $5", "Many 90210 DE car $7"]
 
 
 def test_labels_may_be_keyed_by_numbers_and_count_as_their_codes():
@@ -84,7 +85,14 @@ def test_an_age_band_is_told_and_decides_on_school_work_and_retirement():
 @pytest.mark.parametrize("world", ["city", "forum"])
 @pytest.mark.parametrize(
     ("heading", "cell", "gender"),
-    [("gender", "female", "woman"), ("Q3", "Male", "man"), ("Sex", "F", "woman"), ("sex", "2", "anyone")],
+    [
+        ("gender", "female", "woman"),
+        ("Q3", "Male", "man"),
+        ("Sex", "F", "woman"),
+        ("sex", "2", "anyone"),
+        ("sex,partner", "2,Male", "anyone"),
+        ("Your sex?,Q4", "2,Male", "anyone"),
+    ],
 )
 def test_a_made_up_name_does_not_contradict_the_gender(world, heading, cell, gender):
     found = people(f"id,{heading}\n" + "".join(f"{n},{cell}\n" for n in range(8)), world)
@@ -101,7 +109,9 @@ FRAME = pd.DataFrame(ROWS)
     [
         ("a.json", json.dumps(ROWS, indent=1)),
         ("a.txt", json.dumps(ROWS, indent=1)),
-        ("a.json", json.dumps({"wave": 1, "people": ROWS})),
+        ("a.json", json.dumps({"wave": 1, "panel": ROWS})),
+        ("a.json", json.dumps({"name": "Wave 1", "data": {"agents": ROWS, "places": [{"name": "Inn"}]}})),
+        ("a.json", f"```json\n{json.dumps(ROWS)}\n```\n"),
         ("a.json", json.dumps({row["name"]: {"age": row["age"], "likes": row["likes"]} for row in ROWS})),
         ("a.json", FRAME.to_json()),
         ("a.json", FRAME.set_index("name").to_json()),
@@ -158,6 +168,8 @@ def test_what_spss_declares_as_missing_is_missing():
         ("a.sav", "name\nAnn\n", "cannot be read as SPSS"),
         ("a.json", '["Ann", "Bo"]', "an object for each row"),
         ("a.json", '{"a": {"x": 1}, "b": {"x": 2}}', "whether its keys are people or columns"),
+        ("a.json", '{"debug": true, "paths": ["x"]}', "an object for each row"),
+        ("a.csv", "name,age,rent\n,-,-\nAnn,3,4\nBo,4,5\n", "line 2: .* units"),
         ("a.jsonl", '{"a": 1}\n{"a": 2\n', "line 2: is not valid JSON"),
     ],
 )
@@ -195,6 +207,11 @@ def test_qualtricss_wording_is_no_person_and_titles_the_facts(header):
         "Do you cycle? Yes.",
         "Do you cycle? No.",
     ]
+
+
+def test_qualtricss_previews_are_pointed_out():
+    with pytest.warns(UserWarning, match="previews or tests: 1;"):
+        people("DistributionChannel,Q1\npreview,Yes\nanonymous,No\n")
 
 
 def test_a_form_may_ask_a_question_twice_and_like_headings_matter_only_where_they_are_used():

@@ -35,6 +35,7 @@ from townsfolk.sim.asks import Action, Ask
 from townsfolk.sim.clock import Clock
 from townsfolk.text import names, times, words
 from townsfolk.worlds.market.agent.plain import prices_in
+from townsfolk.worlds.routing import Respondent, Routing
 from townsfolk.worlds.team.judge.arithmetic import evaluate
 from townsfolk.worlds.town.agent.plans import Schedule
 from townsfolk.worlds.werewolf.aiwolf import read_log
@@ -132,10 +133,26 @@ def typed_answers(text):
 
 @target(
     '[[items]]\nname = "a"\nkind = "scale"\ntext = "How?"\nlow = 1\nhigh = 5\nlabels = ["no", "yes"]\n'
-    '[[items]]\nname = "b"\nkind = "choice"\ntext = "Which?"\noptions = ["x", 2]\nvalues = [0, 1]\n'
+    '[[items]]\nname = "b"\nkind = "choice"\ntext = "Which?"\noptions = ["x", 2]\nvalues = [0, 1]\n',
+    '[[items]]\nname = "a"\nkind = "ranking"\ntext = "At {{ age * 2 }}?"\noptions = ["x", "y"]\nshuffle = true\n'
+    'anchored = "y"\nwhen = "age > 30 or about == \'x\'"\n',
 )
 def questionnaires(text):
-    read_items(saved(text))
+    items, panel = read_items(saved(text)), resolve("panel", Options())[2]
+    routing = Routing(items, panel)
+    for item in routing.waves[0]:
+        routing.put(item, Respondent(panel.cast[1], {}), 0)
+
+
+@target(
+    '{"people": [{"name": "Ann", "age": "18-29", "likes": ["tea", 2], "home": {"rent": "$1,200"}}, {"sex": "F"}]}',
+    '{"age": {"0": 31, "1": null}, "name": {"0": "Ann", "1": "Bo"}}',
+    '{"name": "Ann", "age": 31}\n{"name": "Bo", "memories": ["You row."]}\n',
+    "Respondent ID,Ways,,age\n,Bus,Bike,Response\n1,Bus,Bike,NA\n2,,Bike,65+\n",
+    "StartDate,Q1\nStart Date,Likes\n2025-01-02,\"['tea', 'jam']\"\n",
+)
+def casts(text):
+    resolve("panel", Options({"cast": str(saved(text))}))
 
 
 @target('Wave 1\n\nName;age;Whisper\nZoë;41,5;"a; ""b""\nc"\nAnn;7;\n', "sep=,\nname,age,whisper\nAnn,3,x\nBo,1e1,y\n")

@@ -93,6 +93,7 @@ def effect(
     else:
         found = effects.effect(replay := RunFile(where), contrast)
         sheet, minds = Sheet(found._fields, [found]).rounded(), replay.header.minds
+        minds = found.answered_by if replay.header.world == "panel" else minds
     if json:
         say_json({"item": item, "minds": minds, "effects": sheet.records()})
         return

@@ -24,7 +24,8 @@ def say_summary(run: Run, *, as_json: bool) -> None:
         if replay.header.forked_at is not None:
             same = " Nothing came out otherwise." if replay.header.parent == run.digest else ""
             say(f"It is a fork, and parts from its parent at {replay.clock.label(replay.header.forked_at)}.{same}")
-        say_minds(run.minds)
+        if run.world != "panel":  # Nobody plays it, and who answers is named with each survey.
+            say_minds(run.minds)
         for remark in spec.world.warnings_about(spec.scenario):
             say(remark)
         if run.metrics:
@@ -38,15 +39,20 @@ def say_summary(run: Run, *, as_json: bool) -> None:
     if run.reason:
         warn(f"Stopped: {run.reason}.\nGo on with: townsfolk resume {file}{allow}{_options_to_resume(spec)}")
     elif not as_json:
-        seat = as_argument(run.seats[0])
         say("\nTry next:")
-        say(f"  townsfolk view {file}{allow}")
-        say(f"  townsfolk report {file}{allow}")
-        if news := spec.scenario.topic or _first_whisper(replay):
-            say(f"  townsfolk trace {file} {as_argument(news)}")
-        for agent in [name for name in run.seats if spec.seating_at(replay.progress.ticks).has_mind(name)][:1]:
-            say(f"  townsfolk ask {file} {as_argument(agent)} {as_argument(spec.world.question)}{allow}")
-        say(f"  townsfolk export {file} events --as {seat}")
+        for command in _next_commands(replay, spec, file, allow):
+            say(f"  townsfolk {command}")
+
+
+def _next_commands(replay: RunFile, spec: RunSpec, file: str, allow: str) -> list[str]:
+    if spec.world.name == "panel":
+        return [f"survey {file} QUESTIONS.toml --model NAME", f"export {file} toplines"]
+    commands, seats = [f"view {file}{allow}", f"report {file}{allow}"], replay.header.seats
+    if news := spec.scenario.topic or _first_whisper(replay):
+        commands.append(f"trace {file} {as_argument(news)}")
+    if agent := next(filter(spec.seating_at(replay.progress.ticks).has_mind, seats), None):
+        commands.append(f"ask {file} {as_argument(agent)} {as_argument(spec.world.question)}{allow}")
+    return [*commands, f"export {file} events --as {as_argument(seats[0])}"]
 
 
 def _first_whisper(replay: RunFile) -> str:

@@ -121,6 +121,8 @@ def report_page(replay: RunFile, news: Sequence[str], parent: RunFile | None, re
     if findings.social:
         figures += _reflections(replay)
         listings.append(_phrases(replay))
+    if toplines := list(TOPLINES.rows(replay, View())):
+        listings.append(Listing("Survey answers, with 95% intervals", TOPLINES.columns, toplines))
     return report.report(replay, Contents(_headline(replay), figures, listings, findings.routine, flags_of(replay)))
 
 

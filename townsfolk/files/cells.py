@@ -17,6 +17,7 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, '’])\d{3}(?:\1\d{3})*(?:\.\d+)?")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 """`1,200` is twelve hundred in some countries, and a little over one in others."""
 _CURRENCY = re.compile(r" ?[$€£¥₹] ?")
+_TO_ASCII = str.maketrans("−０１２３４５６７８９．", "-0123456789.")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "#NULL!"])
 """How R, pandas, SQL and spreadsheets write that there is no value."""
@@ -53,7 +54,7 @@ def cell_text(cell: object) -> str:
 
 def read_number(text: str, *, decimal_comma: bool = False) -> int | float | None:
     """The number in `1200`, `1,200.50` or `$1,200`. None for other text, and for a code such as `02134`."""
-    text = _CURRENCY.sub("", text.replace("−", "-"), count=1)
+    text = _CURRENCY.sub("", text.translate(_TO_ASCII), count=1)
     text = text.translate(_SWAP_MARKS) if decimal_comma else text
     if grouped := _GROUPED.fullmatch(text):
         text = text.replace(grouped[1], "")
@@ -63,6 +64,11 @@ def read_number(text: str, *, decimal_comma: bool = False) -> int | float | None
 def is_number(text: str) -> bool:
     """True if the text is a number with either decimal mark."""
     return read_number(text) is not None or read_number(text, decimal_comma=True) is not None
+
+
+def is_amount(text: str) -> bool:
+    """True for a number with a currency sign."""
+    return bool(_CURRENCY.search(text)) and is_number(text)
 
 
 def is_ambiguous(text: str) -> bool:

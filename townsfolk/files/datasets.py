@@ -41,6 +41,7 @@ _OTHER_FORMATS = [
 ]
 """What each is called, the endings of its name, and how it begins."""
 _PERSON_KEYS = {"name", "age", "about", "traits", "gender", "sex", "id"}
+_ROWS_KEYS = {"agents", "cast", "data", "participants", "people", "personas", "residents", "respondents", "responses"}
 
 
 class Dataset(NamedTuple):
@@ -101,19 +102,28 @@ def _rows_in(data: Any) -> list[Any]:
     """The rows of a JSON document: a list, one under a key, people by name, or the forms that pandas writes."""
     if not isinstance(data, dict):
         return data if isinstance(data, list) else [data]
-    values = list(data.values())
     if isinstance(header := data.get("columns"), list) and isinstance(rows := data.get("data"), list):
         return [dict(zip(map(str, header), row, strict=False)) if isinstance(row, list) else row for row in rows]
-    tables = [key for key, each in data.items() if each and isinstance(each, list) and isinstance(each[0], dict)]
-    if tables and "name" not in data:
-        if tables[1:]:
-            raise BadInput(f"has several lists that could be the rows: {', '.join(tables)}; keep one")
-        return list(data[tables[0]])
+    values, is_person = list(data.values()), not _PERSON_KEYS.isdisjoint(map(fold, data))
+    tables = [key for key, each in data.items() if fold(key) in _ROWS_KEYS and isinstance(each, list | dict)]
+    if not {"age", "about", "traits"}.isdisjoint(data):
+        tables = []
+    elif not (tables or is_person):
+        tables = [key for key, each in data.items() if each and isinstance(each, list) and isinstance(each[0], dict)]
+    if tables[1:]:
+        raise BadInput(f"has several keys that could hold the rows: {', '.join(tables)}; keep one")
+    if tables:
+        return _rows_in(data[tables[0]])
     if values and all(isinstance(each, list) and len(each) == len(values[0]) for each in values):
         return [dict(zip(data, row, strict=True)) for row in zip(*values, strict=True)]
-    if not (values and all(isinstance(each, dict) for each in values)):
-        return [data]
-    inner = list(dict.fromkeys(key for each in values for key in each))
+    if values and all(isinstance(each, dict) for each in values):
+        return _rows_by_key(data)
+    return [data] if is_person or not any(isinstance(each, list | dict) for each in values) else [None]
+
+
+def _rows_by_key(data: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
+    """From an object of objects, whose keys are the people or else the columns."""
+    inner = list(dict.fromkeys(key for each in data.values() for key in each))
     _check_size(len(data), len(inner))
     if _are_columns(inner, list(data)) == _are_columns(list(data), inner):
         raise BadInput("does not show whether its keys are people or columns; write a list with an object for each row")

@@ -19,11 +19,12 @@ def read_export(rows: Rows) -> tuple[Rows, dict[str, str] | None]:
     """The rows under a header of one row, and each column's question. Any other table is returned with None."""
     for at in range(min(len(rows) - 1, _TITLE_ROWS + 1)):
         (line, header), (_, second), *body = rows[at:]
+        second = list(map(one_line, second))
         if _has_import_ids(second):
             return [(line, _numbered(header)), *body], {}
         if (has_ids := bool(body) and _has_import_ids(body[0][1])) or _is_qualtrics_wording(header, second):
             header = _numbered(header)
-            titles = {name: one_line(text) for name, text in zip(header, second, strict=False) if text}
+            titles = {name: text for name, text in zip(header, second, strict=False) if text}
             return [(line, header), *body[has_ids:]], titles
         if _is_subheader(header, second, body):
             return _with_one_header(line, header, second, body), {}
@@ -49,9 +50,10 @@ def _is_subheader(header: list[str], second: list[str], body: Rows) -> bool:
     """True if the second row continues the header, as in SurveyMonkey. It then has no id in its first cell."""
     if not (body and header[0] and header[1:]):
         return False
-    if sum(cell in _NO_SUBHEADING for cell in second) > sum(cell in _NO_SUBHEADING for cell in body[0][1]):
-        return not set(header).intersection(_NO_SUBHEADING) and (not second[0] or second[0] in _NO_SUBHEADING)
-    spans = [below for above, below in zip_longest(header, second, fillvalue="") if not above]
+    above, here, below = (sum(cell in _NO_SUBHEADING for cell in row) for row in (header, second, body[0][1]))
+    if here > above + below and (here > 1 or not second[0]):
+        return True
+    spans = [part for name, part in zip_longest(header, second, fillvalue="") if not name]
     is_ours = _squashed(header[0]) == "respondentid" or (any(spans) and not any(map(is_number, second)))
     return is_ours and not second[0] and all(cells[0] for _, cells in body) and (any(spans) or not second[1])
 

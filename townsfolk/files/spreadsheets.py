@@ -31,6 +31,8 @@ from townsfolk.text.words import fold, one_line
 if TYPE_CHECKING:
     import pandas as pd
 
+_FENCE = re.compile(r"\A```\w*(?=\n)|(?<=\n)```\s*\Z")
+"""What is around a table that was copied from a chat."""
 _JSON = re.compile(r'\s*(?:\[\s*[{\[]|\{\s*")')
 
 
@@ -81,7 +83,7 @@ def read_spreadsheet(path: Path, columns: Sequence[str] = ()) -> Spreadsheet:
     if dataset is None:
         if raw.startswith(b"PK\x03\x04") or suffix == ".xlsx":
             return _of_rows(path, workbook_rows(raw, path, columns), columns)
-        text = decoded(raw, path)
+        text = _FENCE.sub("", decoded(raw, path))
         if not (suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(text)):
             rows, delimiter = split(text, path, columns)
             return _of_rows(path, rows, columns, delimiter, text)
@@ -142,10 +144,10 @@ def _check_edges(path: Path, header: tuple[int, list[str]], body: Rows) -> None:
         )
     if numeric and second > first + 1 and all(top[at:] and top[at] and not _is_number(top, at) for at in numeric):
         raise BadInput(f"{path}: line {first} or line {second} could be the header; take out the one that is not")
-    filled = {at for at, cell in enumerate(top) if cell not in missing_marks([cell, "0", "1"])}
-    worded = {top[at] for at in filled.intersection(numeric)}
+    filled = {at for at, cell in enumerate(top) if cell}
+    worded = {top[at] for at in filled.intersection(numeric)} - missing_marks([])
     only_there = filled <= set(numeric) and len(numeric) < len(names)
-    if (len(worded) > 1 or (only_there and filled)) and not any(_is_number(top, at) for at in numeric):
+    if (len(worded) > 1 or only_there) and not any(_is_number(top, at) for at in numeric):
         raise BadInput(
             f"{path}, line {second}: has words where the rows below have numbers; "
             "if it holds units or a second header, take it out, and if not, move it to the end"

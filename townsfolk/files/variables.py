@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import jinja2
 
-from townsfolk.files.cells import Cell, ListText, is_ambiguous, read_number
+from townsfolk.files.cells import Cell, ListText, is_ambiguous, is_number, read_number
 from townsfolk.text.words import fold
 
 _RESERVED = ("self", "none", "true", "false", "and", "or", "not", "in", "is", "if", "else")
@@ -73,10 +73,11 @@ class Text(str):
             return self.code
         if fold(self) in _TRUTH:
             return int(_TRUTH[fold(self)])
-        raise ArithmeticError(  # Jinja's `int` would turn a TypeError into 0.
-            f'"{self}" in {self.column} is used as a number, and is none; '
-            "mend the cell, list it in persona.missing, or compare it with a text in quotes"
-        )
+        cause = "is none; mend the cell, list it in persona.missing, or compare it with a text in quotes"
+        if is_number(self):
+            cause = "its mark is in doubt; write decimals with a point, and thousands with no mark"
+        # Jinja's `int` would turn a TypeError into 0.
+        raise ArithmeticError(f'"{self}" in {self.column} is used as a number, and {cause}')
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, bool):

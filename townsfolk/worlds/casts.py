@@ -12,7 +12,7 @@ from typing import Any
 import jinja2
 
 from townsfolk.errors import BadInput, unknown
-from townsfolk.files.cells import Cell, ListText, missing_marks, read_number
+from townsfolk.files.cells import Cell, ListText, is_amount, missing_marks, read_number
 from townsfolk.files.datasets import FORMATS
 from townsfolk.files.limits import MOST_RESIDENTS, PERSONA_STEPS
 from townsfolk.files.sandbox import FAILURES, Sandbox
@@ -105,12 +105,11 @@ class Cast:
         self.rows = [Row(line) for line, _ in sheet.rows]
         for column in sheet.columns:
             self._read(column, needs_labels=column in own_labels and column not in sheet.labels)
-        shown = {f"{key} {titles.get(key, '')}": [row.shown[key] for row in self.rows] for key in sheet.columns}
-        for row, gender in zip(self.rows, genders(shown), strict=False):
+        shown = {column: [row.shown[column] for row in self.rows] for column in sheet.columns}
+        for row, gender in zip(self.rows, genders(shown, titles), strict=False):
             row.gender = gender
-        if unread := Counter(text for row in self.rows if (text := self.text("age", row)) and not self.age(row)):
-            example = f'such as "{unread.most_common(1)[0][0]:.40}"'
-            warnings.warn(f"{sheet.source}: ages that were not read: {unread.total():,}, {example}", stacklevel=2)
+        for doubt in self._doubts():
+            warnings.warn(f"{sheet.source}: {doubt}", stacklevel=2)
 
     def text(self, key: str, row: Row, name: str = "") -> str:
         """A template, filled in for a row. A sentence that needs a missing value is left out."""
@@ -157,6 +156,18 @@ class Cast:
             )
         return read_age(text) if number is None else Age(int(number))
 
+    def _doubts(self) -> Iterator[str]:
+        """What was not read, or may not be meant as it was."""
+        if unread := Counter(text for row in self.rows if (text := self.text("age", row)) and not self.age(row)):
+            yield f'ages that were not read: {unread.total():,}, such as "{unread.most_common(1)[0][0]:.40}"'
+        used = {*self._facts, *(column for own in self._variables.values() for column in own.values())}
+        for column in filter(used.__contains__, self._sheet.columns):
+            if any(str(row.shown[column]) == "NA" for row in self.rows if row.columns[column]):
+                yield f'"NA" in {column} is read as a code; if it means no value, list it in persona.missing'
+        channels = [cells.get("DistributionChannel") for _, cells in self._sheet.rows]
+        if tests := channels.count("preview") + channels.count("test"):
+            yield f"rows that Qualtrics marks as previews or tests: {tests:,}; take them out, or they count as people"
+
     def _compiled(self, key: str, text: str) -> list[jinja2.Template]:
         """The whole, and then its sentences, for a row that lacks something."""
         try:
@@ -191,6 +202,11 @@ class Cast:
         def label_of(text: str) -> str | None:
             return labels.get(as_code(text if number(text) is None else number(text)))
 
+        @cache
+        def words_for(text: str) -> str | None:
+            """How a cell reads, if not as its value: as its label, or as an amount with its currency sign."""
+            return label_of(text) or (text if is_amount(text) else None)
+
         def is_missing(text: str) -> bool:
             return (text in marks and not label_of(text)) or any(
                 as_code(each) in gaps for each in (text, number(text), label_of(text)) if each is not None
@@ -203,9 +219,7 @@ class Cast:
                     "add one, or list it in persona.missing"
                 )
             row.columns[column] = str(value) if isinstance(value, ListText) else value
-            # An amount keeps its currency sign.
-            words = label_of(text) or (text if re.search("[$€£¥₹]", text) and not isinstance(text, ListText) else None)
-            row.shown[column] = variable(column, value, words)
+            row.shown[column] = variable(column, value, words_for(text))
 
     def _column(self, key: str, typed: str) -> str:
         """The column that a setting or a variable names."""

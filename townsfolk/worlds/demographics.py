@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from townsfolk.files.variables import MISSING
-from townsfolk.text.words import fold, words_in
+from townsfolk.text.words import fold
 
 Gender = Literal["woman", "man", "anyone"]
 
@@ -53,23 +53,30 @@ def read_age(text: str) -> Age | None:
     return None
 
 
-def genders(columns: Mapping[str, Sequence[object]]) -> list[Gender]:
+def genders(columns: Mapping[str, Sequence[object]], titles: Mapping[str, str]) -> list[Gender]:
     """Each row's gender, from a cast's columns by heading. Empty if no column is about gender.
 
-    A column is about it if its heading or most of its cells say so. Where such columns disagree, or hold a code or any
-    other word, the row is `anyone`.
+    That is the column `gender`, or `sex`. With neither, it is each column whose heading or most of whose cells say so.
+    Where those disagree, or hold a code or any other word, the row is `anyone`.
     """
-    found = []
-    for heading, cells in columns.items():
-        counts = Counter(str(cell) for cell in cells if cell is not MISSING)
-        meanings = {text: _gender(text) for text in counts}
-        known = sum(count for text, count in counts.items() if meanings[text] and len(words_in(text)[0]) > 1)
-        if _HEADING.search(fold(heading)) or 2 * known > counts.total():
-            found.append([None if cell is MISSING else meanings[str(cell)] for cell in cells])
-    said = (set(filter(None, row)) for row in zip(*found, strict=True))
+    named = [cells for key in ("gender", "sex") for heading, cells in columns.items() if fold(heading) == key]
+    found = named[:1] or [
+        cells
+        for heading, cells in columns.items()
+        if _HEADING.search(fold(f"{heading} {titles.get(heading, '')}")) or _holds_genders(cells)
+    ]
+    said = ({_gender(str(cell)) for cell in row if cell is not MISSING} for row in zip(*found, strict=True))
     return [each.pop() if len(each) == 1 else "anyone" for each in said]
 
 
-def _gender(text: str) -> Gender | None:
+def _holds_genders(cells: Sequence[object]) -> bool:
+    """An `M` alone may be a size, so initials count only if both are there."""
+    counts = Counter(str(cell) for cell in cells if cell is not MISSING)
+    known = [text for text in counts if _gender(text) != "anyone"]
+    is_sure = len(set(map(_gender, known))) > 1 or any(len(text) > 1 or not text.isascii() for text in known)
+    return is_sure and 2 * sum(counts[text] for text in known) > counts.total()
+
+
+def _gender(text: str) -> Gender:
     """A label may begin with its code, as in `2. Female`."""
-    return _GENDERS.get(re.sub(r"^\W*\d+\W*", "", fold(text)))
+    return _GENDERS.get(re.sub(r"^\W*\d+\W*", "", fold(text)), "anyone")

@@ -1,5 +1,6 @@
 """Who the people of a cast are: the templates that say so, and what they give for each row."""
 
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -47,6 +48,7 @@ class PersonaSettings(Settings):
         return next((label for code, label in labels.items() if as_code(code) == as_code(cell)), None)
 
 
+@lru_cache(maxsize=10_000)
 def as_code(given: Cell) -> Code:
     """So that 1, 1.0 and "1" are one code, and so are "Refused" and "refused"."""
     number = read_number(str(given))

@@ -44,7 +44,7 @@ WORLD = World(
     folder=Path(__file__).parent,
     settings=Panel,
     judge=PanelJudge,
-    headline=lambda metrics: f"The panel of {metrics['respondents']:,} is ready for `townsfolk survey`.",
+    headline=lambda metrics: f"A panel of {metrics['respondents']:,} answers surveys.",
     question="Please tell me about yourself.",
     always_ends=True,
 )
