@@ -204,6 +204,13 @@ def test_a_weight_that_cannot_be_used_is_refused(weight, message):
         panel(weight=weight)
 
 
+def test_a_worlds_own_number_called_weight_is_no_survey_weight():
+    class Scales(tf.Scenario):
+        weight: float = 0.5
+
+    assert Scales(world="scales", personas={"Ann": {}}).check_people("scales.toml") is None
+
+
 def test_equal_weights_change_no_interval():
     for values in ([1, 0, 0, 1, 1], [0.3, 1.7, 2.2, 5.1]):
         assert interval(values, weights=[2.5] * len(values)) == pytest.approx(interval(values))

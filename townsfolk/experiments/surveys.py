@@ -80,7 +80,7 @@ def bounds_of(item: Item, option: str | None) -> Bounds:
 def weights_of(replay: RunFile, column: str | None = None) -> Mapping[str, float]:
     """Each seat's survey weight, from a column of the cast or else from the scenario's `weight`. Empty with none."""
     chosen = replay.scenario.get("weight") if column is None else column
-    return weights_in(replay.scenario.get("columns") or {}, chosen) if chosen else {}
+    return weights_in(replay.scenario.get("columns") or {}, chosen) if chosen and isinstance(chosen, str) else {}
 
 
 def responses(replay: RunFile) -> Iterator[Response]:

@@ -220,7 +220,7 @@ class Scenario(Settings):
                 f"{source}, cast: the world has {unknown('seat', strays[0], seats)}. Use the seats' names in the cast, "
                 f"or let the cast name the seats with {type(self).__name__}.for_cast"
             )
-        if self.weight:
+        if self.weight and isinstance(self.weight, str):  # A user's world may have a number of that name.
             with located(source, "weight"):
                 weights_in(self.columns, self.weight)
         folders = [*seats, "skills"]
