@@ -142,7 +142,7 @@ def test_a_memory_names_the_event_and_the_speaker_that_it_came_from(small):
         is_own_activity = (event.kind, event.actor) == ("began", memory.name)
         text = event.text.replace('"', "") if is_own_activity else event.text
         if (event.kind, event.actor) == ("changed", memory.name):
-            text = "{actor} has left the {thing} at {place} {state}.".format(**event.data)
+            text = "{actor} has left the {thing} at {place} like this: {state}.".format(**event.data)
         if event.kind == "joined":
             text = text.replace("is talking with", "goes up to")
         assert (text, event.tick, memory.name in event.audience) == (memory.text, memory.tick, True)

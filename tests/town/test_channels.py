@@ -35,6 +35,8 @@ class Chatterbox(tf.Player):
         if ask.action.kind == "message":
             to = next((name for name in (PRIYA, ODILE) if name in ask.options["to"]), None)
             return ask.action(to=to, words=f"Word {turn.number} from {turn.seat}.")
+        if ask.action.kind == "speech":
+            return ask.action(words="Go on.")
         return ask.fallback or ask.action()
 
 

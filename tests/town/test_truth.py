@@ -67,7 +67,7 @@ def place_at(run, name, time):
 def test_an_appointment_is_kept_with_talk_however_spent_the_limits_on_idle_chat_are():
     date = [part("07:00", CAFE), part("09:00", CAFE, PRIYA, activity="having coffee"), part("10:00", CAFE)]
     days = {JONAH: date, PRIYA: [part("07:00", CAFE)], ODILE: [part("07:00", CAFE)]}
-    spent = {"pace.burst": 1, "pace.react_every_minutes": 600, "pace.talk_every_minutes": 600}
+    spent = {"pace.burst": 1, "pace.react_every_minutes": 600, "pace.talk_every_minutes": 600, "days": 0.13}
     run, server = live(
         days,
         spent,
@@ -82,16 +82,18 @@ def test_an_appointment_is_kept_with_talk_however_spent_the_limits_on_idle_chat_
     assert "What you came for: having coffee" in server.prompts("speech", JONAH)[-3]
 
 
-def test_after_their_talk_two_who_stay_are_shown_near_each_other_and_one_who_is_left_is_not():
-    days = {
-        JONAH: [part("07:00", CAFE, PRIYA), part("08:30", GREEN)],
-        PRIYA: [part("07:00", CAFE), part("07:30", GREEN)],
-    }
+def test_those_who_stay_together_after_their_talk_can_talk_again_however_spent_the_limits_are():
+    days = {JONAH: [part("07:00", CAFE, PRIYA), part("07:15", CAFE, activity="eating"), part("08:00", GREEN)]}
+    days[PRIYA] = [part("07:00", CAFE)]
+    spent = {"pace.burst": 1, "pace.react_every_minutes": 600, "pace.talk_every_minutes": 600, "days": 0.07}
     run, _ = live(
-        days, steps=lambda name, prompt: f"Spots at {CAFE}" in prompt and {"steps": [step(CAFE, 40), step(CAFE)]}
+        days,
+        spent,
+        reaction=lambda name, prompt: "You last talked" in prompt and {"talk_to": JONAH if name == PRIYA else None},
     )
-    doings = [each["activity"] for each in run.events.query("kind == 'began' and actor == @JONAH").data]
-    assert doings[doings.index(f"sitting, near {PRIYA}") + 1] == "sitting"
+    joined, parted = (run.events.query("kind == @kind and actor == @PRIYA").time for kind in ("joined", "parted"))
+    assert 20 * 60 < (joined.iloc[0] - parted.iloc[0]).total_seconds() < 23 * 60
+    assert (len(joined), len(parted)) == (1, 2)  # By the next lull, Jonah has gone.
 
 
 def test_the_last_minutes_of_an_interrupted_part_are_not_remembered_as_the_whole_of_it():
@@ -107,7 +109,7 @@ def test_all_who_are_near_are_shown_whether_or_not_they_are_new():
     days = {JONAH: [part("07:00", CAFE)], ODILE: [part("07:00", CAFE)]}
     _, server = live(days | {PRIYA: [part("07:00", GREEN), part("08:00", CAFE)]})
     near = server.prompts("reaction", JONAH)[1].partition("Near you:")[2]
-    assert (f'- {ODILE} is "sitting"' in near, f'- {PRIYA} is "sitting"' in near) == (True, True)
+    assert (f'- {ODILE}: "sitting"' in near, f'- {PRIYA}: "sitting"' in near) == (True, True)
     assert set(re.findall(r'"(.+?)"', near.partition("go up to")[2])) == {ODILE, PRIYA}
 
 
@@ -327,22 +329,23 @@ def test_a_burnt_stove_is_planned_around_and_is_never_again_said_to_be_on_fire()
     assert 'was on fire then. By Mon 08:11 you had left it "burnt out"' in server.prompts("speech", ODILE)[0]
 
 
-def test_a_line_is_said_to_those_for_whom_it_was_written_and_a_newcomer_overhears_it():
+@pytest.mark.parametrize("meets", [(JONAH,), ()], ids=["one joins", "one comes near"])
+def test_a_line_reaches_only_those_whom_its_prompt_showed_as_able_to_hear_it(meets):
     days = {JONAH: [part("07:00", CAFE, PRIYA), part("08:00", GREEN)], PRIYA: [part("07:00", CAFE)]}
-    days[ODILE] = [part("07:00", GREEN), part("07:15", CAFE, JONAH), part("08:00", GREEN)]
+    days[ODILE] = [part("07:00", GREEN), part("07:15", CAFE, *meets), part("08:00", GREEN)]
 
     def speech(name, prompt):
-        listeners = re.findall(r"^- (\w+ \w+):", prompt.partition("before this talk):")[2], re.MULTILINE)
-        return {"words": " and ".join(sorted(listeners))}
+        company = prompt.partition("before this talk):")[2].partition("Around you")[0]
+        assert "walking" not in company
+        hearers = re.findall(r"^- (\w+ \w+):", company, re.MULTILINE) + re.findall(
+            r"(\w+ \w+) will hear it too", prompt
+        )
+        return {"words": " and ".join(sorted([name, *hearers]))}
 
-    run, server = live(days, {"talk.max_turns": 30}, speech=speech)
+    run, _ = live(days, {"talk.max_turns": 30, "senses.earshot": 20, "days": 0.03}, speech=speech)
     said = lines(run)
-    assert all(" and ".join(each["to"]) == each["words"] for each in said.data)
-    assert any(ODILE in each.audience and ODILE not in [each.actor, *each.data["to"]] for each in said.itertuples())
-    assert not any(
-        "walking" in prompt.partition("before this talk):")[2].split("Around you")[0]
-        for prompt in server.prompts("speech")
-    )
+    assert [" and ".join(sorted(each)) for each in said.audience] == [each["words"] for each in said.data]
+    assert [ODILE in each for each in said.audience.iloc[[0, -1]]] == [False, True]
 
 
 @pytest.mark.slow
@@ -352,21 +355,117 @@ def test_on_rules_reflection_changes_who_talks_with_whom(seed):
     assert texts(whole, "joined") != texts(without, "joined")
 
 
-@pytest.mark.slow
-def test_one_who_seeks_in_vain_can_phone_and_nobody_is_offered_the_phone_while_going_over_a_talk():
-    days = {JONAH: [part("07:00", CAFE, PRIYA), part("07:30", CAFE, ODILE), part("08:00", GREEN)]}
+PHONE = {"channels": [{"name": "Phone", "type": "call", "every_minutes": 100_000}]}
+
+
+def test_a_planned_call_is_a_talk_with_a_summary_a_note_and_commitments():
+    days = {JONAH: [part("07:00", CAFE), part("07:30", CAFE, PRIYA, activity="asking for help") | {"by_phone": True}]}
+    days[JONAH] += [part("07:45", CAFE)]
     days[ODILE] = [part("07:00", CAFE)]
 
-    def offers(minutes):
-        phone = {"channels": [{"name": "Phone", "type": "call", "every_minutes": minutes}], "days": 0.04}
-        run, _ = live(days, phone, message=lambda *_: {"to": None, "words": ""}, reaction=lambda *_: {"talk_to": None})
-        ticks = run.table("events", seat=JONAH).groupby("kind").tick.first()
-        return ticks, run.calls.query("purpose == 'message' and name == @JONAH").tick
+    def summary(name, prompt):
+        other, slot = PRIYA if name == JONAH else JONAH, {"what": "tea", "days_from_today": 1, "time": "17:20"}
+        return {"summary": "Agreed.", "notes": [{"person": other, "note": "Kind."}], "commitments": [slot]}
 
-    ticks, asked = offers(1440)
-    assert ticks["missed"] in set(asked)
-    ticks, asked = offers(5)
-    assert (asked.between(ticks["joined"], ticks["parted"] + 11).any(), asked.max() > ticks["parted"]) == (False, True)
+    def speech(name, prompt):
+        return {"words": f"{name} here.", "leaving": name == PRIYA}
+
+    run, server = live(days, PHONE | {"days": 0.05, "senses.earshot": 20}, summary=summary, speech=speech)
+    assert '"by_phone"' in server.prompts("day", JONAH)[0]
+    assert "What you rang for: asking for help" in server.prompts("speech", JONAH)[0]
+    assert (run.metrics["phone_calls"], run.metrics["lines"], texts(run, "message_sent", seat=ODILE)) == (1, 0, [])
+    for name, other in ((JONAH, PRIYA), (PRIYA, JONAH)):
+        (prompt,) = server.prompts("summary", name)
+        assert re.findall(r'^\d\. .* on the phone to .*: "(.+) here', prompt, re.MULTILINE) == [JONAH, PRIYA]
+        assert list(run.table("memories", seat=name).query("kind in ['summary', 'note', 'commitment']").text) == [
+            f"You talked with {other} on the phone. Agreed.",
+            f"{other}: Kind.",
+            "You put in your diary for Tuesday, May 13, 17:20: tea.",
+        ]
+    assert not run.events.text.str.contains("asking for help").any()
+
+
+def test_one_who_seeks_in_vain_can_phone_at_once_and_is_told_if_nobody_answers():
+    days = {JONAH: [part("07:00", CAFE, PRIYA), part("07:45", CAFE, ODILE), part("08:30", GREEN)]}
+    days[ODILE] = [part("09:00", GREEN)]
+
+    def reaction(name, prompt):
+        sought = re.search(r"talk to (.+): they are not to be found", prompt.partition("Just now:")[2])
+        return sought and {"instead": step(CAFE, 10, "ringing", meet=[sought[1]], by_phone=True)}
+
+    run, _ = live(
+        days, PHONE | {"days": 0.05}, reaction=reaction, speech=lambda *_: {"words": "Come!", "leaving": True}
+    )
+    first = run.table("events", seat=JONAH).groupby("kind").time.first()
+    assert (first["message_sent"] - first["missed"]).total_seconds() < 4 * 60
+    assert texts(run, "missed")[-1] == f"{JONAH} cannot talk to {ODILE}: they do not answer the phone."
+
+
+@pytest.mark.parametrize(("instead", "done"), [(step("kitchen: sink", 30, "mopping"), "mopping"), (None, "washing up")])
+def test_a_step_is_not_begun_before_the_reaction_to_what_is_found_on_arriving(instead, done):
+    chores = {"steps": [step("cafe: table", 20), step("kitchen: shelves", 30, "washing up")]}
+    run, _ = live(
+        {ODILE: [part("07:00", CAFE)]},
+        {"happenings": [{"at": "07:01", "where": f"{CAFE}: kitchen: sink", "state": "overflowing"}], "days": 0.02},
+        steps=lambda name, _: name == ODILE and chores,
+        reaction=lambda *_: {"instead": instead},
+    )
+    assert [each["activity"] for each in run.events.query("kind == 'began' and actor == @ODILE").data] == [
+        "sitting",
+        done,
+    ]
+    assert run.memories.text.str.contains("washing up").any() == (not instead)
+
+
+def test_steps_that_a_talk_has_only_put_off_are_not_thought_out_again():
+    days = {JONAH: [part("07:00", CAFE, PRIYA), part("07:30", GREEN, activity="weeding"), part("08:30", CAFE)]}
+    days[PRIYA] = [part("07:00", CAFE)]
+    weeding = {"steps": [step(GREEN, 30, "hoeing"), step(GREEN, 30, "raking")]}
+    run, server = live(days, {"days": 0.06}, steps=lambda _, prompt: "weeding" in prompt and weeding)
+    assert len(run.table("actions").query("name == @JONAH and kind == 'reaction' and tick < 180")) > 0
+    assert sum("07:30 weeding" in each for each in server.prompts("steps", JONAH)) == 1
+    assert [each["activity"] for each in run.events.query("kind == 'began' and actor == @JONAH").data][-2:] == [
+        "hoeing",
+        "raking",
+    ]
+
+
+def test_having_voted_a_resident_can_strike_the_vote_from_their_diary_and_plan():
+    poll = {"name": "hives", "question": "Hives?", "options": ["Yes", "No"], "opens": "07:20", "closes": "08:00"}
+    entry = {"what": "vote", "days_from_today": 0, "time": "07:45"}
+    plan = {"parts": [part("07:00", GREEN), part("07:45", GREEN, activity="voting")], "bedtime": "22:00"}
+    run, server = live(
+        {},
+        {"polls": [poll], "days": 0.045},
+        day=lambda *_: plan | {"commitments": [entry]},
+        ballot=lambda *_: {"choice": "Yes"},
+        hours=lambda *_: {"parts": [part("07:15", GREEN, activity="resting")], "bedtime": "22:00", "settled": [1]},
+    )
+    assert "07:45: vote" in server.prompts("hours", JONAH)[0]
+    struck = run.table("memories", seat=JONAH).query("text.str.startswith('Struck')").time
+    assert [f"{each:%H:%M}" < "07:25" for each in struck] == [True]
+    assert (
+        "vote" in server.prompts("steps", JONAH)[-1].partition("Your diary")[2],
+        "voting" in server.prompts("steps", JONAH)[-1],
+    ) == (False, False)
+
+
+def test_an_activity_in_another_language_is_a_caption_and_no_part_of_an_english_sentence():
+    days = {JONAH: [part("07:00", CAFE)], PRIYA: [part("07:00", GREEN), part("07:15", CAFE)]}
+    run, server = live(
+        days,
+        {"days": 0.03},
+        steps=lambda name, _: name == JONAH and {"steps": [step(CAFE, activity="fait la vaisselle")]},
+        reaction=lambda name, _: name == PRIYA and {"talk_to": JONAH},
+    )
+    assert f"{JONAH}, at {CAFE}: fait la vaisselle." in set(run.table("memories", seat=JONAH).text)
+    assert f'{JONAH}, at {CAFE}: "fait la vaisselle".' in set(run.table("memories", seat=PRIYA).text)
+    assert set(re.findall(r'(\S+) "?fait la', " ".join(map(prompt_of, server.requests)))) == {
+        "Box:",
+        "Reed:",
+        "activity:",
+        "now:",
+    }
 
 
 def test_a_reaction_can_go_to_a_thing_in_the_place_that_has_come_up():

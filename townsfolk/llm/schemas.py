@@ -31,7 +31,7 @@ class AnswerSchema(Generic[V]):
     options: Options = field(default_factory=dict)
     lengths: Mapping[str, int] = field(default_factory=dict)
     omitted: tuple[str, ...] = ()
-    """Fields with defaults that the schema does not offer."""
+    """Fields with defaults that the schema does not offer: the answer's own, or else those of its items."""
     longest: Mapping[str, int] = field(default_factory=dict)
     """The most items that a list is to have, which keeps a small model from going on and on."""
     mend: Callable[[object], object] | None = None
@@ -39,9 +39,7 @@ class AnswerSchema(Generic[V]):
 
     def enforced(self) -> Schema:
         """The schema with every bound that an answer is checked against."""
-        plain = _plain_schema(self.answer)
-        offered = {name: each for name, each in plain["properties"].items() if name not in self.omitted}
-        return self._patched({**plain, "properties": offered, "required": list(offered)})
+        return self._patched(_plain_schema(self.answer))
 
     def schema(self) -> Schema:
         """The schema to send, less any list of options that is too long for strict mode."""
@@ -54,7 +52,11 @@ class AnswerSchema(Generic[V]):
 
     def _patched(self, node: Schema, name: str = "") -> Schema:
         if "properties" in node:
-            return {**node, "properties": {k: self._patched(v, k) for k, v in node["properties"].items()}}
+            own = _plain_schema(self.answer)["properties"] if name else ()
+            fields = {
+                k: self._patched(v, k) for k, v in node["properties"].items() if k in own or k not in self.omitted
+            }
+            return {**node, "properties": fields, "required": list(fields)}
         if "items" in node:
             exact = dict.fromkeys(["minItems", "maxItems"], self.lengths[name]) if name in self.lengths else {}
             exact |= {"maxItems": self.longest[name]} if name in self.longest else {}

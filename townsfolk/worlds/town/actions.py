@@ -21,8 +21,12 @@ class Step(Value):
     """The state in which the thing is left at the end."""
     meeting: tuple[Line, ...] = Field(default=(), max_length=12)
     """Those whom the resident looks for there, waits for, and talks with. The activity is then only their purpose."""
-    beside: tuple[Line, ...] = Field(default=(), max_length=12)
-    """Those whom the resident means to stay with. The activity is shown as done near any who are in the room."""
+    by_phone: bool = False
+    """Whether they are phoned instead, from wherever the resident is."""
+
+    @property
+    def is_call(self) -> bool:
+        return self.by_phone and bool(self.meeting)
 
 
 class Agenda(Action):
@@ -73,7 +77,7 @@ class Noticed(Value):
     """Those of them whom the resident has not noticed lately."""
     talking_with: tuple[str, ...] = ()
     after_talk: bool = False
-    """True if the resident has just come out of a conversation, and nothing else calls for a reaction."""
+    """True if the resident has just come out of a conversation or a call, and nothing else calls for a reaction."""
 
     @property
     def cue(self) -> object:
@@ -96,6 +100,9 @@ class Floor(Value):
     situation: Situation
     purpose: str = ""
     """The activity of the step in which the resident set out to meet someone here."""
+    in_earshot: tuple[str, ...] = ()
+    """Those who can overhear the line. It reaches nobody but them and the company."""
+    by_phone: bool = False
 
     @property
     def cue(self) -> object:

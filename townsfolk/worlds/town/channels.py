@@ -66,6 +66,10 @@ class MessageRead(MessageSent):
         return f"{self.reader} reads what {self._act()} on {spoken_moment(self.written)}: {quoted(self.words)}"
 
 
+def is_call_line(event: Event) -> bool:
+    return isinstance(event, MessageSent) and event.medium == "call"
+
+
 class CallMissed(Event):
     actor: str
     callee: str
@@ -74,8 +78,29 @@ class CallMissed(Event):
         return f"{self.actor} tries to phone {self.callee}, but does not get through."
 
 
+class HasPhone(Event):
+    pinned = True
+
+    actor: str
+    to_all: bool = False
+    contacts: tuple[str, ...] = ()
+    """Those who can be reached, if they are few and not all."""
+
+    def describe(self) -> str:
+        whom = "anyone in town" if self.to_all else listed(self.contacts) or "some people in town"
+        return f"{self.actor} can phone {whom}."
+
+
+class CallEnded(Event):
+    actor: str
+    other: str
+
+    def describe(self) -> str:
+        return f"{self.actor}'s call with {self.other} is over."
+
+
 class Message(Action):
-    """With no words, nothing is sent, and a call is over."""
+    """With no words, nothing is sent, and nobody is phoned."""
 
     to: str | None = Field(default=None, description="To whom?")
     words: Annotated[Line, Field(max_length=1000)] = Field(default="", description="Your words, or none.")
@@ -90,13 +115,8 @@ class ChannelTurn(Value):
     """Where they are; None in the street."""
     members: tuple[str, ...] = ()
     """A group's other members, if they are few."""
-    on_the_line: str | None = None
-    turns_left: int = 0
-    """In a call that is under way: with whom, and how long it can go on."""
 
     def describe(self) -> str:
-        if self.on_the_line:
-            return f"You are on the phone with {self.on_the_line}. To say nothing is to hang up."
         others = f", which you share with {listed(self.members)}" if self.members else ""
         return {
             "group": f"You can write in the group chat {quoted(self.channel)}{others}.",

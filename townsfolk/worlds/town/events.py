@@ -7,16 +7,28 @@ from townsfolk.sim.events import Assigned, Event, Recalled, Whispered
 from townsfolk.sim.values import Value
 from townsfolk.text.times import spoken_moment
 from townsfolk.text.words import listed, quoted
-from townsfolk.worlds.town.channels import CallMissed, MessageRead, MessageSent
+from townsfolk.worlds.town.channels import CallEnded, CallMissed, HasPhone, MessageRead, MessageSent
 from townsfolk.worlds.town.maps.layout import Tile
 from townsfolk.worlds.town.polls import BallotCast, PollCalled, PollClosed
 
-_STOCK_ACTIVITIES = ("sleeping", "getting up", "walking", "pausing", "waiting", "waiting at the door")
+_STOCK_ACTIVITIES = (
+    "sleeping",
+    "getting up",
+    "walking",
+    "pausing",
+    "waiting",
+    "waiting at the door",
+    "using the phone",
+)
 """The judge's own words. Any other activity may be a player's, and so is quoted."""
 
 
 def _at(place: str | None) -> str:
     return f"at {place}" if place else "in the street"
+
+
+def begins_with_ing(activity: str) -> bool:
+    return activity.partition(" ")[0].rstrip(",").endswith("ing")
 
 
 class Briefed(Event):
@@ -76,12 +88,17 @@ class Doing(Event):
     tile: Tile
 
     def describe(self) -> str:
-        activity = self.activity if self.activity in _STOCK_ACTIVITIES else quoted(self.activity)
-        return f"{self.actor} is {activity} {_at(self.place)}."
+        return self._sentence(self.activity if self.activity in _STOCK_ACTIVITIES else quoted(self.activity))
 
     def describe_to_actor(self) -> str:
         """Without quotation marks, for the one whose words they are."""
-        return f"{self.actor} is {self.activity} {_at(self.place)}."
+        return self._sentence(self.activity)
+
+    def _sentence(self, activity: str) -> str:
+        """An activity that cannot follow "is", such as one in another language, is given as a caption."""
+        if begins_with_ing(self.activity):
+            return f"{self.actor} is {activity} {_at(self.place)}."
+        return f"{self.actor}, {_at(self.place)}: {activity}."
 
 
 class Began(Doing):
@@ -212,7 +229,7 @@ class Departed(Event):
         return f"{self.actor} leaves town."
 
 
-ROUTINE = (Briefed, Learned, Walked, Halted, Began, Seen, Parted, Refused, Recalled)
+ROUTINE = (Briefed, Learned, Walked, Halted, Began, Seen, Parted, Refused, Recalled, HasPhone, CallEnded)
 """The events that a transcript leaves out."""
 BY_KIND: dict[str, type[Event]] = {
     each.kind: each

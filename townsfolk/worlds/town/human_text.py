@@ -26,8 +26,10 @@ class TownGuide(Guide):
         match turn.ask.about:
             case Upcoming(start=start):
                 return [f"Plan your time from {self.clock.label(start)} on, one step after another."]
-            case Floor(company=company):
-                return [f"It is your turn with {listed(company)}. To say nothing is to leave."]
+            case Floor() as floor:
+                how = " on the phone" if floor.by_phone else ""
+                overheard = f" {listed(floor.in_earshot)} can overhear." if floor.in_earshot else ""
+                return [f"It is your turn{how} with {listed(floor.company)}.{overheard} To say nothing is to leave."]
             case Noticed(after_talk=True):
                 return ["The conversation is over."]
             case Noticed(company=company):

@@ -15,7 +15,7 @@ from townsfolk.sim.scripts import Actions, Cue
 from townsfolk.sim.transcript import Transcript
 from townsfolk.sim.values import Value
 from townsfolk.worlds.secrets import Secrets
-from townsfolk.worlds.town.actions import Agenda, Speech, Upcoming
+from townsfolk.worlds.town.actions import Agenda, Floor, Speech, Upcoming
 from townsfolk.worlds.town.channels import ONE_TO_ONE, ChannelTurn, Message
 from townsfolk.worlds.town.events import Began, Departed, Halted, Walked
 from townsfolk.worlds.town.groups import names_in
@@ -72,6 +72,9 @@ class TownSecrets(Secrets[TownScenario]):
             return self._reaches(reader, origin, tick)
         if (ruling := self._ruling(reader, origin)) is not None:
             return ruling
+        if isinstance(floor := origin.ask.about, Floor):
+            is_near = floor.by_phone or self._together(reader, origin.seat, tick, tick)
+            return is_near and reader in (*floor.company, *floor.in_earshot)
         return field == "leaves_it" or self._together(reader, origin.seat, tick, tick)
 
     def redeal(self, seat: str, until: int, rng: Random) -> tuple[TownScenario, Actions]:
@@ -104,7 +107,7 @@ class TownSecrets(Secrets[TownScenario]):
         """Whether a message is for the reader; and if it is on a board, whether they have been there since."""
         turn, message = cast(ChannelTurn, record.ask.about), cast(Message, record.action)
         if turn.medium in ONE_TO_ONE:
-            return reader == (turn.on_the_line or message.to)
+            return reader == message.to
         channel = next(each for each in self.scenario.channels if each.name == turn.channel)
         if reader not in names_in(channel.members, self.scenario.cast):
             return False
@@ -122,7 +125,7 @@ class TownSecrets(Secrets[TownScenario]):
     def _twisted(self, record: AskRecord, viewer: str, twist: str) -> Action:
         """Another's action, with `twist` added to each text that the viewer cannot have heard or seen."""
         action, due = record.action, record.tick + record.ask.ticks
-        if isinstance(action, Speech) and action.words and not self._together(viewer, record.seat, due, due):
+        if isinstance(action, Speech) and action.words and not self.may_learn(viewer, due, record, action, "words"):
             return action.model_copy(update={"words": action.words + twist})
         if isinstance(action, Message) and action.words and not self._reaches(viewer, record, self.transcript.ticks):
             return action.model_copy(update={"words": action.words + twist})

@@ -129,6 +129,8 @@ class TalkSettings(Settings):
     """The most that idle chat takes in. Whoever has set out to meet one of them joins all the same."""
     patience_minutes: int = Field(default=15, ge=1)
     """How long a resident waits for someone, or for a thing, before they think again."""
+    lull_minutes: int = Field(default=20, ge=1)
+    """How long after the talk of a meeting those who are still together are asked whether they talk again."""
     turn_seconds: int = Field(default=100, ge=1)
     familiar_minutes: int = Field(default=120, ge=1)
     """How long after being noticed or talked to a person is nothing new to react to."""

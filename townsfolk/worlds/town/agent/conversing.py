@@ -1,4 +1,4 @@
-"""Taking turns in a conversation, and going over it afterwards."""
+"""Taking turns in a conversation or a call, and going over it afterwards."""
 
 from pydantic import Field
 
@@ -19,6 +19,7 @@ from townsfolk.worlds.town.agent.encounters import Speak, Summarise, Summary
 from townsfolk.worlds.town.agent.planning import Planning
 from townsfolk.worlds.town.agent.plans import Entry
 from townsfolk.worlds.town.agent.senses import TELLING, states_at
+from townsfolk.worlds.town.channels import CallEnded, is_call_line
 
 _LINES_SHOWN = 24
 _LINES_SUMMARISED = 80
@@ -36,15 +37,17 @@ class Conversing(Part):
         self._lines: list[Memory] | None = None
         """Of the conversation that the resident is in."""
         self._last_talk: list[Memory] = []
+        self._was_call = False
         self._said: int | None = None
 
     def observe(self, told: Told, agent: Agent) -> None:
         event = told.event
-        if isinstance(event, events.Joined) and agent.name in (event.actor, *event.others) and self._lines is None:
+        is_joining = isinstance(event, events.Joined) and agent.name in (event.actor, *event.others)
+        if (is_joining or is_call_line(event)) and self._lines is None:
             self._lines = []
-        elif isinstance(event, events.Parted) and event.actor == agent.name:
-            self._last_talk, self._lines = self._lines or [], None
-        self._said = told.number if isinstance(event, events.Said) else None
+        elif isinstance(event, events.Parted | CallEnded) and event.actor == agent.name:
+            self._last_talk, self._lines, self._was_call = self._lines or [], None, isinstance(event, CallEnded)
+        self._said = told.number if isinstance(event, events.Said) or is_call_line(event) else None
 
     def remembered(self, memory: Memory, agent: Agent) -> None:
         if self._lines is not None and memory.kind == "conversation" and memory.event == self._said:
@@ -91,7 +94,17 @@ class Conversing(Part):
             places=[floor.situation.place],
         )
         states = states_at(agent, floor.situation.place, floor.situation.room)
-        return Speak(context, floor.situation, floor.company, tuple(transcript), intent, floor.turns_left, states)
+        return Speak(
+            context,
+            floor.situation,
+            floor.company,
+            tuple(transcript),
+            intent,
+            floor.turns_left,
+            states,
+            floor.in_earshot,
+            floor.by_phone,
+        )
 
     async def _go_over(self, ctx: AskContext, noticed: Noticed) -> bool:
         """True if the steps that the resident has planned no longer hold."""
@@ -105,14 +118,13 @@ class Conversing(Part):
         context = ctx.context(
             beliefs, people=[*company, *ctx.named_in([said])], places=places_in(said, tuple(agent.places))
         )
-        question = Summarise(
-            context, people_known(ctx, lines, company), diary_of(ctx), noticed.situation, company, tuple(lines)
-        )
+        people = people_known(ctx, lines, company)
+        question = Summarise(context, people, diary_of(ctx), noticed.situation, company, tuple(lines), self._was_call)
         answer = await ctx.ask(question)
         summary, changes = _keep(ctx, question, answer) if answer else (None, [])
         if planning is None:
             return False
-        planning.have_met(company, ctx.now)
+        planning.have_met(company, ctx.now, by_phone=self._was_call)
         # A new entry calls for a change if the plan lacks it, and one that was struck out if the plan has it.
         is_due = any(planning.has_room_for(entry) != (entry.memory == memory.number) for entry, memory in changes)
         if answer and summary and (answer.replan or is_due):
@@ -127,8 +139,7 @@ def _keep(ctx: AskContext, question: Summarise, answer: Summary) -> tuple[Memory
     for line, rating in rated:
         ctx.rate(line, rating)
     cited = [line for line, rating in sorted(rated, key=lambda each: -each[1]) if rating >= NOTABLE][:_MOST_CITED]
-    place = f" at {question.situation.place}" if question.situation.place else ""
-    text = f"You talked with {listed(question.company)}{place}. {answer.summary}"
+    text = f"You talked with {listed(question.company)}{question.where}. {answer.summary}"
     summary = ctx.remember(text, "summary", cited, about=question.company, importance=max(answer.ratings, default=4))
     for each in answer.notes:
         ctx.remember(f"{each.person}: {each.note}", "note", [summary], about=[each.person], importance=3)

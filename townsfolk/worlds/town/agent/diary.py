@@ -73,7 +73,11 @@ class Diary(Part):
     def context(self, question: Question[Any], agent: Agent) -> str | None:
         if not self._shown or question.purpose in _OF_THE_PAST:
             return None
-        return "\n".join(["Your diary:", *(f"{at}. {each.describe():.230}" for at, each in enumerate(self._shown, 1))])
+        lines = ["Your diary:"]
+        for at, each in enumerate(self._shown, 1):
+            is_due = each.time is not None and each.start < question.context.now
+            lines.append(f"{at}. {each.describe():.200}{' [its time has come, so it may be done]' if is_due else ''}")
+        return "\n".join(lines)
 
     def update(
         self, ctx: AskContext, answer: Arrangements, shown: Sequence[Entry], today: date, evidence: Sequence[Memory]

@@ -13,7 +13,7 @@ from townsfolk.sim.records import Memory
 from townsfolk.sim.values import Line, Value
 from townsfolk.text.names import first_name, places_in
 from townsfolk.worlds.town.actions import Situation
-from townsfolk.worlds.town.agent.plans import Arranging, Commitment, PlannedStep, schema
+from townsfolk.worlds.town.agent.plans import Arranging, Commitment, NamingPeople, PlannedStep
 
 
 class Detour(PlannedStep):
@@ -28,7 +28,7 @@ class Decision(Value):
     replan: bool = False
 
 
-class React(Question[Decision]):
+class React(NamingPeople[Decision]):
     """Carry on, talk to someone, or do something else?"""
 
     purpose = "reaction"
@@ -59,7 +59,7 @@ class React(Question[Decision]):
                 Decision, {"talk_to": (None, *self.company)}, omitted=("instead", "importance", "replan")
             )
         spots = self.spots + self.context.place_names
-        return schema(Decision, self.people, {"talk_to": (None, *self.company), "spot": spots})
+        return self.schema(Decision, self.people, {"talk_to": (None, *self.company), "spot": spots})
 
     def check(self, answer: Decision) -> Decision:
         if not self.happened:
@@ -86,6 +86,8 @@ class Speak(Question[Utterance]):
     intent: str
     turns_left: int
     states: Mapping[str, str]
+    in_earshot: tuple[str, ...] = ()
+    by_phone: bool = False
 
     def form(self) -> AnswerSchema[Utterance]:
         return AnswerSchema(Utterance)
@@ -124,6 +126,12 @@ class Summarise(Arranging[Summary]):
     situation: Situation
     company: tuple[str, ...]
     transcript: tuple[Memory, ...]
+    by_phone: bool = False
+
+    @property
+    def where(self) -> str:
+        """To follow the word "conversation"."""
+        return " on the phone" if self.by_phone else f" at {self.situation.place}" if self.situation.place else ""
 
     @property
     def others(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from townsfolk.agents.agent import Agent
-from townsfolk.agents.answering import Deciding, decide, reasoned
+from townsfolk.agents.answering import Deciding, reasoned
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.parts import Part
 from townsfolk.agents.rules import phrases
@@ -23,7 +23,7 @@ from townsfolk.worlds.town.agent.planning import Planning
 from townsfolk.worlds.town.agent.rules import chances
 from townsfolk.worlds.town.agent.rules.days import obstacle
 from townsfolk.worlds.town.agent.senses import TELLING
-from townsfolk.worlds.town.channels import ONE_TO_ONE, ChannelTurn, Message, MessageSent
+from townsfolk.worlds.town.channels import ONE_TO_ONE, ChannelTurn, Message, MessageSent, is_call_line
 
 _THREAD = 12
 """The latest messages of a channel that a member is shown."""
@@ -57,24 +57,26 @@ class Messaging(Part):
         """By the number of a message's event."""
 
     def observe(self, told: Told, agent: Agent) -> None:
-        if isinstance(told.event, MessageSent):
+        if isinstance(told.event, MessageSent) and not is_call_line(told.event):
             self._channels[told.number] = told.event.channel
 
     def remembered(self, memory: Memory, agent: Agent) -> None:
         if memory.event in self._channels:
-            self._threads[self._channels.pop(memory.event)].append(memory.number)
+            thread = self._threads[self._channels.pop(memory.event)]
             if memory.source == agent.name:
                 self._sent.append(memory.number)
-                if planning := agent.part(Planning):  # It may hold a promise.
-                    planning.reconsider(memory)
+                if planning := agent.part(Planning):  # It may hold a promise, which needs what it answers.
+                    earlier = (agent.stream[number] for number in thread[-_THREAD:])
+                    answered = [each for each in earlier if not memory.to or each.source in memory.to][-1:]
+                    for each in (*answered, memory):
+                        planning.reconsider(each)
+            thread.append(memory.number)
 
     async def act(self, ctx: AskContext) -> Action | None:
         agent, ask = ctx.agent, ctx.turn.ask
         if not isinstance(turn := ask.about, ChannelTurn):
             return None
         thread = ctx.reachable(self._threads[turn.channel][-_THREAD:])
-        if turn.on_the_line:
-            thread = [line for line in thread if turn.on_the_line in line.talkers]
         # Those of whom the resident last heard come first.
         people = agent.index.people
         latest = {
@@ -87,16 +89,14 @@ class Messaging(Part):
             *ctx.uppermost(5, among=agent.index.heard),
             *ctx.latest(6, kinds=["conversation"]),
             *ctx.latest(2, kinds=["observation"]),
+            *ctx.latest(3, kinds=["summary"]),
             *ctx.reachable(self._sent[-6:]),
             *await ctx.recall(topic, kinds=TELLING, purpose="message"),
         ]
-        named = [
-            *filter(None, [turn.on_the_line]),
-            *contacts,
-            *(line.source for line in reversed(thread) if line.source),
-        ]
+        named = [*contacts, *(line.source for line in reversed(thread) if line.source)]
         context = ctx.context((memory for memory in recalled if memory not in thread), people=named)
-        return await decide(ctx, Write(context, ask, tuple(thread), tuple(contacts[:_CONTACTS])))
+        answer = await ctx.require(Write(context, ask, tuple(thread), tuple(contacts[:_CONTACTS])))
+        return Message(to=answer.to, words=answer.words)
 
 
 def write(question: Write) -> Message:
@@ -107,9 +107,7 @@ def write(question: Write) -> Message:
     if last and me in last.to and (heard := news_in(last, context)):
         reason = heard[0].gathering and obstacle(heard[0].gathering, context)
         move = f"decline_{reason}" if reason else "accept" if heard[0].gathering else "surprise"
-        return Message(to=None if turn.on_the_line else last.source, words=_say(question, move, last.source))
-    if turn.on_the_line:
-        return Message()
+        return Message(to=last.source, words=_say(question, move, last.source))
     near = [person.name for person in context.people if person.name in question.contacts]
     for reader in question.rng("reader").sample(near, len(near)) if turn.medium in ONE_TO_ONE else [None]:
         shared = [line for line in known.memories if reader in line.talkers] if reader else thread

@@ -1,9 +1,9 @@
 """Planning from the top down, each level just before it is needed, and planning again when something comes up."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from itertools import accumulate, takewhile
+from itertools import takewhile
 from typing import Any
 
 from pydantic import Field
@@ -12,7 +12,8 @@ from townsfolk.agents import parts
 from townsfolk.agents.agent import Agent
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.parts import Part
-from townsfolk.agents.questions import Question
+from townsfolk.agents.questions import Context, Question
+from townsfolk.sim.events import Told
 from townsfolk.sim.players import NoAnswer
 from townsfolk.sim.records import Memory
 from townsfolk.text.times import DAY_MINUTES, spoken_date
@@ -20,6 +21,7 @@ from townsfolk.worlds.town.actions import Agenda, Step, Upcoming
 from townsfolk.worlds.town.agent.diary import Diary, at_hand, diary_of, people_known
 from townsfolk.worlds.town.agent.plans import (
     DAY_TURNS,
+    Breakdown,
     Entry,
     PlanDay,
     PlanHours,
@@ -32,6 +34,7 @@ from townsfolk.worlds.town.agent.plans import (
     people_in,
 )
 from townsfolk.worlds.town.agent.senses import TELLING, states_at, step_for
+from townsfolk.worlds.town.events import Began
 from townsfolk.worlds.town.habits import usual_day
 
 _LONGEST_STEP = 15
@@ -41,6 +44,28 @@ _SHORTEST_STRETCH = timedelta(minutes=30)
 _FALLING_ASLEEP = timedelta(hours=1)
 _MOST_SHOWN = 8
 _WITHOUT_THE_PLAN = ("day", "hours", "steps", "importance", "focus", "reflection", "interview", "survey")
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """Steps that have been thought out, with what they were for."""
+
+    stretches: tuple[Stretch, ...]
+    states: dict[str, str]
+    breakdown: Breakdown
+
+    def fits(self, question: PlanSteps) -> bool:
+        """Whether a question is on the same parts of the plan, at about the same times, with things as they were."""
+        slack = timedelta(minutes=_LONGEST_STEP)
+        return (
+            self.states == question.states
+            and len(self.stretches) == len(question.stretches)
+            and all(
+                replace(old, start=new.start, end=new.end) == new
+                and max(abs(old.start - new.start), abs(old.end - new.end)) <= slack
+                for old, new in zip(self.stretches, question.stretches, strict=True)
+            )
+        )
 
 
 class Planning(Part):
@@ -56,6 +81,8 @@ class Planning(Part):
         """The end of the steps that the judge has been given."""
         relies_on: dict[str, datetime] = Field(default_factory=dict)
         """Until when those steps count on each person and thing."""
+        prepared: Prepared | None = None
+        """The latest steps, until one is begun. If the judge drops them, they need not be thought out again."""
 
     def reconsider(self, memory: Memory) -> None:
         """Have the rest of the day planned again, with this memory in view."""
@@ -71,16 +98,23 @@ class Planning(Part):
         then = self._ahead(entry.start)[:1]
         return any(each.place == entry.place and set(entry.meet) <= set(each.meet) for each in then)
 
-    def have_met(self, names: Collection[str], now: datetime) -> None:
-        """Strike these people from the meeting that is on now, if there is one."""
+    def have_met(self, names: Collection[str], now: datetime, *, by_phone: bool) -> None:
+        """Strike these people from the meeting that is on now, if there is one. A call does only for a planned call."""
         for at, each in enumerate(self.state.plan):
-            if each.start <= now < each.end and set(names) & set(each.meet):
+            if each.start <= now < each.end and set(names) & set(each.meet) and (each.by_phone or not by_phone):
                 rest = tuple(name for name in each.meet if name not in names)
                 self.state.plan[at] = replace(each, meet=rest, met=(*each.met, *(n for n in each.meet if n in names)))
 
     def begin(self, agent: Agent) -> None:
         self._latest: tuple[date, int] | None = None
         """The day and the number of the last memory of a plan."""
+
+    def observe(self, told: Told, agent: Agent) -> None:
+        event, prepared = told.event, self.state.prepared
+        if prepared and isinstance(event, Began) and event.actor == agent.name:
+            is_its_time = agent.clock.when(told.tick) >= prepared.stretches[0].start - timedelta(minutes=1)
+            if is_its_time and event.activity.lower() in (step.activity.lower() for step in prepared.breakdown.steps):
+                self.state.prepared = None
 
     def remembered(self, memory: Memory, agent: Agent) -> None:
         if memory.kind == "plan" and memory.event is None:
@@ -109,13 +143,15 @@ class Planning(Part):
         state, start = self.state, ctx.agent.clock.when(upcoming.start)
         if not ctx.settings.planning:
             state.day, state.plan, state.replan_triggers = None, [], []
-            steps = await _steps(ctx, start, 60, upcoming.place or ctx.agent.persona.home, ())
+            steps = await self._steps(ctx, start, 60, upcoming.place or ctx.agent.persona.home, ())
         else:
             if not self._ahead(start):
                 await self._plan_day(ctx, start)
             await self.revise(ctx)
             stretches = _next_stretches(self._ahead(start), start, timedelta(minutes=ctx.settings.steps_minutes))
-            steps = await _steps(ctx, start, sum(each.minutes for each in stretches), stretches[0].place, stretches)
+            steps = await self._steps(
+                ctx, start, sum(each.minutes for each in stretches), stretches[0].place, stretches
+            )
         state.relies_on = {name: until for name, until in state.relies_on.items() if until > ctx.now}
         self.note_steps(steps, start)
         return Agenda(steps=tuple(steps))
@@ -148,6 +184,28 @@ class Planning(Part):
         self._adopt(ctx, question, answer, [*news, *context.memories])
         after = [each for each in self._ahead(since) if state.given_until and each.start < state.given_until]
         return _clipped(before, since, state.given_until) != _clipped(after, since, state.given_until)
+
+    async def _steps(
+        self, ctx: AskContext, start: datetime, minutes: int, place: str, stretches: Sequence[Stretch]
+    ) -> list[Step]:
+        """The steps of these stretches at a place. With none, the resident decides what to do."""
+        plain = ctx.context(places=[place])
+        steps: Sequence[PlannedStep] = [_as_one_step(each, plain) for each in stretches]
+        if not steps or not (steps[0].meet or is_sleep(steps[0].activity) or minutes <= _LONGEST_STEP):
+            if answer := await self._break_down(ctx, await _steps_question(ctx, start, minutes, place, stretches)):
+                steps = answer.steps
+            elif not steps:
+                raise NoAnswer("there is no plan to fall back on")
+        return [step_for(ctx.agent, each, place) for each in steps]
+
+    async def _break_down(self, ctx: AskContext, question: PlanSteps) -> Breakdown | None:
+        if (prepared := self.state.prepared) and prepared.fits(question):
+            return question.check(prepared.breakdown)
+        answer, self.state.prepared = await ctx.ask(question), None
+        # A meeting may have come about by the time that the steps are wanted again.
+        if answer and question.stretches and not any(step.meet for step in answer.steps):
+            self.state.prepared = Prepared(question.stretches, dict(question.states), answer)
+        return answer
 
     def _ahead(self, since: datetime) -> list[Stretch]:
         return [each for each in self.state.plan if each.end > since]
@@ -217,24 +275,22 @@ def _next_stretches(ahead: Sequence[Stretch], start: datetime, longest: timedelt
     return _clipped(here, start, cut if here[-1].end - cut >= _SHORTEST_STRETCH else None)
 
 
-async def _steps(
+def _as_one_step(stretch: Stretch, context: Context) -> PlannedStep:
+    """An activity that names someone is a meeting. So once that is over, or if it was none, its title does not do."""
+    is_true = stretch.meet or not (stretch.met or people_in(stretch.activity, context))
+    return PlannedStep(
+        activity=stretch.activity if is_true else "passing the time",
+        spot=stretch.place,
+        minutes=stretch.minutes,
+        meet=stretch.meet,
+        by_phone=stretch.by_phone,
+    )
+
+
+async def _steps_question(
     ctx: AskContext, start: datetime, minutes: int, place: str, stretches: Sequence[Stretch]
-) -> list[Step]:
-    """The steps of these stretches at a place. With none, the resident decides what to do."""
-    agent, plain = ctx.agent, ctx.context(places=[place])
-    whole = [
-        PlannedStep(
-            activity=each.activity
-            if each.meet or not (each.met or people_in(each.activity, plain))
-            else "passing the time",
-            spot=place,
-            minutes=each.minutes,
-            meet=each.meet,
-        )
-        for each in stretches
-    ]
-    if whole and (whole[0].meet or is_sleep(whole[0].activity) or minutes <= _LONGEST_STEP):
-        return _in_company([step_for(agent, each, place) for each in whole], stretches)
+) -> PlanSteps:
+    agent = ctx.agent
     query = f"{'; '.join(each.activity for each in stretches) or agent.persona.currently} at {place}"
     context = ctx.context(
         ctx.latest(2, kinds=["summary"]),
@@ -245,22 +301,7 @@ async def _steps(
         places=[place],
     )
     people = people_known(ctx, context.memories)
-    answer = await ctx.ask(PlanSteps(context, start, minutes, place, tuple(stretches), people, states_at(agent, place)))
-    if not (answer or whole):
-        raise NoAnswer("there is no plan to fall back on")
-    return _in_company([step_for(agent, each, place) for each in (answer.steps if answer else whole)], stretches)
-
-
-def _in_company(steps: Sequence[Step], stretches: Sequence[Stretch]) -> list[Step]:
-    """What is left of a meeting after its talk is spent with those who stay."""
-    if not (stretches and stretches[0].met):
-        return list(steps)
-    starts = accumulate((step.minutes for step in steps), initial=0)
-    shared = {"beside": stretches[0].met[:12]}
-    return [
-        step.model_copy(update=shared) if start < stretches[0].minutes else step
-        for start, step in zip(starts, steps, strict=False)
-    ]
+    return PlanSteps(context, start, minutes, place, tuple(stretches), people, states_at(agent, place))
 
 
 async def _recall(ctx: AskContext, query: str, purpose: str, k: int | None = None) -> list[Memory]:

@@ -17,6 +17,7 @@ from townsfolk.sim.records import Memory
 from townsfolk.sim.values import Line, Value
 from townsfolk.text.times import DAY_MINUTES, hhmm, spoken_date, time_of_day
 from townsfolk.text.words import listed
+from townsfolk.worlds.town.channels import HasPhone
 
 DAY_TURNS = 3 * 60
 """When the next day is planned, unless the resident is up at that hour."""
@@ -42,6 +43,7 @@ def _activity(text: str) -> str:
 # Every endpoint that takes a schema honours a list of values, and not all honour a pattern. Any time is read.
 _QUARTER_HOURS = [hhmm(minute) for minute in range(6 * 60, 30 * 60, 15)]
 TimeOfDay = Annotated[str, BeforeValidator(_time), WithJsonSchema({"type": "string", "enum": _QUARTER_HOURS})]
+AnyTime = Annotated[str, BeforeValidator(_time), WithJsonSchema({"type": "string", "pattern": r"^\d\d:\d\d$"})]
 Activity = Annotated[Line, Field(max_length=300), AfterValidator(_activity)]
 
 
@@ -58,11 +60,19 @@ def is_sleep(activity: str) -> bool:
     return bool(_SLEEP.match(activity))
 
 
-def schema(
-    answer: type[V], people: tuple[str, ...], options: Options, omitted: tuple[str, ...] = ()
-) -> AnswerSchema[V]:
-    """The form of an answer in which `meet` lists some of these people."""
-    return AnswerSchema(answer, {**options, "meet": people} if people else options, omitted=omitted)
+class NamingPeople(Question[V]):
+    """A question whose answer can name people to meet."""
+
+    @property
+    def can_phone(self) -> bool:
+        return any(each.kind == HasPhone.kind for each in self.context.pinned)
+
+    def schema(
+        self, answer: type[V], people: tuple[str, ...], options: Options, omitted: tuple[str, ...] = ()
+    ) -> AnswerSchema[V]:
+        """The form of an answer in which `meet` lists some of these people."""
+        omitted += () if self.can_phone else ("by_phone",)
+        return AnswerSchema(answer, {**options, "meet": people} if people else options, omitted=omitted)
 
 
 class Commitment(Value):
@@ -70,7 +80,7 @@ class Commitment(Value):
 
     what: Line = Field(max_length=300)
     days_from_today: int = Field(ge=0, le=366)
-    time: TimeOfDay | None = None
+    time: AnyTime | None = None
     where: str | None = None
     meet: tuple[str, ...] = ()
 
@@ -107,6 +117,7 @@ class Stretch:
     meet: tuple[str, ...] = ()
     met: tuple[str, ...] = ()
     """Those with whom the talk that it was for is over."""
+    by_phone: bool = False
 
     @property
     def minutes(self) -> int:
@@ -114,11 +125,12 @@ class Stretch:
 
     def describe(self) -> str:
         over = f", the talk with {listed(self.met)} being over" if self.met else ""
-        return f"{self.start:%H:%M} {_described(self.activity, self.place, self.meet)}{over}"
+        return f"{self.start:%H:%M} {_described(self.activity, self.place, self.meet, self.by_phone)}{over}"
 
 
-def _described(activity: str, place: str | None, meet: tuple[str, ...]) -> str:
-    details = ", ".join(filter(None, [place, f"meeting {listed(meet)}" if meet else ""]))
+def _described(activity: str, place: str | None, meet: tuple[str, ...], by_phone: bool = False) -> str:
+    how = "phoning" if by_phone else "meeting"
+    details = ", ".join(filter(None, [place, f"{how} {listed(meet)}" if meet else ""]))
     return f"{activity} ({details})" if details else activity
 
 
@@ -129,6 +141,7 @@ class Period(Value):
     activity: Activity
     place: str
     meet: tuple[str, ...] = Field(default=(), max_length=12)
+    by_phone: bool = False
 
 
 class Schedule(Value):
@@ -146,7 +159,7 @@ class Schedule(Value):
         parts = sorted(item for item in dict(zip(starts, self.parts, strict=True)).items() if item[0] < end)
         times = [moment(day, minute) for minute in (*(start for start, _ in parts), end)]
         return [
-            Stretch(start, end, part.activity, part.place, part.meet)
+            Stretch(start, end, part.activity, part.place, part.meet, by_phone=part.by_phone)
             for start, end, (_, part) in zip(times, times[1:], parts, strict=False)
         ]
 
@@ -164,7 +177,7 @@ class Schedule(Value):
         return [*starts, bedtime if bedtime > min(starts, default=0) else DAY_TURNS + DAY_MINUTES]
 
 
-class Arranging(Question[V]):
+class Arranging(NamingPeople[V]):
     """A question whose answer can change the diary."""
 
     people: tuple[str, ...]
@@ -181,7 +194,7 @@ class Arranging(Question[V]):
 
     def arranging(self, answer: type[V], options: Options) -> AnswerSchema[V]:
         options = {"place": self.context.place_names, "where": (*self.context.place_names, None), **options}
-        return schema(answer, self.people, options, () if self.diary else ("settled",))
+        return self.schema(answer, self.people, options, () if self.diary else ("settled",))
 
 
 class PlanDay(Arranging[Schedule]):
@@ -233,6 +246,7 @@ class PlannedStep(Value):
     spot: str
     minutes: int = Field(ge=1, le=DAY_MINUTES)
     meet: tuple[str, ...] = Field(default=(), max_length=12)
+    by_phone: bool = False
     leaves_it: Line | None = Field(default=None, max_length=200)
     """The state in which the thing at that spot is left, if it changes."""
 
@@ -251,7 +265,7 @@ class Breakdown(Value):
     steps: tuple[PlannedStep, ...] = Field(min_length=1, max_length=40)
 
 
-class PlanSteps(Question[Breakdown]):
+class PlanSteps(NamingPeople[Breakdown]):
     """The next stretches at one place, in steps. With no plan there are none, and the resident decides."""
 
     purpose = "steps"
@@ -276,7 +290,7 @@ class PlanSteps(Question[Breakdown]):
 
     def form(self) -> AnswerSchema[Breakdown]:
         places = (self.place,) if self.stretches else self.context.place_names
-        form = schema(Breakdown, self.people, {"spot": (*self.spots, *places)})
+        form = self.schema(Breakdown, self.people, {"spot": (*self.spots, *places)})
         return replace(form, longest={"steps": min(self.minutes // 10 + 1, _MOST_STEPS)})
 
     def check(self, answer: Breakdown) -> Breakdown:

@@ -15,7 +15,8 @@ from townsfolk.worlds.town.agent.diary import people_known
 from townsfolk.worlds.town.agent.encounters import React
 from townsfolk.worlds.town.agent.planning import Planning
 from townsfolk.worlds.town.agent.senses import TELLING, states_at, step_for
-from townsfolk.worlds.town.channels import MessageSent
+from townsfolk.worlds.town.channels import MessageSent, is_call_line
+from townsfolk.worlds.town.polls import BallotCast
 
 _MOST_HAPPENINGS = 6
 
@@ -41,7 +42,7 @@ class Reacting(Part):
         """How someone else has left a thing is no cause to react, though it may be cause to plan other steps."""
         state = self.state
         event = self._told.event if self._told and memory.event == self._told.number else None
-        if event is None or memory.tick < 0:
+        if event is None or memory.tick < 0 or is_call_line(event) or isinstance(event, BallotCast):
             return
         is_change = isinstance(event, events.Changed) and event.actor != agent.name
         if isinstance(event, events.Changed) and is_change:
@@ -63,7 +64,7 @@ class Reacting(Part):
         is_stale = bool(planning and planning.relies_on(state.things, ctx.now))
         state.happened, state.passing, state.things = [], [], []
         if not (happened or noticed.new):
-            return Reaction(replan=is_stale)
+            return Reaction(replan=bool(planning and await planning.revise(ctx)) or is_stale)
         decision = await ctx.require(await _question(ctx, noticed, happened))
         if conversing := agent.part(Conversing):
             conversing.state.intents = {decision.talk_to: decision.thought} if decision.talk_to else {}

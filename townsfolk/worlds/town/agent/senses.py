@@ -15,6 +15,7 @@ from townsfolk.text.words import listed
 from townsfolk.worlds.town import events
 from townsfolk.worlds.town.actions import Step
 from townsfolk.worlds.town.agent.plans import PlannedStep, is_sleep
+from townsfolk.worlds.town.channels import CallEnded, HasPhone
 from townsfolk.worlds.town.maps.layout import is_bed
 from townsfolk.worlds.town.polls import PollCalled, PollClosed
 
@@ -77,7 +78,7 @@ class TownPerceiving(Perceiving):
                 return "whisper"
             case events.Joined() if agent.name in (event.actor, *event.others):
                 return None
-            case events.Walked() | events.Halted() | events.Learned() | events.Parted():
+            case events.Walked() | events.Halted() | events.Learned() | events.Parted() | CallEnded() | HasPhone():
                 return None
         return super().kind(told, agent)
 
@@ -94,7 +95,7 @@ class TownPerceiving(Perceiving):
         if isinstance(event, events.Joined):
             return f"{event.actor} goes up to {listed(event.others)}{f' at {event.place}' if event.place else ''}."
         if isinstance(event, events.Left) and event.actor == agent.name:
-            return f"{agent.name} has left the {event.thing} at {event.place} {event.state}."
+            return f"{agent.name} has left the {event.thing} at {event.place} like this: {event.state}."
         return f"{agent.name} learns this. {event.describe()}" if isinstance(event, PollCalled) else event.describe()
 
     def _is_worth_noting(self, event: events.Doing, tick: int, agent: Agent) -> bool:
@@ -157,9 +158,10 @@ def step_for(agent: Agent, planned: PlannedStep, place: str) -> Step:
         asleep=asleep,
         leaves_it=planned.leaves_it or None,
         meeting=planned.meet,
+        by_phone=planned.by_phone,
     )
 
 
 def _as_seen(activity: str) -> str:
     """`Making tea` follows `Ann is`, so it loses its capital."""
-    return activity[0].lower() + activity[1:] if activity.split()[0].endswith("ing") else activity
+    return activity[0].lower() + activity[1:] if events.begins_with_ing(activity) else activity

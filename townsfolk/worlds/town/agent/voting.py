@@ -12,7 +12,9 @@ from townsfolk.agents.rules.character import Tie, tie_to
 from townsfolk.agents.rules.mind import Rules
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Told
+from townsfolk.sim.records import Memory
 from townsfolk.text.words import sentences, terms
+from townsfolk.worlds.town.agent.planning import Planning
 from townsfolk.worlds.town.agent.senses import TELLING
 from townsfolk.worlds.town.polls import Ballot, BallotCast, PollCalled, PollClosed, PollVisit
 
@@ -40,6 +42,8 @@ class Voting(Part):
     def begin(self, agent: Agent) -> None:
         self._reminders: dict[str, str] = {}
         """For each poll that has not closed, its notice, and then what the resident did in it."""
+        self._ballot: int | None = None
+        """The number of the event of the resident's latest ballot."""
 
     def observe(self, told: Told, agent: Agent) -> None:
         match event := told.event:
@@ -47,6 +51,13 @@ class Voting(Part):
                 self._reminders[event.poll] = event.describe()
             case PollClosed():
                 self._reminders.pop(event.poll, None)
+        if isinstance(event, BallotCast):
+            self._ballot = told.number
+
+    def remembered(self, memory: Memory, agent: Agent) -> None:
+        """Having voted is cause to look at the plan and the diary, which may still say to vote."""
+        if memory.event is not None and memory.event == self._ballot and (planning := agent.part(Planning)):
+            planning.reconsider(memory)
 
     def context(self, question: Question[Any], agent: Agent) -> str | None:
         if question.purpose in ("importance", "focus", ChooseVisit.purpose, ChooseBallot.purpose):

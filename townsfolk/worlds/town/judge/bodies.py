@@ -75,13 +75,15 @@ class Body(mesa.Agent):
         self.last_turned_away: dict[str, int] = {}
         """When each closed door was last cause to react."""
         self.states_seen: dict[tuple[str, str], str] = {}
-        self.needs_reaction = False
-        """Whether the resident has been interrupted and not yet asked to react."""
+        self.interruptions = 0
+        self.interruptions_answered = 0
+        """How many of them the resident has finished reacting to."""
 
         self.planned = Signal()
         self.arrived = Signal()
         self.woken = Signal()
         self.interrupted = Signal()
+        self.reacted = Signal()
         self.saw_change = Signal()
         """Fired when the resident is interrupted, or anyone in sight begins an activity."""
 
@@ -97,6 +99,10 @@ class Body(mesa.Agent):
     @property
     def walking(self) -> bool:
         return self.walk is not None
+
+    @property
+    def needs_reaction(self) -> bool:
+        return self.interruptions > self.interruptions_answered
 
     @property
     def looks(self) -> str:
@@ -117,6 +123,6 @@ class Body(mesa.Agent):
         return self.agenda[0] if self.agenda else None
 
     def interrupt(self) -> None:
-        self.needs_reaction = True
+        self.interruptions += 1
         self.interrupted.fire()
         self.saw_change.fire()

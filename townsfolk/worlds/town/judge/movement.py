@@ -5,7 +5,6 @@ from functools import partial
 
 from townsfolk.judges.base import Judge
 from townsfolk.sim.processes import Process, Sleep, Steps
-from townsfolk.text.words import listed
 from townsfolk.worlds.town.events import Halted, Refused, TurnedAway, Walked
 from townsfolk.worlds.town.judge.bodies import Body, TimedStep, Walk, Zone
 from townsfolk.worlds.town.judge.mechanic import Attempt
@@ -73,6 +72,10 @@ class Movement:
             zone, thing = self._rooms.sites[step.where]
             if body.asleep and not (step.asleep and body.zone is zone):
                 self._wake(body)
+            if step.is_call:
+                self._begin(body, current, "using the phone")
+                yield Sleep(current.end - self._judge.now)
+                continue
             arrived = yield from self._go(body, zone, thing, step.where)
             if body.current_step(self._judge.now) is not current and not (arrived and step.leaves_it):
                 continue  # The walk has taken all of this step's time.
@@ -85,10 +88,20 @@ class Movement:
             else:
                 if step.meeting:
                     yield from self._look_for_company(body, current)
+                elif body.needs_reaction and not body.asleep:
+                    yield from self._wait_for_reaction(body)
+                    if body.current_step(self._judge.now) is not current:
+                        continue
                 self._begin(body, current)
                 yield Sleep(current.end - self._judge.now)
                 if thing and step.leaves_it and not step.meeting:
                     self._senses.set_state(zone, thing.name, step.leaves_it, by=body)
+
+    def _wait_for_reaction(self, body: Body) -> Process:
+        """A resident begins nothing until they have reacted to what they have seen, since they may drop the step."""
+        body.activity, interruptions = "pausing", body.interruptions
+        while body.interruptions_answered < interruptions:
+            yield body.reacted
 
     def _look_for_company(self, body: Body, current: TimedStep) -> Process:
         """A talk, or a walk to another room, cuts this short. So whoever is found at once was never waited for."""
@@ -123,15 +136,14 @@ class Movement:
         body.asleep, body.activity = False, "getting up"
         self._senses.look_around(body)
         body.woken.fire()
+        if body.needs_reaction:
+            body.saw_change.fire()
 
     def _begin(self, body: Body, current: TimedStep, instead: str | None = None) -> None:
         """Only what is really done is shown. A resident who cannot start does something `instead`, or awaits a talk."""
         step = current.step
         still_asleep = body.asleep and step.asleep and self._judge.now > 1
         body.activity = instead or ("waiting" if step.meeting else step.activity)
-        company = [other.name for other in body.zone.occupants if other.name in step.beside and other is not body]
-        if company and body.activity == step.activity:
-            body.activity += f", near {listed(company)}"
         body.asleep, body.arrived_for = step.asleep and not instead, current
         if step.meeting:
             body.arrived.fire()

@@ -2,6 +2,7 @@
 
 from townsfolk.files.components import configured
 from townsfolk.worlds.town.judge.mechanic import Mechanic
+from townsfolk.worlds.town.judge.mechanics.calls import Calls
 from townsfolk.worlds.town.judge.mechanics.channels import Channels
 from townsfolk.worlds.town.judge.mechanics.meeting import Meeting
 from townsfolk.worlds.town.judge.mechanics.planning import Planning, Thinking
@@ -12,7 +13,7 @@ from townsfolk.worlds.town.judge.mechanics.stays import Stays
 from townsfolk.worlds.town.judge.mechanics.talk import Talk
 from townsfolk.worlds.town.settings import TownScenario
 
-STOCK = (Whispers, Treatments, Happenings, Planning, Thinking, Reacting, Talk, Meeting)
+STOCK = (Calls, Whispers, Treatments, Happenings, Planning, Thinking, Reacting, Talk, Meeting)
 
 
 def mechanics_of(scenario: TownScenario) -> list[type[Mechanic]]:

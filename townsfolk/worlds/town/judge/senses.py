@@ -46,7 +46,7 @@ class Senses:
 
     def situation(self, body: Body) -> Situation:
         """Whatever in it is new to the resident is told as well, since what they know is in their events."""
-        for other in (near := self._nearest(body)):
+        for other in (near := [] if body.asleep else self._nearest(body)):
             if not other.company and body.looks_seen.get(other.name) != other.looks:
                 self._show(other, [body])
         present = tuple(Present(name=other.name, activity=other.looks) for other in near)

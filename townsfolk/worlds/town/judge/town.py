@@ -50,9 +50,10 @@ class Town(Judge[TownScenario]):
         for name in self.absent:
             del self.residents[name].zone.occupants[self.residents[name]]
         self._processes: dict[str, list[Task]] = {}
-        self._mechanics = [kind(self) for kind in mechanics]
-        for mechanic in self._mechanics:
-            self._add_listeners(mechanic)
+        self._mechanics: list[Mechanic] = []
+        for kind in mechanics:
+            self._mechanics.append(kind(self))
+            self._add_listeners(self._mechanics[-1])
 
     def mechanic(self, kind: type[M]) -> M:
         """The town's mechanic of that class, for one mechanic that builds on another."""

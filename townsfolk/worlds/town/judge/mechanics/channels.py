@@ -1,4 +1,4 @@
-"""Channels: who is asked whether to write, who reads what and when, and calls."""
+"""Channels: who is asked whether to write, and who reads what and when."""
 
 from collections import defaultdict, deque
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from townsfolk.sim.processes import First, Process, Signal, Sleep, Steps
 from townsfolk.text.words import quoted
 from townsfolk.worlds.town.channels import (
     ONE_TO_ONE,
+    CallEnded,
     CallMissed,
     Channel,
     ChannelTurn,
@@ -18,7 +19,8 @@ from townsfolk.worlds.town.channels import (
 )
 from townsfolk.worlds.town.events import Began, Briefed, Missed, Parted
 from townsfolk.worlds.town.groups import names_in
-from townsfolk.worlds.town.judge.mechanic import Attempt, Mechanic
+from townsfolk.worlds.town.judge.mechanic import Mechanic
+from townsfolk.worlds.town.judge.mechanics.calls import Calls
 from townsfolk.worlds.town.judge.town import Town
 
 _NOTICES = 10
@@ -41,8 +43,6 @@ class _Inbox:
 
 
 class Channels(Mechanic):
-    private = (CallMissed,)
-
     def __init__(self, town: Town) -> None:
         super().__init__(town)
         self._inboxes = {
@@ -54,32 +54,27 @@ class Channels(Mechanic):
         }
         self._stirred: defaultdict[str, Signal] = defaultdict(Signal)
         """Fired when a resident may have become free, or has been written to."""
-        self._on_the_phone: set[str] = set()
-        self._messages = self._calls = 0
+        self._calls = town.mechanic(Calls)
+        self._messages = 0
 
     def run_for(self, name: str) -> Process:
         own = [channel for channel in self.town.settings.channels if name in self._inboxes[channel.name]]
         yield from self.town.together(self._use(channel, name) for channel in own)
 
-    def on_began(self, event: Began | Parted, audience: tuple[str, ...]) -> None:
+    def on_began(self, event: Began | Parted | CallEnded, audience: tuple[str, ...]) -> None:
         self._stirred[event.actor].fire()
 
-    on_parted = on_began
+    on_parted = on_call_ended = on_began
 
     def on_missed(self, event: Missed, audience: tuple[str, ...]) -> None:
-        """Whoever cannot be found may be phoned or written to, whatever the interval."""
+        """Whoever cannot be found may be written to, whatever the interval."""
         for channel in self.town.settings.channels:
-            if channel.type in ONE_TO_ONE and (inbox := self._inboxes[channel.name].get(event.actor)):
+            if channel.type == "direct" and (inbox := self._inboxes[channel.name].get(event.actor)):
                 inbox.is_needed = True
         self._stirred[event.actor].fire()
 
-    def objection(self, name: str, attempt: Attempt, target: str) -> str | None:
-        if attempt == "talk" and self._on_the_phone & {name, target}:
-            return "a phone call is going on"
-        return None
-
     def metrics(self) -> Metrics:
-        return {"messages": self._messages, "phone_calls": self._calls}
+        return {"messages": self._messages, "phone_calls": self._calls.count}
 
     def _use(self, channel: Channel, name: str) -> Process:
         """A member is asked once in each interval, and a few times more after being written to."""
@@ -110,7 +105,7 @@ class Channels(Mechanic):
 
     def _can_use(self, channel: Channel, name: str) -> bool:
         body = self.town.residents[name]
-        if name in self.town.absent or name in self._on_the_phone or body.asleep or body.company:
+        if not self._calls.is_free(name):
             return False
         return channel.place is None or (not body.walking and name in self.town.occupants(channel.place))
 
@@ -123,13 +118,16 @@ class Channels(Mechanic):
             self.town.tell(MessageRead(reader=name, written=self.town.clock.when(tick), **dict(message)), to=name)
 
     def _offer(self, channel: Channel, name: str) -> Steps[bool]:
-        """Ask a member whether they use the channel. The result says whether they did."""
+        """Ask a member whether they use the channel. The result says whether that gives them cause to react."""
         town = self.town
         others = tuple(each for each in self._inboxes[channel.name] if each != name and self._has_come(each))
         is_private = channel.type in ONE_TO_ONE
         named = others if channel.type == "group" and len(others) <= _MOST_NAMED else ()
         turn = ChannelTurn(channel=channel.name, medium=channel.type, place=town.residents[name].place, members=named)
-        message = yield from self._ask(name, turn, (None, *others) if is_private else (None,))
+        here = town.witnesses(name) if channel.type == "call" else []
+        to = (None, *(each for each in others if each not in here)) if is_private else (None,)
+        ticks = town.clock.ticks(minutes=town.settings.talk.turn_seconds / 60)
+        message = yield from town.ask(name, Ask(Message, ticks=ticks, about=turn, fallback=Message(), to=to))
         if not message.words:
             return False
         if is_private and message.to is None:
@@ -137,16 +135,13 @@ class Channels(Mechanic):
         elif channel.place and name not in town.occupants(channel.place):
             town.refuse(name, "pin up a notice", "the noticeboard is no longer near")
         elif message.to and channel.type == "call":
-            yield from self._call(channel, name, message.to, message.words)
-            return True
+            if not self._calls.ring(channel.name, name, message.to, opening=message.words):
+                town.tell(CallMissed(actor=name, callee=message.to), to=name)
+                return True
         else:
             self._send(channel, name, message)
             return True
         return False
-
-    def _ask(self, name: str, turn: ChannelTurn, to: tuple[str | None, ...]) -> Steps[Message]:
-        ticks = self.town.clock.ticks(minutes=self.town.settings.talk.turn_seconds / 60)
-        return self.town.ask(name, Ask(Message, ticks=ticks, about=turn, fallback=Message(), to=to))
 
     def _has_come(self, name: str) -> bool:
         return self.town.settings.stays.get(name, (0,))[0] <= self.town.now
@@ -167,35 +162,3 @@ class Channels(Mechanic):
                 inboxes[name].unread.append((town.now, sent))
         town.give_directions(at_once, sent.words, by=writer)
         town.tell(sent, to=[writer, *at_once])
-
-    def _call(self, channel: Channel, caller: str, callee: str, words: str) -> Process:
-        """The two speak in turn, until one says nothing, falls asleep or leaves town, or the turns run out."""
-        town, both = self.town, {caller, callee}
-        if not all(self._can_use(channel, name) for name in both):
-            town.tell(CallMissed(actor=caller, callee=callee), to=caller)
-            return
-        self._calls += 1
-        self._on_the_phone |= both
-        speaker, hearer = caller, callee
-        try:
-            for turns_left in reversed(range(town.settings.talk.max_turns)):
-                if not words or any(name in town.absent or town.residents[name].asleep for name in both):
-                    break
-                town.give_directions([hearer], words, by=speaker)
-                town.tell(
-                    MessageSent(actor=speaker, to=(hearer,), words=words, channel=channel.name, medium="call"), to=both
-                )
-                speaker, hearer = hearer, speaker
-                turn = ChannelTurn(
-                    channel=channel.name,
-                    medium="call",
-                    place=town.residents[speaker].place,
-                    on_the_line=hearer,
-                    turns_left=turns_left,
-                )
-                words = (yield from self._ask(speaker, turn, (None,))).words if turns_left else ""
-        finally:
-            self._on_the_phone -= both
-        town.interrupt(callee)
-        for name in (caller, callee):
-            self._stirred[name].fire()

@@ -121,6 +121,8 @@ class _Vote:
             town.tell(BallotCast(actor=name, poll=poll.name, question=poll.question, choice=choice), to=name)
         if place and name in self._on_their_way:
             town.divert(name, Step(where=place, activity="leaving the polling place", minutes=1))
+        yield Sleep(1)
+        town.interrupt(name)  # Their plan may still have them vote later.
 
     def _can_vote(self, name: str) -> bool:
         body, place = self._town.residents[name], self._notice.place

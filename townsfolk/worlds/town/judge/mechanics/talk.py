@@ -40,6 +40,8 @@ class Conversation:
     members: dict[str, int]
     """Each with the tick of joining, in the order in which they will speak."""
     turns: int = 0
+    is_meeting: bool = False
+    """Whether anyone came to it on purpose."""
 
 
 class Talk(Mechanic):
@@ -49,8 +51,10 @@ class Talk(Mechanic):
         self._conversations: dict[str, Conversation] = {}
         self._limits: defaultdict[str, RateLimit] = defaultdict(RateLimit)
         self._last_noticed: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        self.missed: defaultdict[str, set[str]] = defaultdict(set)
-        """For each resident, those whom they sought in vain and have not come across since."""
+        self.wanted: defaultdict[str, set[str]] = defaultdict(set)
+        """For each resident, those whom they sought in vain, or with whom their talk has lapsed."""
+        self._last_met: dict[frozenset[str], int] = {}
+        """When each pair last came out of the talk of a meeting."""
         self._last_talked: dict[frozenset[str], int] = {}
         self._lines_by_day: Counter[tuple[str, date]] = Counter()
 
@@ -73,13 +77,13 @@ class Talk(Mechanic):
         staying = (other for other in self.company(name) if not town.residents[other].walking)
         return tuple(other for other in staying if self._last_noticed[name].get(other, long_ago) <= long_ago)
 
-    def missed_company(self, name: str) -> tuple[str, ...]:
-        """Those of the `missed` whom a resident could go up to now, and no step is about to. No limit holds here."""
+    def wanted_company(self, name: str) -> tuple[str, ...]:
+        """Those of the `wanted` whom a resident could go up to now, and no step is about to. No limit holds here."""
         town, body = self.town, self.town.residents[name]
-        if not self.missed[name] or body.walking or body.holds:
+        if not self.wanted[name] or body.walking or body.holds:
             return ()
         current = body.current_step(town.now)
-        sought = self.missed[name].difference(current.step.meeting if current else ())
+        sought = self.wanted[name].difference(current.step.meeting if current else ())
         return tuple(other for other in self.company(name) if other in sought and not town.residents[other].walking)
 
     def _finds(self, name: str, current: TimedStep) -> bool:
@@ -94,7 +98,7 @@ class Talk(Mechanic):
     def notice(self, name: str, others: Collection[str]) -> None:
         """For a while, these others are no new company to a resident."""
         self._last_noticed[name] |= dict.fromkeys(others, self.town.now)
-        self.missed[name].difference_update(others)
+        self.wanted[name].difference_update(others)
 
     def obstacle(self, name: str, other: str, *, on_purpose: bool = False) -> str | None:
         """Why a resident cannot talk to another now. One who has come `on_purpose` joins a talk of any size."""
@@ -114,6 +118,8 @@ class Talk(Mechanic):
         town, body = self.town, self.town.residents[name]
         if body.asleep or other in body.company:
             return
+        last_met = self._last_met.get(frozenset((name, other)))
+        on_purpose = on_purpose or (last_met is not None and town.now - last_met <= 2 * self._lull)
         if reason := self.obstacle(name, other, on_purpose=on_purpose):
             town.refuse(name, f"talk to {other}", reason)
             return
@@ -123,6 +129,7 @@ class Talk(Mechanic):
             town.hold(other)
         conversation = self._conversations[name] = self._conversations[other]
         self._limits[name].use(town.now, self._interval)
+        conversation.is_meeting |= on_purpose
         others = tuple(conversation.members)
         conversation.members = {name: town.now, **conversation.members}  # The newcomer speaks next.
         self._show_company(conversation)
@@ -142,11 +149,27 @@ class Talk(Mechanic):
         for member in conversation.members:
             self.notice(member, [name])
             self._last_talked[frozenset((name, member))] = self.town.now
+            if conversation.is_meeting:
+                self._last_met[frozenset((name, member))] = self.town.now
+                self.town.start(self._after_lull(name, member), detached=True)
         self.town.residents[name].company, self.town.residents[name].activity = (), "pausing"
         self._show_company(conversation)
         self.town.release(name)
         if len(conversation.members) == 1:
             self.leave(next(iter(conversation.members)))
+
+    def _after_lull(self, one: str, other: str) -> Process:
+        """Two who are still in one room a while after their meeting's talk are asked whether they talk again."""
+        town, ended = self.town, self.town.now
+        yield Sleep(self._lull)
+        if other in town.near(one) and not self.has_talked(one, other, since=ended + 1):
+            for name, partner in ((one, other), (other, one)):
+                self.wanted[name].add(partner)
+                town.residents[name].saw_change.fire()
+
+    @property
+    def _lull(self) -> int:
+        return self.town.clock.ticks(minutes=self.town.settings.talk.lull_minutes)
 
     @property
     def _interval(self) -> int:
@@ -175,6 +198,7 @@ class Talk(Mechanic):
             turns_left=max(self._turns_left(conversation), 1),
             situation=town.situation(speaker),
             purpose=meeting.step.activity if meeting else "",
+            in_earshot=tuple(self._bystanders(speaker)),
         )
         speech = yield from town.ask(speaker, Ask(Speech, ticks=self._line_ticks, about=floor, fallback=Speech()))
         conversation.turns += 1
@@ -182,7 +206,7 @@ class Talk(Mechanic):
             return
         conversation.members[speaker] = conversation.members.pop(speaker)
         if speech.words and (hearers := [name for name in hearers if name in conversation.members]):
-            self._say(speaker, hearers, speech.words)
+            self._say(speaker, hearers, floor.in_earshot, speech.words)
             asked = [name for name in town.roster.named_in(speech.words) if name in hearers]
             if len(asked) == 1 and {"?", "？"} & set(speech.words):  # They answer next.
                 conversation.members = {asked[0]: conversation.members[asked[0]], **conversation.members}
@@ -211,12 +235,16 @@ class Talk(Mechanic):
         rounds = max(conversation.turns, lines // _LONG_DAY) // self.town.settings.talk.max_turns
         return self._line_ticks * int(_SLOWING**rounds)
 
-    def _say(self, speaker: str, hearers: list[str], words: str) -> None:
-        """Whoever has joined since the line was asked for overhears it."""
+    def _bystanders(self, speaker: str) -> list[str]:
+        in_earshot = self.town.witnesses(speaker, self.town.settings.senses.earshot)
+        return [name for name in in_earshot if name not in self._conversations]
+
+    def _say(self, speaker: str, hearers: list[str], in_earshot: Collection[str], words: str) -> None:
+        """A line is overheard only by those who were in earshot when it was asked for, and can still hear it."""
         town = self.town
-        in_earshot = town.witnesses(speaker, town.settings.senses.earshot)
-        bystanders = [name for name in in_earshot if name not in self._conversations]
-        audience = [*town.residents[speaker].company, *bystanders]
+        can_hear = {*self._bystanders(speaker), *town.residents[speaker].company}
+        bystanders = [name for name in in_earshot if name in can_hear]
+        audience = [*hearers, *bystanders]
         town.give_directions(audience, words, by=speaker)
         said = Said(actor=speaker, to=tuple(sorted(hearers)), words=words)
         town.tell(said, to=[speaker, *audience])
