@@ -28,7 +28,7 @@ def _at(place: str | None) -> str:
 
 
 def begins_with_ing(activity: str) -> bool:
-    return activity.partition(" ")[0].rstrip(",").endswith("ing")
+    return activity.partition(" ")[0].rstrip(",.:;").endswith("ing")
 
 
 class Briefed(Event):
