@@ -417,17 +417,16 @@ def test_a_step_is_not_begun_before_the_reaction_to_what_is_found_on_arriving(in
     assert run.memories.text.str.contains("washing up").any() == (not instead)
 
 
-def test_steps_that_a_talk_has_only_put_off_are_not_thought_out_again():
-    days = {JONAH: [part("07:00", CAFE, PRIYA), part("07:30", GREEN, activity="weeding"), part("08:30", CAFE)]}
+@pytest.mark.parametrize("place", [GREEN, CAFE])
+def test_steps_that_a_talk_has_only_put_off_are_not_thought_out_again(place):
+    days = {JONAH: [part("07:00", CAFE, PRIYA), part("07:30", place, activity="weeding"), part("08:30", "Ash Cottage")]}
     days[PRIYA] = [part("07:00", CAFE)]
-    weeding = {"steps": [step(GREEN, 30, "hoeing"), step(GREEN, 30, "raking")]}
-    run, server = live(days, {"days": 0.06}, steps=lambda _, prompt: "weeding" in prompt and weeding)
-    assert len(run.table("actions").query("name == @JONAH and kind == 'reaction' and tick < 180")) > 0
+    weeding = {"steps": [step(place, 30, "hoeing"), step(place, 30, "raking")]}
+    run, server = live(days, {"days": 0.06}, steps=lambda _, prompt: "07:30 weeding" in prompt and weeding)
+    assert lines(run).time.max().strftime("%H:%M") < "07:20"
     assert sum("07:30 weeding" in each for each in server.prompts("steps", JONAH)) == 1
-    assert [each["activity"] for each in run.events.query("kind == 'began' and actor == @JONAH").data][-2:] == [
-        "hoeing",
-        "raking",
-    ]
+    began = run.events.query("kind == 'began' and actor == @JONAH").data
+    assert [each["activity"] for each in began][-2:] == ["hoeing", "raking"]
 
 
 def test_having_voted_a_resident_can_strike_the_vote_from_their_diary_and_plan():

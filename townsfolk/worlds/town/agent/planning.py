@@ -1,9 +1,8 @@
 """Planning from the top down, each level just before it is needed, and planning again when something comes up."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime, timedelta
-from itertools import takewhile
 from typing import Any
 
 from pydantic import Field
@@ -12,7 +11,7 @@ from townsfolk.agents import parts
 from townsfolk.agents.agent import Agent
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.parts import Part
-from townsfolk.agents.questions import Context, Question
+from townsfolk.agents.questions import Question
 from townsfolk.sim.events import Told
 from townsfolk.sim.players import NoAnswer
 from townsfolk.sim.records import Memory
@@ -31,41 +30,25 @@ from townsfolk.worlds.town.agent.plans import (
     Stretch,
     is_sleep,
     moment,
-    people_in,
 )
-from townsfolk.worlds.town.agent.senses import TELLING, states_at, step_for
+from townsfolk.worlds.town.agent.senses import step_for
+from townsfolk.worlds.town.agent.steps import (
+    LONGEST_STEP,
+    SHORTEST_STEP,
+    Prepared,
+    as_one_step,
+    clipped,
+    next_stretches,
+    on_the_mind,
+    recall_telling,
+    steps_question,
+)
 from townsfolk.worlds.town.events import Began
 from townsfolk.worlds.town.habits import usual_day
 
-_LONGEST_STEP = 15
-_SHORTEST_STEP = timedelta(minutes=5)
-_SHORTEST_STRETCH = timedelta(minutes=30)
-"""No less than this is left over when a long stretch is split."""
 _FALLING_ASLEEP = timedelta(hours=1)
 _MOST_SHOWN = 8
 _WITHOUT_THE_PLAN = ("day", "hours", "steps", "importance", "focus", "reflection", "interview", "survey")
-
-
-@dataclass(frozen=True, slots=True)
-class Prepared:
-    """Steps that have been thought out, with what they were for."""
-
-    stretches: tuple[Stretch, ...]
-    states: dict[str, str]
-    breakdown: Breakdown
-
-    def fits(self, question: PlanSteps) -> bool:
-        """Whether a question is on the same parts of the plan, at about the same times, with things as they were."""
-        slack = timedelta(minutes=_LONGEST_STEP)
-        return (
-            self.states == question.states
-            and len(self.stretches) == len(question.stretches)
-            and all(
-                replace(old, start=new.start, end=new.end) == new
-                and max(abs(old.start - new.start), abs(old.end - new.end)) <= slack
-                for old, new in zip(self.stretches, question.stretches, strict=True)
-            )
-        )
 
 
 class Planning(Part):
@@ -112,7 +95,7 @@ class Planning(Part):
     def observe(self, told: Told, agent: Agent) -> None:
         event, prepared = told.event, self.state.prepared
         if prepared and isinstance(event, Began) and event.actor == agent.name:
-            is_its_time = agent.clock.when(told.tick) >= prepared.stretches[0].start - timedelta(minutes=1)
+            is_its_time = agent.clock.when(told.tick) >= prepared.start - timedelta(minutes=1)
             if is_its_time and event.activity.lower() in (step.activity.lower() for step in prepared.breakdown.steps):
                 self.state.prepared = None
 
@@ -148,7 +131,10 @@ class Planning(Part):
             if not self._ahead(start):
                 await self._plan_day(ctx, start)
             await self.revise(ctx)
-            stretches = _next_stretches(self._ahead(start), start, timedelta(minutes=ctx.settings.steps_minutes))
+            ahead = self._ahead(start)
+            if state.prepared and ahead[0].met and ahead[0].end == state.prepared.start > start + SHORTEST_STEP:
+                ahead = ahead[:1]  # What follows the rest of this meeting has been thought out already.
+            stretches = next_stretches(ahead, start, timedelta(minutes=ctx.settings.steps_minutes))
             steps = await self._steps(
                 ctx, start, sum(each.minutes for each in stretches), stretches[0].place, stretches
             )
@@ -173,8 +159,8 @@ class Planning(Part):
             return False
         news = at_hand(ctx, state.replan_triggers[-ctx.settings.retrieved :])
         state.replan_triggers = []
-        recalled = await _recall(ctx, " ".join(each.content for each in news), "hours") if news else []
-        context = ctx.context(recalled, _on_the_mind(ctx, 3), places=[each.place for each in plan])
+        recalled = await recall_telling(ctx, " ".join(each.content for each in news), "hours") if news else []
+        context = ctx.context(recalled, on_the_mind(ctx, 3), places=[each.place for each in plan])
         people = people_known(ctx, [*news, *context.memories], [name for each in plan for name in each.meet])
         context = replace(context, memories=tuple(each for each in context.memories if each not in news))
         question = PlanHours(context, people, diary_of(ctx), state.day, since, tuple(plan), tuple(news))
@@ -183,16 +169,16 @@ class Planning(Part):
         before = [each for each in plan if state.given_until and each.start < state.given_until]
         self._adopt(ctx, question, answer, [*news, *context.memories])
         after = [each for each in self._ahead(since) if state.given_until and each.start < state.given_until]
-        return _clipped(before, since, state.given_until) != _clipped(after, since, state.given_until)
+        return clipped(before, since, state.given_until) != clipped(after, since, state.given_until)
 
     async def _steps(
         self, ctx: AskContext, start: datetime, minutes: int, place: str, stretches: Sequence[Stretch]
     ) -> list[Step]:
         """The steps of these stretches at a place. With none, the resident decides what to do."""
         plain = ctx.context(places=[place])
-        steps: Sequence[PlannedStep] = [_as_one_step(each, plain) for each in stretches]
-        if not steps or not (steps[0].meet or is_sleep(steps[0].activity) or minutes <= _LONGEST_STEP):
-            if answer := await self._break_down(ctx, await _steps_question(ctx, start, minutes, place, stretches)):
+        steps: Sequence[PlannedStep] = [as_one_step(each, plain) for each in stretches]
+        if not steps or not (steps[0].meet or is_sleep(steps[0].activity) or minutes <= LONGEST_STEP):
+            if answer := await self._break_down(ctx, await steps_question(ctx, start, minutes, place, stretches)):
                 steps = answer.steps
             elif not steps:
                 raise NoAnswer("there is no plan to fall back on")
@@ -201,7 +187,10 @@ class Planning(Part):
     async def _break_down(self, ctx: AskContext, question: PlanSteps) -> Breakdown | None:
         if (prepared := self.state.prepared) and prepared.fits(question):
             return question.check(prepared.breakdown)
-        answer, self.state.prepared = await ctx.ask(question), None
+        answer = await ctx.ask(question)
+        if prepared and question.stretches and question.stretches[-1].end <= prepared.start:
+            return answer  # The prepared steps come after these.
+        self.state.prepared = None
         # A meeting may have come about by the time that the steps are wanted again.
         if answer and question.stretches and not any(step.meet for step in answer.steps):
             self.state.prepared = Prepared(question.stretches, dict(question.states), answer)
@@ -216,8 +205,8 @@ class Planning(Part):
         context = ctx.context(
             news,
             (each for each in ctx.latest(8, kinds=["commitment"]) if each.tick < 0),  # From an earlier town's diary.
-            _on_the_mind(ctx, ctx.settings.retrieved),
-            await _recall(ctx, f"{spoken_date(start.date())}. {persona.currently}", "day"),
+            on_the_mind(ctx, ctx.settings.retrieved),
+            await recall_telling(ctx, f"{spoken_date(start.date())}. {persona.currently}", "day"),
             await ctx.recall("daily plans, habits, often, frequent, spend time", kinds=["background"], purpose="day"),
             await ctx.recall(persona.currently or persona.name, k=4, kinds=["observation"], purpose="day"),
             ctx.uppermost(5, kinds=["reflection"]),
@@ -238,7 +227,7 @@ class Planning(Part):
             return
         cut, end = max(new[0].start, since), _end_of_night(new, question, state.plan[-1].end)
         new.append(Stretch(new[-1].end, end, "sleeping", ctx.agent.persona.home))
-        state.plan = [*_clipped(state.plan, state.plan[0].start, cut), *_clipped(new, cut, end)]
+        state.plan = [*clipped(state.plan, state.plan[0].start, cut), *clipped(new, cut, end)]
         text = "; ".join(each.describe() for each in self._ahead(since))
         ctx.remember(f"Plan for {spoken_date(question.day)}: {text}.", "plan", evidence, importance=2)
 
@@ -252,61 +241,3 @@ def _end_of_night(new: Sequence[Stretch], question: PlanDay, planned: datetime) 
         up = next((each.start for each in new if not is_sleep(each.activity)), typed)
         end = min(end, min(up, typed) + timedelta(days=1))
     return bedtime + _FALLING_ASLEEP if bedtime > end else end
-
-
-def _clipped(stretches: Sequence[Stretch], start: datetime, end: datetime | None) -> list[Stretch]:
-    clipped = (replace(each, start=max(each.start, start), end=min(each.end, end or each.end)) for each in stretches)
-    return [each for each in clipped if each.start < each.end]
-
-
-def _next_stretches(ahead: Sequence[Stretch], start: datetime, longest: timedelta) -> list[Stretch]:
-    """What one agenda holds: sleep or a meeting as a whole, or else what comes next at one place."""
-    if ahead[1:] and ahead[0].end - start < _SHORTEST_STEP:
-        ahead = [replace(ahead[1], start=start), *ahead[2:]]
-    first = ahead[0]
-    if first.meet or is_sleep(first.activity):
-        return _clipped([first], start, None)
-    here = list(takewhile(lambda each: each.place == first.place and not (each.meet or is_sleep(each.activity)), ahead))
-    cut = start + longest
-    cut -= timedelta(minutes=cut.minute % _LONGEST_STEP, seconds=cut.second)
-    if first.start < start and here[-1].end - start <= timedelta(minutes=_LONGEST_STEP):
-        # So short a rest becomes one step. Its title would then be remembered as done anew.
-        here[0] = replace(first, activity="passing the time")
-    return _clipped(here, start, cut if here[-1].end - cut >= _SHORTEST_STRETCH else None)
-
-
-def _as_one_step(stretch: Stretch, context: Context) -> PlannedStep:
-    """An activity that names someone is a meeting. So once that is over, or if it was none, its title does not do."""
-    is_true = stretch.meet or not (stretch.met or people_in(stretch.activity, context))
-    return PlannedStep(
-        activity=stretch.activity if is_true else "passing the time",
-        spot=stretch.place,
-        minutes=stretch.minutes,
-        meet=stretch.meet,
-        by_phone=stretch.by_phone,
-    )
-
-
-async def _steps_question(
-    ctx: AskContext, start: datetime, minutes: int, place: str, stretches: Sequence[Stretch]
-) -> PlanSteps:
-    agent = ctx.agent
-    query = f"{'; '.join(each.activity for each in stretches) or agent.persona.currently} at {place}"
-    context = ctx.context(
-        ctx.latest(2, kinds=["summary"]),
-        await _recall(ctx, query, "steps", k=ctx.settings.retrieved // 2 or 1),
-        await ctx.recall(query, k=2, kinds=["observation"], purpose="steps"),
-        ctx.latest(4, kinds=["observation"]),
-        () if stretches else _on_the_mind(ctx, 4),
-        places=[place],
-    )
-    people = people_known(ctx, context.memories)
-    return PlanSteps(context, start, minutes, place, tuple(stretches), people, states_at(agent, place))
-
-
-async def _recall(ctx: AskContext, query: str, purpose: str, k: int | None = None) -> list[Memory]:
-    return await ctx.recall(query, k=k, kinds=TELLING, purpose=purpose)
-
-
-def _on_the_mind(ctx: AskContext, count: int) -> list[Memory]:
-    return [*ctx.uppermost(count, kinds=["summary"]), *ctx.uppermost(count, among=ctx.agent.index.heard)]
