@@ -429,6 +429,26 @@ def test_steps_that_a_talk_has_only_put_off_are_not_thought_out_again(place):
     assert [each["activity"] for each in began][-2:] == ["hoeing", "raking"]
 
 
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_what_a_step_finishes_leaves_the_diary_if_the_step_is_seen_through(is_interrupted):
+    plan = {"parts": [part("07:00", CAFE), part("07:30", GREEN, PRIYA)], "bedtime": "22:00"}
+    plan["commitments"] = [{"what": "mend the lamp", "days_from_today": 0}]
+    _, server = live(
+        {PRIYA: [part("07:00", GREEN)]},
+        {"days": 0.03, "whispers": [{"at": "07:15", "to": JONAH, "thought": "Hush."}]},
+        day=lambda name, _: name == JONAH and plan,
+        steps=lambda _, prompt: (
+            '"finishes"' in prompt
+            and "from 07:00" in prompt
+            and {"steps": [step(CAFE, 30, "Fitting glass", finishes="mend the lamp")]}
+        ),
+        reaction=lambda _, prompt: is_interrupted and "Hush" in prompt and {"instead": step(CAFE, 5, "staring")},
+    )
+    prompt = server.prompts("speech", JONAH)[0]
+    assert ("no time set: mend the lamp" in prompt) == is_interrupted
+    assert ("has done this, from the diary: mend the lamp" in prompt) != is_interrupted
+
+
 def test_having_voted_a_resident_can_strike_the_vote_from_their_diary_and_plan():
     poll = {"name": "hives", "question": "Hives?", "options": ["Yes", "No"], "opens": "07:20", "closes": "08:00"}
     entry = {"what": "vote", "days_from_today": 0, "time": "07:45"}

@@ -1,8 +1,8 @@
 """What a resident has committed to, and what is on their mind. The mind says both, and no pattern of words does."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from datetime import date, timedelta
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
 from typing import Any, Protocol
 
 from pydantic import Field, TypeAdapter
@@ -15,7 +15,8 @@ from townsfolk.agents.parts import Part
 from townsfolk.agents.questions import Question
 from townsfolk.sim.events import Recalled, Told
 from townsfolk.sim.records import Memory
-from townsfolk.worlds.town.agent.plans import Commitment, Entry
+from townsfolk.worlds.town.agent.plans import Commitment, Entry, PlannedStep
+from townsfolk.worlds.town.events import Began, Joined, Walked
 
 _MOST_SHOWN = 8
 _STILL_ON = timedelta(hours=1)
@@ -37,11 +38,22 @@ class Arrangements(Protocol):
     def settled(self) -> Sequence[int]: ...
 
 
+@dataclass(slots=True)
+class Task:
+    """A step that is to finish something in the diary."""
+
+    what: str
+    activity: str
+    end: datetime
+    is_in_hand: bool = False
+
+
 class Diary(Part):
     """An entry is shown in every prompt about what to do or say, for as long as its memory is within reach."""
 
     class State(parts.State):
         entries: list[Entry] = Field(default_factory=list)
+        tasks: list[Task] = Field(default_factory=list)
 
     def begin(self, agent: Agent) -> None:
         self._shown: Sequence[Entry] = ()
@@ -52,6 +64,28 @@ class Diary(Part):
             entry = TypeAdapter(Entry).validate_json(told.event.detail)
             entries = [*self.state.entries, replace(entry, memory=len(agent.stream) - 1)]
             self.state.entries = sorted(entries, key=lambda each: each.start)
+        if self.state.tasks and isinstance(event := told.event, Began | Walked | Joined):
+            self._follow_tasks(event, agent.clock.when(told.tick), agent)
+
+    def expect(self, steps: Sequence[PlannedStep], start: datetime) -> None:
+        """These are the steps from `start` on, and some may finish what is in the diary."""
+        self.state.tasks = [task for task in self.state.tasks if task.end <= start]
+        for step in steps:
+            start += timedelta(minutes=step.minutes)
+            if step.finishes:
+                self.state.tasks.append(Task(step.finishes, step.activity.lower(), start))
+
+    def _follow_tasks(self, event: Began | Walked | Joined, now: datetime, agent: Agent) -> None:
+        """A task is done if the resident was at it when its step ended."""
+        if agent.name not in (event.actor, *(event.others if isinstance(event, Joined) else ())):
+            return
+        for task in self.state.tasks:
+            if now < task.end:
+                task.is_in_hand = isinstance(event, Began) and event.activity.lower() == task.activity
+            elif task.is_in_hand and (done := [each for each in self.state.entries if each.what == task.what]):
+                self.state.entries.remove(done[0])
+                agent.remember(f"{agent.name} has done this, from the diary: {task.what}", importance=_IMPORTANCE)
+        self.state.tasks = [task for task in self.state.tasks if now < task.end]
 
     def remembered(self, memory: Memory, agent: Agent) -> None:
         if memory.kind == "self" and memory.tick >= 0:

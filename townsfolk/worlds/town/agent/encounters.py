@@ -59,7 +59,7 @@ class React(NamingPeople[Decision]):
                 Decision, {"talk_to": (None, *self.company)}, omitted=("instead", "importance", "replan")
             )
         spots = self.spots + self.context.place_names
-        return self.schema(Decision, self.people, {"talk_to": (None, *self.company), "spot": spots})
+        return self.schema(Decision, self.people, {"talk_to": (None, *self.company), "spot": spots}, ("finishes",))
 
     def check(self, answer: Decision) -> Decision:
         if not self.happened:

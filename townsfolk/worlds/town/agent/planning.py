@@ -182,6 +182,8 @@ class Planning(Part):
                 steps = answer.steps
             elif not steps:
                 raise NoAnswer("there is no plan to fall back on")
+        if diary := ctx.agent.part(Diary):
+            diary.expect(steps, start)
         return [step_for(ctx.agent, each, place) for each in steps]
 
     async def _break_down(self, ctx: AskContext, question: PlanSteps) -> Breakdown | None:

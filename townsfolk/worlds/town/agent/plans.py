@@ -249,6 +249,8 @@ class PlannedStep(Value):
     by_phone: bool = False
     leaves_it: Line | None = Field(default=None, max_length=200)
     """The state in which the thing at that spot is left, if it changes."""
+    finishes: str | None = None
+    """What in the diary is done when the step is over, in the diary's words."""
 
     def as_attempt(self, context: Context) -> Self:
         """An activity is shown and remembered as done. So one that names another is a meeting, which may fail."""
@@ -278,6 +280,8 @@ class PlanSteps(NamingPeople[Breakdown]):
     people: tuple[str, ...]
     states: Mapping[str, str]
     """As the resident last saw them, by spot."""
+    tasks: tuple[str, ...] = ()
+    """What in the diary a step could finish."""
 
     @property
     def activity(self) -> str | None:
@@ -290,7 +294,8 @@ class PlanSteps(NamingPeople[Breakdown]):
 
     def form(self) -> AnswerSchema[Breakdown]:
         places = (self.place,) if self.stretches else self.context.place_names
-        form = self.schema(Breakdown, self.people, {"spot": (*self.spots, *places)})
+        options: Options = {"spot": (*self.spots, *places), "finishes": (None, *self.tasks)}
+        form = self.schema(Breakdown, self.people, options, () if self.tasks else ("finishes",))
         return replace(form, longest={"steps": min(self.minutes // 10 + 1, _MOST_STEPS)})
 
     def check(self, answer: Breakdown) -> Breakdown:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.questions import Context
 from townsfolk.sim.records import Memory
-from townsfolk.worlds.town.agent.diary import people_known
+from townsfolk.worlds.town.agent.diary import diary_of, people_known
 from townsfolk.worlds.town.agent.plans import (
     Breakdown,
     PlannedStep,
@@ -98,7 +98,9 @@ async def steps_question(
         places=[place],
     )
     people = people_known(ctx, context.memories)
-    return PlanSteps(context, start, minutes, place, tuple(stretches), people, states_at(agent, place))
+    end = start + timedelta(minutes=minutes)
+    tasks = dict.fromkeys(entry.what for entry in diary_of(ctx) if entry.time is None or entry.start < end)
+    return PlanSteps(context, start, minutes, place, tuple(stretches), people, states_at(agent, place), tuple(tasks))
 
 
 async def recall_telling(ctx: AskContext, query: str, purpose: str, k: int | None = None) -> list[Memory]:
