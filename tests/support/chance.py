@@ -21,6 +21,8 @@ def anything(schema, rng, words=WORDS):
         return anything(rng.choice(schema["anyOf"]), rng, words)
     if "enum" in schema:
         return rng.choice(schema["enum"])
+    if "pattern" in schema:  # Only a time of day has one.
+        return f"{rng.randrange(24):02}:{rng.randrange(60):02}"
     if schema["type"] == "object":
         return {name: anything(each, rng, words) for name, each in schema["properties"].items()}
     if schema["type"] == "array":

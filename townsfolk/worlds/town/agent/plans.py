@@ -43,7 +43,9 @@ def _activity(text: str) -> str:
 # Every endpoint that takes a schema honours a list of values, and not all honour a pattern. Any time is read.
 _QUARTER_HOURS = [hhmm(minute) for minute in range(6 * 60, 30 * 60, 15)]
 TimeOfDay = Annotated[str, BeforeValidator(_time), WithJsonSchema({"type": "string", "enum": _QUARTER_HOURS})]
-AnyTime = Annotated[str, BeforeValidator(_time), WithJsonSchema({"type": "string", "pattern": r"^\d\d:\d\d$"})]
+_HH_MM = r"^([01]\d|2[0-3]):[0-5]\d$"
+AnyTime = Annotated[str, BeforeValidator(_time), WithJsonSchema({"type": "string", "pattern": _HH_MM})]
+"""For a commitment, which may be at any minute. Its schema is also far shorter."""
 Activity = Annotated[Line, Field(max_length=300), AfterValidator(_activity)]
 
 
