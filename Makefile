@@ -36,6 +36,7 @@ bench: $(READY) $(RIVALS)  ## The figures of docs/performance.md; the rivals nee
 	$(BIN)/python -m benchmarks.werewolf
 	$(BIN)/python -m benchmarks.market
 	$(BIN)/python -m benchmarks.societies
+	$(BIN)/python -m benchmarks.search
 	$(BIN)/python -m benchmarks.viewer
 	$(BIN)/python -m benchmarks.studies
 	$(BIN)/python -m benchmarks.reading

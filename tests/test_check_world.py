@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.tools import needs_browser, needs_sandbox
 from townsfolk.runs import in_memory
 from townsfolk.runs.scenarios import built_in
 from townsfolk.sim.events import EVERYONE
@@ -27,7 +28,12 @@ SHORTER = {
 }
 
 
-@pytest.mark.parametrize("name", built_in())
+MARKS = {"team-code": [needs_sandbox]} | {
+    name: [needs_browser, pytest.mark.full] for name in ("team-form", "team-search")
+}
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=MARKS.get(name, ())) for name in built_in()])
 @pytest.mark.slow
 def test_every_built_in_scenario_passes(name):
     assert check_world(name, redeals=4, settings=SHORTER.get(name)) is None

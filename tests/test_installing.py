@@ -32,6 +32,7 @@ check_world("lake")
 EXTRAS = {
     "voice": ["play", "werewolf", "--voice"],
     "a2a": ["serve"],
+    "browser": ["run", "team-search"],
     "dask": ["study", "werewolf", "--seeds", "2", "--scheduler", "tcp://127.0.0.1:1"],
     "parquet": ["export", "werewolf.db", "events", "--out", "events.parquet"],
     "ratings": ["tournament", "werewolf", "--players", "rules,random"],
@@ -86,6 +87,7 @@ def test_a_clean_install_runs_watches_and_reports_every_scenario_and_names_missi
     )
     shutil.rmtree("lake")
     names = json.loads(run(townsfolk, "list", "--json", check=True).stdout)
+    names = [name for name in names if name not in ("team-form", "team-search")]
     done = run(python, "-c", EVERYTHING, json.dumps({name: SHORTER.get(name) for name in names}))
     assert (done.returncode, "lake" in names, len(names) > 12) == (0, True, True), done.stderr
     for name in names:

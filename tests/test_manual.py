@@ -27,6 +27,7 @@ ELSEWHERE = {
     "mechanics.md": "test_mechanics.py",
     "models.md": "test_check.py",
     "parts.md": "test_parts.py",
+    "tools.md": "tools/test_scenarios.py",
     "pettingzoo.md": "learning/test_environment.py",
 }
 

@@ -81,7 +81,7 @@ def test_a_site_is_one_host_on_the_web(site):
 @needs_browser
 @needs_sandbox
 @pytest.mark.slow
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("how", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.full)])
 def test_a_run_that_is_broken_off_leaves_no_process_and_resumes_with_no_page(how, monkeypatch):
     calls = Browse(open="http://a.test/"), Run(command="sleep 100"), Browse(click="e2")
     settings = settings_for("browse run", *calls, pages={"a.test/index.html": "<button>Go</button>"})

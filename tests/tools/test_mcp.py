@@ -9,7 +9,15 @@ from pathlib import Path
 import pytest
 
 import townsfolk as tf
-from tests.support.tools import WORLD, leaving_no_process, needs_mcp, results, settings_for, take_tools_away
+from tests.support.pages import blocks, read_page
+from tests.support.tools import (
+    WORLD,
+    leaving_no_process,
+    needs_mcp,
+    results,
+    settings_for,
+    take_tools_away,
+)
 from townsfolk.llm.settings import Limits
 from townsfolk.runs.commands import Invocation, start
 from townsfolk.runs.scenarios import Options
@@ -112,3 +120,9 @@ def test_a_server_that_does_not_start_stops_the_run_and_is_no_result(command, ca
 def test_a_mistaken_server_is_refused_with_the_cause(server, complaint):
     with pytest.raises(tf.BadInput, match=f"mcp.notes: .*{complaint}"):
         tf.run(WORLD, settings=with_notes(**server))
+
+
+def test_the_manuals_scenario_is_estimated_with_no_tool_at_hand(monkeypatch):
+    Path("fees.toml").write_text(blocks(read_page("tools.md"), "toml")[0][1])
+    take_tools_away(monkeypatch)
+    assert tf.estimate("fees.toml", model="any").calls.sum() > 0

@@ -63,7 +63,10 @@ def _check_ends(spec: RunSpec, player: type[Player], who: str) -> None:
 
 
 def _check_repeats(spec: RunSpec, folder: Path) -> None:
-    """A second run is stopped halfway and resumed, which executes its first half a third time."""
+    """A second run is stopped halfway and resumed, which executes its first half a third time.
+
+    Tools with I/O need not give the same results twice. So with them the second run is a fork, which reuses results.
+    """
     invocation = commands.Invocation(
         Options(), Limits(), named=SeatAssignment(spec.scenario, spec.world).outside_names()
     )
@@ -71,9 +74,13 @@ def _check_repeats(spec: RunSpec, folder: Path) -> None:
     if whole.stop:
         raise CheckFailed(f"the run stopped: {whole.stop}")
     first = RunFile(whole.path)
-    halted = commands.record(spec, folder / "halted.db", replace(invocation, pause_at=first.progress.ticks // 2)).path
+    half, halted = first.progress.ticks // 2, folder / "halted.db"
     try:
-        stop = commands.resume(halted, invocation).stop
+        if spec.seating_at().uses_tools():
+            stop = commands.fork(whole.path, half, halted, {}, invocation).stop
+        else:
+            commands.record(spec, halted, replace(invocation, pause_at=half))
+            stop = commands.resume(halted, invocation).stop
     except Difference as difference:
         raise CheckFailed(f"the run does not repeat, and so cannot be resumed: {difference}") from None
     second = RunFile(halted)

@@ -189,7 +189,8 @@ async def _fill(field: playwright.Locator, entry: Entry) -> None:
             raise _Refused(f"{entry.ref} is ticked with yes, or cleared with no.")
         await field.set_checked(answer in ("yes", "true"))
     elif kind in ("select-one", "select-multiple"):
-        options = [each.strip().casefold() for each in await field.locator("option").all_text_contents()]
+        labels = await field.evaluate("field => [...field.options].map(option => option.label)")
+        options = [each.strip().casefold() for each in labels]
         if text.strip().casefold() not in options:
             raise _Refused(f"{entry.ref} has no option {text!r:.80}.")
         await field.select_option(index=options.index(text.strip().casefold()))

@@ -20,10 +20,11 @@ Prose = Annotated[Text, Field(max_length=20_000)]
 PartName = Annotated[str, Field(pattern=r"^[\w-]{1,60}$")]
 
 GENERATED = ("decision", "search", "translation", "figures")
-TASKS = (*GENERATED, "markdown", "own")
-RETIRED = ("essay", "form", "code")
+ON_THE_WEB = ("sites", "form")
+TASKS = (*GENERATED, *ON_THE_WEB, "markdown", "own")
+RETIRED = ("essay", "code")
 """Tasks that only stored runs have."""
-TASK_TOOLS: dict[str, tuple[str, ...]] = {}
+TASK_TOOLS: dict[str, tuple[str, ...]] = {"sites": ("browse",), "form": ("browse", "ask_user")}
 """The tools that a generated task needs, of those that are not always offered."""
 PATTERNS = (
     *("single", "callin", "pipeline", "handoff", "vote", "review", "debate", "consensus", "brainstorm", "panel"),
@@ -61,11 +62,13 @@ class ProblemSettings(Settings):
     """Each is for the tasks that it names."""
 
     parts: int = Field(default=6, ge=1, le=16)
-    """Directories to search, or chapters to translate."""
+    """Directories or sites to search, or chapters to translate."""
     split: bool = True
     """decision: whether each member holds a clue that the others lack."""
     copies: int = Field(default=1, ge=0)
-    """search: how many directories list the person."""
+    """search, sites: how many of them list the person."""
+    down: int = Field(default=0, ge=0)
+    """sites: how many of the others do not work."""
     planted: bool = True
     """translation: whether the glossary has an error."""
     independent: bool = True
@@ -210,6 +213,9 @@ class TeamScenario(ToolScenario):
     def outside_tools(self) -> dict[str, tuple[str, ...]]:
         checker = {CHECKER: ("run",)} if any(part.check for part in self.parts.values()) else {}
         return {name: self.tools_of(name) for name in (*self.staff, *self.spare_seats)} | checker
+
+    def goes_on_without(self, seat: str) -> bool:
+        return seat == USER
 
     def households(self) -> dict[str, str]:
         return {name: home for name, home in super().households().items() if name in self.staff}

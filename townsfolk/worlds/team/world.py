@@ -8,7 +8,7 @@ from townsfolk.worlds.team.agent.rules import RULES
 from townsfolk.worlds.team.judge.rules import TeamJudge, preflight
 from townsfolk.worlds.team.metrics import headline
 from townsfolk.worlds.team.secrets import TeamSecrets
-from townsfolk.worlds.team.settings import GENERATED, TeamScenario
+from townsfolk.worlds.team.settings import GENERATED, ON_THE_WEB, TeamScenario
 from townsfolk.worlds.world import Raw, World
 
 
@@ -20,7 +20,9 @@ def _with_own_task(raw: Raw, source: str) -> Raw:
 
 
 def _warnings(scenario: TeamScenario) -> list[str]:
-    if scenario.task in GENERATED or not all(scenario.plays_by_rule(seat, "work") for seat in scenario.staff):
+    if scenario.task in (*GENERATED, *ON_THE_WEB) or not all(
+        scenario.plays_by_rule(seat, "work") for seat in scenario.staff
+    ):
         return []
     return ["Rules cannot do this task; name a model with --model."]
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from townsfolk.sim.tools import Browse
 from townsfolk.sim.values import Value
 from townsfolk.text.words import words_in
 from townsfolk.worlds.team.actions import Calculate, Read
@@ -15,6 +16,7 @@ _PATH = re.compile(r"/(?:mounted|private)/\w+")
 _CLUE = re.compile(r"Clue \d+: (\w+) gets (\d+) points\.")
 _ENTRY = re.compile(r"(\w+) = (\w+)")
 _NUMBER = re.compile(r"(?<!\w)-?\d+(?:\.\d+)?(?!\w)")
+_LINK = re.compile(r'link "([^"]+)".*\n\s*- /url: /?(\S+)')
 _MOST_ASKS = 3
 
 
@@ -40,6 +42,10 @@ class Bench:
         if path in self.desk.files:
             return self.desk.files[path]
         raise Stuck if self.desk.results["read", path] else Needs("read", Read(path=path))
+
+    def page(self, address: str) -> str:
+        call = Browse(open=address)
+        return self.result("browse", call.model_dump_json(exclude_defaults=True), call, r"(?s)^Address: .*")
 
     def result(self, tool: str, given: str, call: Value, pattern: str) -> str:
         """The first result that fits, trying a few times for one."""
@@ -68,6 +74,21 @@ def _search(part: Part, bench: Bench, wrong: bool) -> str:
     return rooms[0] if rooms and not wrong else "absent"
 
 
+def _sites(part: Part, bench: Bench, wrong: bool) -> str:
+    """Follow the list of people from page to page. To err is to overlook."""
+    wanted, site = _first(r"(?<=room of )[^,]+", bench.statement), _first(r"http://[\w.]+", part.text)
+    page = bench.page(f"{site}/")
+    if "is down" in page:
+        return "down"
+    while True:
+        links = dict(_LINK.findall(page))
+        if wanted in links and not wrong:
+            return _first(r"(?<=Room )\d+", bench.page(f"{site}/{links[wanted]}"))
+        if not (following := links.get("Our people") or links.get("Next page")):
+            return "absent"
+        page = bench.page(f"{site}/{following}")
+
+
 def _translation(part: Part, bench: Bench, wrong: bool) -> str:
     """A correction by the checker goes before the glossary. To err is to leave a word as it was."""
     entries = (*bench.read("/mounted/glossary"), *(fault.reason for fault in bench.desk.faults))
@@ -93,5 +114,5 @@ def _first(pattern: str | re.Pattern[str], text: str) -> str:
 
 
 CRAFTS: dict[str, Callable[[Part, Bench, bool], str]] = {
-    each.__name__.lstrip("_"): each for each in (_decision, _search, _translation, _figures)
+    each.__name__.lstrip("_"): each for each in (_decision, _search, _sites, _translation, _figures)
 }

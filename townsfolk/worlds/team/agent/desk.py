@@ -21,8 +21,10 @@ class Desk:
     """The latest, by part and author."""
     faults: Counter[Fault] = field(default_factory=Counter)
     """How often each is known to have been found."""
+    log: list[Event] = field(default_factory=list)
 
     def take(self, event: Event) -> None:
+        self.log.append(event)
         match event:
             case events.Shown():
                 self.texts += event.lines

@@ -20,6 +20,7 @@ from townsfolk.worlds.team.actions import (
     Staffing,
     Work,
 )
+from townsfolk.worlds.team.agent import form_filling
 from townsfolk.worlds.team.agent.crafts import CRAFTS, Bench, Needs, Stuck, clues
 from townsfolk.worlds.team.agent.questions import AnswerAsUser, AtDesk, Decide, DoWork, HandOut, SplitTask
 from townsfolk.worlds.team.handoffs import Handoff, Part
@@ -30,13 +31,15 @@ _LONGEST_REPLY = 2000
 
 def _work(question: DoWork) -> Work:
     """Answer what can be answered now, and use a tool for the first part that cannot."""
+    if question.briefing.task == "form":
+        return form_filling.work(question)
     about, answers = cast(AtWork, question.ask.about), []
     # One who is paid for their own answers alone keeps their evidence to themselves.
     words = "" if question.briefing.pay == "competitive" else " ".join(clue[0] for clue in clues(question.desk))
     for part in (each for each in question.briefing.parts if each.name in set(about.job.parts) - set(about.answered)):
         try:
             answers.append(_considered(question, part))
-            if question.briefing.one_is_enough and answers[-1].answer != "absent":
+            if question.briefing.one_is_enough and answers[-1].answer not in ("absent", "down"):
                 return Work(answers=tuple(answers), found=True)
         except Needs as need:
             if need.tool in question.worker.tools:

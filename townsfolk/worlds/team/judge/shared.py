@@ -74,6 +74,8 @@ class SharedState:
         for server in (name for name in tools if name in self.settings.mcp):
             offer = yield from self.toolbox.manual(seat, server)
             manuals["mcp"] += f' The server "{server}" says: {verbatim(offer.text)}'
+        if "browse" in tools and self.settings.browser.sites:
+            manuals["browse"] += f" It reaches only these sites: {', '.join(self.settings.browser.sites)}"
         if "browse" in tools and self.problem.pages:
             self.toolbox.host(seat, self.problem.pages)
         self.tell(Appointed(name=seat, instructions=instructions, tools=tuple(manuals.items())), [seat])

@@ -3,7 +3,7 @@
 from random import Random
 
 from townsfolk.errors import BadInput
-from townsfolk.worlds.team.judge.tasks import finding, own, translating
+from townsfolk.worlds.team.judge.tasks import browsing, finding, own, translating
 from townsfolk.worlds.team.judge.tasks.problem import Problem
 from townsfolk.worlds.team.settings import TeamScenario
 
@@ -13,6 +13,8 @@ _PROBLEMS: dict[str, type[Problem]] = {
         finding.Decision,
         finding.Search,
         finding.Figures,
+        browsing.Sites,
+        browsing.Form,
         translating.Translation,
         translating.Markdown,
         own.Own,

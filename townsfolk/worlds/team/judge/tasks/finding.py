@@ -7,9 +7,10 @@ from townsfolk.text.words import fold
 from townsfolk.worlds.team.handoffs import Part
 from townsfolk.worlds.team.judge.tasks.problem import Answers, Problem
 
-_SITES = ("Ashford", "Brindle", "Calder", "Dunmore", "Eastwick", "Fenby")
+TOWNS = ("Ashford", "Brindle", "Calder", "Dunmore", "Eastwick", "Fenby")
 _FIRST = ("Anouk", "Bertil", "Chiara", "Dawit", "Eluned", "Farid", "Greta", "Hamid")
 _LAST = ("Okafor", "Lindqvist", "Marchetti", "Novak", "Oyelaran", "Petrakis", "Quiroga", "Rahman")
+NAMES = tuple(f"{first} {last}" for first in _FIRST for last in _LAST)
 _ENTRIES = 12
 _CLUES_OF_ONE = 4
 _TOLERANCE = 0.051
@@ -23,7 +24,7 @@ class Decision(Problem):
     has_checker = False
 
     def generate(self, members: tuple[str, ...], rng: Random) -> None:
-        best, decoy = rng.sample(_SITES, 2)
+        best, decoy = rng.sample(TOWNS, 2)
         self.split = self.settings.split and len(members) > 1
         held = "Each member holds some of the clues" if self.split else "The clues are"
         self.statement = f"Choose the site whose clues add up to more points. {held} in their /private/evidence."
@@ -42,7 +43,7 @@ class Search(Problem):
     one_is_enough = True
 
     def generate(self, members: tuple[str, ...], rng: Random) -> None:
-        wanted, *rest = rng.sample([f"{first} {last}" for first in _FIRST for last in _LAST], len(_FIRST) * len(_LAST))
+        wanted, *rest = rng.sample(NAMES, len(NAMES))
         names = [f"directory{number}" for number in range(1, self.settings.parts + 1)]
         listing = rng.sample(names, min(self.settings.copies, len(names)))
         self._entry = f"{wanted}, room {rng.randint(100, 999)}"
@@ -64,8 +65,8 @@ class Search(Problem):
 
     def credit(self, answers: Answers) -> dict[str, float]:
         finds = [part for part in answers if _rooms(answers[part])]
-        if set(self.key.values()) == {"absent"} and not finds:
-            return {part: fold(answer).startswith("absent") / len(self.parts) for part, answer in answers.items()}
+        if not (finds or any(map(_rooms, self.key.values()))):
+            return {part: fold(answers[part]).startswith(self.key[part]) / len(self.parts) for part in answers}
         return {part: (not self.fault(part, answers)) / len(finds) for part in finds}
 
 
@@ -105,4 +106,4 @@ def _number(answer: str) -> float | None:
 
 
 def _rooms(answer: str) -> list[str]:
-    return [] if fold(answer).startswith("absent") else _ROOM.findall(answer)
+    return [] if fold(answer).startswith(("absent", "down")) else _ROOM.findall(answer)
