@@ -42,6 +42,11 @@ class TownSecrets(Secrets[TownScenario]):
 
     @classmethod
     def marked(cls, scenario: TownScenario, mark: Callable[[str, str], str]) -> TownScenario:
+        """A mark gets a sentence of its own, since the rule mind would not act on one that ends in a mark."""
+        return cls._reworded(scenario, lambda owner, text: mark(owner, f"{text} See" if text.endswith(".") else text))
+
+    @staticmethod
+    def _reworded(scenario: TownScenario, mark: Callable[[str, str], str]) -> TownScenario:
         residents = tuple(
             each.model_copy(
                 update={
@@ -80,7 +85,7 @@ class TownSecrets(Secrets[TownScenario]):
     def redeal(self, seat: str, until: int, rng: Random) -> tuple[TownScenario, Actions]:
         """Others' private texts change, and so do the activities and words that were out of the seat's sight."""
         twist = f" (or else {rng.randrange(10**6)})"
-        scenario = self.marked(self.scenario, lambda owner, text: text if owner == seat else text + twist)
+        scenario = self._reworded(self.scenario, lambda owner, text: text if owner == seat else text + twist)
         return scenario, {
             cue: record.action
             if record.seat == seat or self._ruling(seat, record)
