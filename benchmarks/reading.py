@@ -3,9 +3,15 @@
 python -m benchmarks.reading          precision, recall and CPU
 python -m benchmarks.reading --fit    fit the networks' heads again
 
-The lines under claims/ are model-written and model-labelled. fitting.tsv has lines that were written for each claim,
-and stories.tsv has four whole stories, with every line that the shortlist keeps, and then lines that are paired with a
-like claim about something else. No weight or threshold is fitted to held-out.tsv.
+The lines under claims/ are model-written and model-labelled. The heads are fitted to three files:
+
+- fitting.tsv has lines that were written for each claim.
+- indirect.tsv has more, whose denials state a contrary fact and do not negate the claim.
+- stories.tsv has four whole stories, with every line that the shortlist keeps, and then lines that are paired with a
+  like claim about something else.
+
+replies.tsv has lines with the line before each, for checking the thresholds. No weight or threshold is fitted to
+held-out.tsv or held-out-replies.tsv.
 """
 
 import csv
@@ -18,7 +24,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing
-from itertools import cycle
+from itertools import cycle, product
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -48,10 +54,12 @@ class Example(NamedTuple):
 def examples(name: str) -> list[Example]:
     with (Path(__file__).with_name("claims") / f"{name}.tsv").open(encoding="utf-8", newline="") as file:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return [
-            Example(row["claim"], Line(row["line"], row["speaker"] or None, row.get("hearer") or None), row["label"])
-            for row in rows
-        ]
+        return [Example(row["claim"], _line(row), row["label"]) for row in rows]
+
+
+def _line(row: dict[str, str]) -> Line:
+    speaker, hearer = row["speaker"] or None, row.get("hearer") or None
+    return Line(row["line"], speaker, hearer, before=Line(row["before"], hearer, speaker) if "before" in row else None)
 
 
 def strays(given: Sequence[Example]) -> list[Example]:
@@ -84,7 +92,7 @@ def fitted(features: Matrix, labels: Sequence[str], penalty: float = PENALTY) ->
 
 def fit() -> None:
     given = examples("fitting")
-    given += [*strays(given), *examples("stories")]
+    given += [*strays(given), *examples("stories"), *examples("indirect")]
     pairs, labels = [pair_of(each.line, each.claim) for each in given], [each.label for each in given]
     heads = {
         net.revision: fitted(np.stack([windows[0] for windows in entailment.features(net, pairs)]), labels)
@@ -105,10 +113,10 @@ def readings(given: Sequence[Example], by: str) -> list[tuple[str, str]]:
 
 
 def accuracy() -> None:
-    for by in ("meaning", "words"):
-        true, read = np.array(readings(examples("held-out"), by)).T
+    for name, by in product(("held-out", "held-out-replies"), ("meaning", "words")):
+        true, read = np.array(readings(examples(name), by)).T
         told = np.mean((true == "tells") == (read == "tells"))
-        print(f"By {by}, of {len(true)}: told or not {told:.1%}, told, denied or neither {np.mean(true == read):.1%}")
+        print(f"{name}, by {by}: of {len(true)}, told or not {told:.1%}, all three {np.mean(true == read):.1%}")
         for label in LABELS[:2]:
             hits = np.sum((true == label) & (read == label))
             print(f"  {label}: precision {hits / np.sum(read == label):.1%}, recall {hits / np.sum(true == label):.1%}")

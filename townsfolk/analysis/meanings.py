@@ -1,8 +1,8 @@
 """Reading English by its meaning, with no key.
 
 A shortlist by word vectors drops most lines. A quick network settles the plain ones among the rest, and a careful one
-the others. A reply that says nothing by itself is read again after the line before it, if that is plainly on the
-subject: "How was the bridge?" "It is rotten." The thresholds are tuned, on the model-labelled lines that
+the others. A reply that says nothing by itself is read again after the line before it, if the two together are
+plainly on the subject: "How was the bridge?" "It is rotten." The thresholds are tuned, on the model-labelled lines that
 `benchmarks/reading.py` fits the networks to, and on the talk of three small towns.
 """
 
@@ -19,28 +19,27 @@ from platformdirs import user_cache_path
 
 from townsfolk.analysis.claims import Stance
 from townsfolk.analysis.readers import Line, Reader, Unreadable
-from townsfolk.analysis.support import statements
 from townsfolk.errors import BadInput
 from townsfolk.networks import entailment
 from townsfolk.networks.entailment import CAREFUL, LABELS, QUICK, Deberta, Pair
 from townsfolk.networks.pretrained import Matrix, NotDownloaded
 from townsfolk.text.languages import is_foreign
-from townsfolk.text.words import quoted, stem, words_in
+from townsfolk.text.words import quoted, sentences, stem, words_in
 
 _NEAR, _NEAR_IF_NAMED = 0.13, 0.065
 """The least `nearness` of a line that is read; and of one that is by or about someone whom the claim names."""
-_NEAR_A_LEAD, _NEAR_A_DEED = 0.4, 0.6
-"""The same for the line before a reply, and for a deed, which the judge words plainly."""
+_NEAR_TOGETHER, _NEAR_A_DEED = 0.4, 0.6
+"""The same for a reply together with the line before it, and for a deed, which the judge words plainly."""
 _SURE = (0.95, 0.95, 0.85)
 """For each of `LABELS`, the chance from which the quick network's reading stands."""
 _QUICK_SHARE = 0.3
 """Its weight beside the careful one's, where it does not."""
-_WEIGHTS = (1, 0.7, 1.5)
-"""Of the three chances. They lean to "neither", since most lines are, and one false telling makes false knowers."""
+_WEIGHTS = (1, 1.5, 1.5)
+"""Of the three chances. They lean against "tells", since one false telling makes false knowers."""
 _PLAUSIBLE, _SURE_OF_A_REPLY = 0.25, 0.9
 """The chances that the quick and the careful network must give to what a reply adds."""
-_ENTAILED = 1
-"""In log odds."""
+_ENTAILED, _STATED = 1, 6
+"""In log odds. The second is tuned on 34 model-labelled answers."""
 _MOST_FOREIGN = 0.02
 """The share of lines in other languages above which the whole is refused."""
 _LONGEST_CLAIM, _LONGEST_LEAD = 400, 400
@@ -81,15 +80,17 @@ class MeaningReader(Reader):
         if is_foreign(answer.text):
             raise Unreadable(f"{answer.speaker} does not answer in English")
         with _downloading():
-            return [(each, _is_borne_out(each, answer.speaker, memories)) for each in statements(answer.text)]
+            statements = (each for each in sentences(answer.text) if _states(Line(each, answer.speaker)))
+            return [(each, _is_borne_out(each, answer.speaker, memories)) for each in statements]
 
 
 def read_anew(claim: str, lines: Sequence[Line]) -> list[str]:
     """One of `LABELS` for each line."""
     labels = _read_alone(claim, lines)
     replies = {line: line.before for line in lines if line.before and labels[line] == "neither"}
-    near = entailment.nearness(_names_and_rest(claim, lines)[1], [each.text for each in replies.values()])
-    replies = {line: replies[line] for line, value in zip(replies, near, strict=True) if value >= _NEAR_A_LEAD}
+    together = [f"{before.text[-_LONGEST_LEAD:]} {line.text}" for line, before in replies.items()]
+    near = entailment.nearness(_names_and_rest(claim, lines)[1], together)
+    replies = {line: replies[line] for line, value in zip(replies, near, strict=True) if value >= _NEAR_TOGETHER}
     answered = {line._replace(before=None): label for line, label in labels.items()}
     answered |= _read_alone(claim, [each for each in replies.values() if each not in answered])
     labels |= _read_as_replies(claim, {line: answered[before] for line, before in replies.items()})
@@ -156,6 +157,15 @@ def pair_of(line: Line, claim: str, *, as_reply: bool = False) -> Pair:
 def _had_heard(question: str, answer: Line) -> bool:
     pair = Pair(f'Asked "{question}", {answer.heading}', answer.text, f"{answer.speaker} had heard about it.")
     return entailment.entails(pair) > _ENTAILED
+
+
+def _states(sentence: Line) -> bool:
+    """Whether it says that something is so. A guess, a question, a plea of ignorance and a bare "Yes" do not."""
+
+    def odds(hypothesis: str) -> float:
+        return entailment.entails(Pair(sentence.heading, sentence.text, f"{sentence.speaker} {hypothesis}."))
+
+    return len(words_in(sentence.text)) > 1 and odds("states a fact") - odds("does not know") > _STATED
 
 
 def _is_borne_out(statement: str, speaker: str | None, memories: Sequence[str]) -> bool:

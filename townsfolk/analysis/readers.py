@@ -88,6 +88,17 @@ class Reader(ABC):
         """Each thing that an answer states, and whether its speaker's memories bear it out; None if unread."""
 
 
+def wordings(claim: str) -> list[str]:
+    """A claim may be given in several wordings, as in `the cafe is sold | The Signal Box is sold`."""
+    return [each.strip() for each in claim.split(" | ") if each.strip()] or [claim]
+
+
+def stances(reader: Reader, claim: str, lines: Sequence[Line]) -> list[Stance]:
+    """Each line's stance on the first of the claim's wordings on which it has one."""
+    by_wording = [reader.read(each, lines) for each in wordings(claim)]
+    return [next(filter(None, own), None) for own in zip(*by_wording, strict=True)]
+
+
 class WordReader(Reader):
     """A plain search for a claim's words, which suits the stock lines of rules."""
 

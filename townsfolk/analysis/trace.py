@@ -9,7 +9,7 @@ from townsfolk.analysis import figures
 from townsfolk.analysis.casts import CastColumns
 from townsfolk.analysis.claims import Stance
 from townsfolk.analysis.figures import Axes
-from townsfolk.analysis.readers import Reader, lines_of, reader_for
+from townsfolk.analysis.readers import Reader, lines_of, reader_for, stances
 from townsfolk.replays.reader import RunFile
 from townsfolk.replays.rows import EventRow
 from townsfolk.sim.clock import Clock
@@ -150,5 +150,5 @@ def _read(reader: Reader, claim: str, events: Iterable[EventRow]) -> list[tuple[
     """The events that bear on a claim. Events are all that anyone can know, and each distinct line is read once."""
     told = list(lines_of(events))
     lines = list(dict.fromkeys(line for _, line in told))
-    stances = dict(zip(lines, reader.read(claim, lines), strict=True))
-    return [(event, stances[line]) for event, line in told if stances[line]]
+    read = dict(zip(lines, stances(reader, claim, lines), strict=True))
+    return [(event, read[line]) for event, line in told if read[line]]

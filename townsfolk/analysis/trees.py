@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from townsfolk.analysis import figures
 from townsfolk.analysis.actions import in_words
 from townsfolk.analysis.figures import Axes
-from townsfolk.analysis.readers import Line, reader_for
+from townsfolk.analysis.readers import Line, reader_for, stances
 from townsfolk.analysis.speech import words_in
 from townsfolk.errors import BadInput, unknown
 from townsfolk.replays.reader import RunFile
@@ -158,8 +158,8 @@ class _Provenance:
         """The numbers of a seat's memories that tell or deny the claim."""
         memories = list(self.memories(seat).values()) if self._claim else []
         lines = [Line(each.words or each.text, each.source if each.words else None, seat) for each in memories]
-        stances = self._reader.read(self._claim, lines) if self._claim else []
-        return {each.number for each, stance in zip(memories, stances, strict=True) if stance in ("tells", "denies")}
+        read = stances(self._reader, self._claim, lines) if self._claim else []
+        return {each.number for each, stance in zip(memories, read, strict=True) if stance in ("tells", "denies")}
 
     def _speech_behind(self, memory: MemoryRow, depth: int) -> tuple[Node, ...]:
         """For a memory of another seat's words, the action in which that seat said them."""

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def trace(
     context: typer.Context,
     run: o.RunFile,
-    text: Annotated[str, typer.Argument(help="A claim as a sentence, or a bare topic.")],
+    text: Annotated[str, typer.Argument(help="A claim as a sentence, or a bare topic. Put ' | ' between wordings.")],
     at: o.At = None,
     by: o.By = None,
     json: o.Json = False,

@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 
 from townsfolk.analysis.casts import CastColumns
-from townsfolk.analysis.readers import Line, Reader
+from townsfolk.analysis.readers import Line, Reader, wordings
 from townsfolk.analysis.sheets import Sheet
 from townsfolk.analysis.trace import trace
 from townsfolk.errors import BadInput
@@ -69,6 +69,7 @@ def recall(
 ) -> Sheet:
     found, seats = trace(replay, text, tick, reader), _agents(replay, None, tick)
     heard, denied = ({each.name for each in group} for group in (found.knowers, found.denials))
+    text = wordings(text)[0]
     asked = question or f"Have you heard anything about this: {text.rstrip('.')}?"
     answers = [each.answer for each in interviews.ask(replay.path, [(seat, asked) for seat in seats], tick, invocation)]
     lines = [Line(answer, seat) for seat, answer in zip(seats, answers, strict=True) if answer is not None]

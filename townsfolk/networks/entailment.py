@@ -38,6 +38,14 @@ class Pair(NamedTuple):
     claim: str
 
 
+class _Window(NamedTuple):
+    pair: int
+    """The number of the pair that it is a part of."""
+    tokens: list[int]
+    closing: int
+    """How many of the last tokens are the claim and its separator."""
+
+
 QUICK = Deberta("cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24")
 CAREFUL = Deberta("MoritzLaurer/deberta-v3-base-zeroshot-v2.0", "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8")
 HEADS = Path(__file__).with_name("entailment.npz")
@@ -73,14 +81,14 @@ def entails(pair: Pair) -> float:
 def features(net: Deberta, pairs: Sequence[Pair]) -> list[Matrix]:
     """For each pair: a row for each window of its text, with the first token's vector and the mean of the claim's."""
     windows = [
-        (at, [_START, *heading, *text[start : start + _WINDOW], _SEPARATOR, *claim, _SEPARATOR], len(claim) + 1)
+        _Window(at, [_START, *heading, *text[start : start + _WINDOW], _SEPARATOR, *claim, _SEPARATOR], len(claim) + 1)
         for at, (heading, text, claim) in enumerate(map(_tokens, pairs))
         for start in range(0, max(len(text) - _OVERLAP, 1), _WINDOW - _OVERLAP)
     ]
     rows: list[list[Matrix]] = [[] for _ in pairs]
     for batch in (windows[start : start + _BATCH] for start in range(0, len(windows), _BATCH)):
-        for (at, _, closing), x in zip(batch, _forward(net, [ids for _, ids, _ in batch]), strict=True):
-            rows[at].append(np.concatenate([x[0], x[-closing:].mean(axis=0)]))
+        for window, x in zip(batch, _forward(net, batch), strict=True):
+            rows[window.pair].append(np.concatenate([x[0], x[1:].mean(axis=0)]))
     return list(map(np.stack, rows))
 
 
@@ -108,18 +116,28 @@ def _tokens(texts: Sequence[str]) -> list[list[int]]:
     return [QUICK.tokenizer.encode(each, add_special_tokens=False).ids for each in texts]
 
 
-def _forward(net: Deberta, texts: list[list[int]]) -> list[Matrix]:
-    """The vectors of each text's tokens. The texts are stacked, since most of the time goes into fetching weights."""
-    spans = [slice(*ends) for ends in pairwise(accumulate(map(len, texts), initial=0))]
-    x = net.normalised(net.token_vectors(list(chain(*texts))), "embeddings")
-    outputs = []
+def _forward(net: Deberta, windows: Sequence[_Window]) -> list[Matrix]:
+    """For each window, the vectors of its first token and of its closing ones.
+
+    The windows are stacked, since most of the time goes into fetching weights.
+    """
+    spans = [slice(*ends) for ends in pairwise(accumulate((len(each.tokens) for each in windows), initial=0))]
+    wanted = [[at.start, *range(at.stop - each.closing, at.stop)] for each, at in zip(windows, spans, strict=True)]
+    rows = np.concatenate(wanted)
+    x = net.normalised(net.token_vectors([token for each in windows for token in each.tokens]), "embeddings")
+    read = []
     with one_thread():
-        for layer in (f"encoder.layer.{number}" for number in range(max(_LAYERS_READ))):
+        for number in range(1, max(_LAYERS_READ) + 1):
+            layer = f"encoder.layer.{number - 1}"
             projected = [_project(net, x, layer, name) for name in ("query", "key", "value")]
-            attended = [_attend(net, layer, *(each[:, span] for each in projected)) for span in spans]
-            x = net.finish_layer(x, np.concatenate(attended), layer)
-            outputs.append(x)
-    return [np.hstack([outputs[number - 1][span] for number in _LAYERS_READ]) for span in spans]
+            attended = np.concatenate([_attend(net, layer, *(each[:, span] for each in projected)) for span in spans])
+            if number == max(_LAYERS_READ):
+                read.append(net.finish_layer(x[rows], attended[rows], layer))  # No later layer needs the other rows.
+                break
+            x = net.finish_layer(x, attended, layer)
+            if number in _LAYERS_READ:
+                read.append(x[rows])
+    return np.split(np.hstack(read), list(accumulate(map(len, wanted)))[:-1])
 
 
 def _attend(net: Deberta, layer: str, query: Matrix, key: Matrix, value: Matrix) -> Matrix:
