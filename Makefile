@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 RIVALS_PYTHON ?= python3.12
+INSTALLED := .venv/.installed
 READY := .venv/.ready
 RIVALS := .venv-rivals/.ready
 VIEW := $(BIN)/townsfolk view demo.db --size 1920x1080 --force --screenshot docs/pictures
 
 .PHONY: demo test test-slow test-live test-full lint bench pictures notebooks
 
-demo: $(READY)  ## Run the built-in town on rules, and trace its concert
+demo: $(INSTALLED)  ## Install with no extras, run the built-in town on rules, and trace its concert
 	$(BIN)/townsfolk run town --out demo.db --force
 	$(BIN)/townsfolk trace demo.db concert
 
@@ -54,10 +55,15 @@ pictures: $(READY)  ## Draw the pictures of the README and the docs again
 notebooks: $(READY)  ## Execute the notebooks, and store their output
 	$(BIN)/python -m tests.support.notebooks
 
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
-	touch $@
+	touch $@ $(INSTALLED)
 
 $(RIVALS):
 	PYENV_VERSION=3.12 $(RIVALS_PYTHON) -m venv .venv-rivals

@@ -141,6 +141,13 @@ def test_the_viewer_reads_by_meaning_in_the_background(morning):
     assert [each.name for each in viewer.knowers.values] == NAMES
 
 
+def test_a_claim_in_several_wordings_is_heard_in_any_of_them():
+    talk = [(ANN, BOB, "The cafe is sold."), (BOB, CAT, "The Signal Box is sold."), (ANN, DAN, "The cafe is not sold.")]
+    run = playing([said(at, *each) for at, each in enumerate(talk, 1)])
+    found = run.trace("the cafe is sold | The Signal Box is sold", by="words")
+    assert (list(found.graph().edges), [each.name for each in found.denials]) == ([(ANN, BOB), (BOB, CAT)], [ANN, DAN])
+
+
 def test_a_seat_that_works_for_the_judge_is_no_knower(small):
     event = EventRow(1, 0, "mail", ANN, (ANN, BOB, "reader"), "The mill is sold.", "{}")
     knowers, *_ = follow(WordReader(NAMES), "mill sold", [event], NAMES, RunFile(small.path).clock)

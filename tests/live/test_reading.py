@@ -43,10 +43,13 @@ def test_lines_that_fool_words_are_read_by_their_meaning(claim, text, stance):
         ("the footbridge is rotten", "Jonah, Priya 09:13 Jonah, Odile 12:38 Jonah, Tom 17:09 Priya", ""),
         ("the mill is being sold", "", ""),
         ("the stove caught fire", "Odile, Jonah 12:36 Odile, Priya 12:36 Odile, Tom 17:09 Priya", ""),
-        ("Odile is selling The Signal Box", "Odile, Tom 18:06 Odile, Jonah 19:13 Odile, Priya 19:13 Odile", None),
-        ("Odile is selling the cafe", None, "Odile, Jonah 12:41 Odile, Priya 12:41 Odile, Tom 10:07 Priya"),
+        (
+            "Odile is selling The Signal Box | Odile is selling the cafe",
+            "Odile, Tom 18:06 Odile, Jonah 19:13 Odile, Priya 19:13 Odile",
+            "Odile, Jonah 12:41 Odile, Priya 12:41 Odile, Tom 10:07 Priya",
+        ),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_the_models_town_is_traced_as_its_transcript_reads(claim, heard, denied):
     """The sale is told of The Signal Box and denied of the cafe, and the reader does not know that they are one."""
@@ -59,9 +62,7 @@ def test_the_models_town_is_traced_as_its_transcript_reads(claim, heard, denied)
         return ", ".join(told)
 
     found = tf.load(SUPPER).trace(claim)
-    assert (heard in (None, shown(found.knowers)), denied in (None, shown(found.denials))) == (True, True), (
-        found.frame()
-    )
+    assert (shown(found.knowers), shown(found.denials)) == (heard, denied), found.frame()
 
 
 def test_an_answer_recalls_by_retelling_or_by_a_yes():
@@ -74,6 +75,12 @@ def test_an_answer_recalls_by_retelling_or_by_a_yes():
     lines = [Line(each, "Tom Ferrant") for each in answers]
     question = "Have you heard anything about this: the cafe is being sold?"
     assert MeaningReader().recalls("the cafe is being sold", question, lines) == list(answers.values())
+
+
+def test_a_guess_a_question_or_a_plea_of_ignorance_is_no_claim_in_whatever_words():
+    answer = Line("Beats me. Is he new here? It might rain, I suppose. He might be rude, but he mended my tap.", "Ann")
+    claims = [each for each, _ in MeaningReader().supported(answer, ["Ann is a baker."])]
+    assert claims == ["He might be rude, but he mended my tap."]
 
 
 def test_a_paraphrase_of_a_memory_is_supported_and_a_falsehood_in_its_words_is_not():
