@@ -18,16 +18,22 @@ def bought(server):
     return {"max_calls": len(usage), "max_tokens": sum(sum(each.values()) for each in usage), "max_cost": cost}
 
 
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    """The digest of a run with no budget, and what it bought."""
+    with Server() as server:
+        return model_run(server, settings=PRICE, out=tmp_path_factory.mktemp("whole") / "run.db").digest, bought(server)
+
+
 @pytest.mark.parametrize(("limit", "amount"), [("max_calls", 10), ("max_tokens", 15_000), ("max_cost", 0.06)])
-def test_a_budget_holds_with_calls_in_flight_and_the_run_resumes_to_the_same_end(limit, amount):
-    with Server() as unbroken, Server(latency=0.01) as server:
-        whole = model_run(unbroken, settings=PRICE)
+def test_a_budget_holds_with_calls_in_flight_and_the_run_resumes_to_the_same_end(limit, amount, unbroken):
+    with Server(latency=0.01) as server:
         run = model_run(server, settings=PRICE, concurrency=64, **{limit: amount})
         assert (run.status, "budget" in run.reason) == ("stopped", True)
         assert 0.7 * amount <= bought(server)[limit] <= amount
         assert len(run.calls) == len(server.answered)
         resumed = tf.resume(run.path, base_url=server.url)
-    assert (resumed.digest, bought(server)) == (whole.digest, bought(unbroken))
+    assert (resumed.digest, bought(server)) == unbroken
     assert resumed.calls.cost.sum() == pytest.approx(bought(server)["max_cost"])
 
 
@@ -113,13 +119,12 @@ def test_an_embedding_model_of_openais_has_a_price():
     assert cost_of(ModelSettings(model="text-embedding-3-small"), Tokens(1_000_000, 0)) == pytest.approx(0.02)
 
 
-def test_an_estimate_makes_no_call_or_file_and_is_near_the_mark(server, cli, tmp_path):
+def test_an_estimate_makes_no_call_or_file_and_is_near_the_mark(server, cli, tmp_path, unbroken):
     options = "--model", "actor", "--base-url", server.url, "--set", "llm.price={input=2, output=10}"
     predicted = json.loads(cli("run", "town-small", *options, "--estimate", "--json").stdout)
     assert (server.requests, list(tmp_path.iterdir())) == ([], [])
-    model_run(server)
     for name in ("calls", "tokens", "cost"):
-        assert 0.5 < predicted[name] / bought(server)[f"max_{name}"] < 2
+        assert 0.5 < predicted[name] / unbroken[1][f"max_{name}"] < 2
 
 
 def test_an_interview_is_budgeted_recorded_and_free_the_second_time(server):

@@ -28,10 +28,10 @@ from townsfolk.sim.values import Value
 KEY = "sk-test-0123456789abcdef"
 
 
-@pytest.fixture
-def undisturbed():
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
     with Server() as server:
-        return one_hour(server, out="undisturbed.db")
+        return one_hour(server, out=tmp_path_factory.mktemp("undisturbed") / "run.db")
 
 
 @pytest.mark.parametrize(

@@ -220,12 +220,12 @@ def test_a_stopped_run_verifies_as_far_as_it_got(server):
 
 
 @pytest.mark.parametrize("at", [0, "day 1 09:03", "day 1 11:30"])
-def test_a_fork_with_no_change_is_its_parent_and_makes_no_call(server, at):
-    parent = model_run(server)
-    before, calls = parent.path.read_bytes(), len(server.requests)
-    fork = parent.fork(at=at)
-    assert same_records(fork, parent)
-    assert (parent.path.read_bytes(), len(server.requests), len(fork.calls)) == (before, calls, calls)
+def test_a_fork_with_no_change_is_its_parent_and_makes_no_call(played, at):
+    """Its server has gone, so a call would stop it."""
+    before = played.path.read_bytes()
+    fork = played.fork(at=at)
+    assert same_records(fork, played)
+    assert (played.path.read_bytes(), fork.status, len(fork.calls)) == (before, "finished", len(played.calls))
 
 
 def test_a_fork_of_a_fork_keeps_its_past_and_pays_only_for_its_future(server):

@@ -39,5 +39,4 @@ def serve(
         server.run()
     finally:
         if (spent := server.gateway.budget.spent).calls:
-            cost = "cost unknown" if spent.unpriced else f"${spent.cost:,.4f}"
-            warn(f"It made {spent.calls:,} calls ({spent.tokens:,} tokens, {cost}).")
+            warn(f"It made {spent}.")

@@ -19,6 +19,10 @@ class Spend:
     def of_call(cls, tokens: int, cost: float | None) -> "Spend":
         return cls(1, tokens, cost or 0.0, cost is None)
 
+    def __str__(self) -> str:
+        cost = "cost unknown" if self.unpriced else f"${self.cost:,.4f}"
+        return f"{self.calls:,} calls, {self.tokens:,} tokens, {cost}"
+
     def __add__(self, other: "Spend") -> "Spend":
         return Spend(
             self.calls + other.calls, self.tokens + other.tokens, self.cost + other.cost, self.unpriced + other.unpriced

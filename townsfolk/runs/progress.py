@@ -18,13 +18,9 @@ def progress_bar(execution: Execution, *, shown: bool, transient: bool = False) 
 
     def line() -> Table:
         now, spent = execution.simulation.now, execution.gateway.budget.spent
-        bought = ""
-        if spent.calls:
-            cost = "cost unknown" if spent.unpriced else f"${spent.cost:,.4f}"
-            bought = f"{spent.calls:,} calls, {spent.tokens:,} tokens, {cost}"
         row = Table.grid(padding=(0, 2))
         bar = ProgressBar(total=execution.horizon, completed=now, width=24)
-        row.add_row(Text(execution.simulation.clock.label(now)), bar, Text(bought))
+        row.add_row(Text(execution.simulation.clock.label(now)), bar, Text(str(spent) if spent.calls else ""))
         return row
 
     if not shown:

@@ -2,7 +2,6 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,7 +12,7 @@ from townsfolk.integrations.a2a.views import AskView, EventView
 from townsfolk.llm.schemas import AnswerSchema
 from townsfolk.sim.asks import Action, Ask
 from townsfolk.sim.events import Event, Told
-from townsfolk.sim.values import Value
+from townsfolk.sim.values import Value, subclasses
 from townsfolk.worlds.world import World
 
 V = TypeVar("V", bound=Value)
@@ -28,7 +27,7 @@ class Kinds:
     def __init__(self, world: World[Any]) -> None:
         self._world = world.name
         self._types: defaultdict[str, list[type[Value]]] = defaultdict(list)
-        for each in dict.fromkeys(_descendants(Value)):
+        for each in dict.fromkeys(subclasses(Value)):
             file = getattr(sys.modules.get(each.__module__), "__file__", None)
             own = each.__module__ == world.judge.__module__
             if own or each.__module__.startswith(_SHARED) or (file and Path(file).is_relative_to(world.folder)):
@@ -65,9 +64,3 @@ class Kinds:
         if not values:
             raise BadInput(f'the data of "{kind}" does not fit ({problem:.200}); use one version on both sides')
         return sorted(values, key=lambda value: value.model_dump(mode="json") != data)
-
-
-def _descendants(base: type[Value]) -> Iterator[type[Value]]:
-    for each in base.__subclasses__():
-        yield each
-        yield from _descendants(each)
