@@ -34,7 +34,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 import townsfolk as tf
-from townsfolk.analysis.meanings import pair_of, read_anew, shortlisted
+from townsfolk.analysis.meanings import pair_of, read_anew, shortlist
 from townsfolk.analysis.readers import Line, WordReader
 from townsfolk.networks import entailment
 from townsfolk.networks.entailment import CAREFUL, LABELS, QUICK
@@ -69,7 +69,7 @@ def strays(given: Sequence[Example]) -> list[Example]:
         drawn = rng.sample(given, 60)
         alike = entailment.nearness(claim, [each.claim for each in drawn])
         lines = [each.line for each, near in zip(drawn, alike, strict=True) if near < 0.3]
-        listed = [line for line, is_near in zip(lines, shortlisted(claim, lines), strict=True) if is_near]
+        listed = list(shortlist(claim, lines))
         found += [Example(claim, line, "neither") for line in listed[:STRAYS_A_CLAIM]]
     return found
 

@@ -11,7 +11,6 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -32,8 +31,10 @@ _NEAR_TOGETHER, _NEAR_A_DEED = 0.4, 0.6
 """The same for a reply together with the line before it, and for a deed, which the judge words plainly."""
 _SURE = (0.95, 0.95, 0.85)
 """For each of `LABELS`, the chance from which the quick network's reading stands."""
+_FAR, _SURE_IF_FAR = 0.2, (0.95, 0.95, 0.5)
+"""The same for a line whose nearness is below the first."""
 _QUICK_SHARE = 0.3
-"""Its weight beside the careful one's, where it does not."""
+"""The quick network's weight beside the careful one's, where its reading does not stand."""
 _WEIGHTS = (1, 1.5, 1.5)
 """Of the three chances. They lean against "tells", since one false telling makes false knowers."""
 _PLAUSIBLE, _SURE_OF_A_REPLY = 0.25, 0.9
@@ -98,11 +99,17 @@ def read_anew(claim: str, lines: Sequence[Line]) -> list[str]:
 
 
 def _read_alone(claim: str, lines: Sequence[Line]) -> dict[Line, str]:
-    pairs = {line: pair_of(line, claim) for line in compress(lines, shortlisted(claim, lines))}
+    near = shortlist(claim, lines)
+    pairs = {line: pair_of(line, claim) for line in near}
     quick = _chances(QUICK, pairs.values())
-    careful = _chances(CAREFUL, (pair for pair, rows in quick.items() if not (rows >= _SURE).any(axis=1).all()))
+    careful = _chances(CAREFUL, (pair for line, pair in pairs.items() if not _is_settled(quick[pair], near[line])))
     both = quick | {pair: rows ** (1 - _QUICK_SHARE) * quick[pair] ** _QUICK_SHARE for pair, rows in careful.items()}
     return {line: _label(both[pairs[line]]) if line in pairs else "neither" for line in lines}
+
+
+def _is_settled(windows: Matrix, nearness: float) -> bool:
+    """Whether the quick network's reading of a line stands."""
+    return bool((windows >= (_SURE if nearness >= _FAR else _SURE_IF_FAR)).any(axis=1).all())
 
 
 def _read_as_replies(claim: str, known: Mapping[Line, str]) -> dict[Line, str]:
@@ -129,7 +136,8 @@ def _label(windows: Matrix) -> str:
     return next((each for each in reversed(labels) if each != "neither"), "neither")
 
 
-def shortlisted(claim: str, lines: Sequence[Line]) -> list[bool]:
+def shortlist(claim: str, lines: Sequence[Line]) -> dict[Line, float]:
+    """The lines that are worth reading, each with its nearness to the claim."""
     names, rest = _names_and_rest(claim, lines)
 
     def least(line: Line) -> float:
@@ -138,7 +146,7 @@ def shortlisted(claim: str, lines: Sequence[Line]) -> list[bool]:
         return _NEAR_IF_NAMED if any(name in f"{line.speaker or line.hearer} {line.text}" for name in names) else _NEAR
 
     near = entailment.nearness(rest, [each.text for each in lines])
-    return [value >= least(line) for line, value in zip(lines, near, strict=True)]
+    return {line: value for line, value in zip(lines, near, strict=True) if value >= least(line)}
 
 
 def _names_and_rest(claim: str, lines: Sequence[Line]) -> tuple[set[str], str]:
