@@ -149,6 +149,7 @@ def read(item, reply):
         (WAY | {"options": ["Yes", "No"]}, '{"answer": false}', "No"),
         (WAY | {"options": ["Yes", "Don't know"]}, '{"answer": "don’t know"}', "Don't know"),
         (WAYS, '{"answer": "Bike, bus"}', ("bike", "bus")),
+        (WAYS, '{"answer": "Bike, bus and on foot."}', ("bike", "bus", "on foot")),
         (WAYS, '{"answer": []}', ()),
         (RANKS, '{"answer": "bike > on foot > bus"}', ("bike", "on foot", "bus")),
     ],

@@ -64,6 +64,20 @@ def test_numbers_among_texts_codes_and_truth_values_mean_what_they_say():
         assert abouts(cast, about) == ["1 02134 NA none $5", "Many 90210 DE car $7"]
 
 
+def test_no_is_false_in_other_languages_and_two_words_that_are_both_true_are_pointed_out():
+    about = "{{ 'Smokes.' if x else 'Does not.' }}"
+    assert abouts('x;y\nnein;1\nFALSCH;2\n"No, never";3\noui;4\n', about) == [*["Does not."] * 3, "Smokes."]
+    with pytest.warns(UserWarning, match='"igen" and "nem" in x both count as true'):
+        abouts("x,y\nigen,1\nnem,2\nnem,3\n", about)
+
+
+def test_an_empty_list_is_known_to_be_empty_and_is_never_shown():
+    about = "Has {{ pets | length }}. {{ 'A dog' if 'Dog' in pets else 'No dog' }}. Keeps {{ pets }}."
+    assert abouts([{"pets": []}, {"pets": None}], about, facts="pets") == ["Has 0. No dog.", ""]
+    ticks = "Respondent ID,Pets,,\n,Dog,Cat,Other\n1,Dog,Cat,\n2,,,Parrot\n3,,,\n"
+    assert abouts(ticks, about) == ["Has 2. A dog. Keeps Dog, Cat.", "Has 0. No dog.", ""]
+
+
 def test_labels_may_be_keyed_by_numbers_and_count_as_their_codes():
     cast = pd.DataFrame({"name": ["Ann Lee"], "party": [1]})
     about = "{{ name }} votes {{ party }}.{{ ' Yes' if party < 2 and party * 2 == 2 }}"
@@ -132,7 +146,7 @@ def test_each_format_gives_the_same_people_with_their_lists(name, content):
 
 def test_a_column_of_memories_and_an_object_within_a_row_are_read():
     cast = saved(json.dumps([{"memories": ["You row.", "You bake."], "home": {"city": "Leeds"}}]), "a.json")
-    assert abouts(cast, "Lives in {{ home_city }}.") == ["Lives in Leeds. You row. You bake."]
+    assert abouts(cast, "In {{ home_city }}, {{ home.city }}.") == ["In Leeds, Leeds. You row. You bake."]
 
 
 @pytest.mark.parametrize("name", ["a.sav", "a.dta"])

@@ -24,7 +24,11 @@ def read_export(rows: Rows) -> tuple[Rows, dict[str, str] | None]:
             return [(line, _numbered(header)), *body], {}
         if (has_ids := bool(body) and _has_import_ids(body[0][1])) or _is_qualtrics_wording(header, second):
             header = _numbered(header)
-            titles = {name: text for name, text in zip(header, second, strict=False) if text}
+            titles = {
+                name: text.removesuffix(" - Selected Choice")
+                for name, text in zip(header, second, strict=False)
+                if text
+            }
             return [(line, header), *body[has_ids:]], titles
         if _is_subheader(header, second, body):
             return _with_one_header(line, header, second, body), {}
@@ -62,18 +66,23 @@ def _with_one_header(line: int, header: list[str], second: list[str], body: Rows
     """Each column is named by its question and its subheading. Those of ticked options become one, of lists."""
     width = max(len(header), len(second), *(len(cells) for _, cells in body))
     header, second, *table = (cells + [""] * (width - len(cells)) for cells in (header, second, *(c for _, c in body)))
-    starts = accumulate((at if name else 0 for at, name in enumerate(header)), max)
+    starts = list(accumulate((at if name else 0 for at, name in enumerate(header)), max))
     columns: dict[tuple[int, int | None], list[int]] = {}
     for at, start in enumerate(starts):
         is_ticked = bool(second[at]) and all(cells[at] in ("", second[at]) for cells in table)
         columns.setdefault((start, None if is_ticked else at), []).append(at)
-    names, texts = [], []
+    names, texts = [], list[list[str]]()
     for (start, alone), members in columns.items():
         part = "" if alone is None or second[alone] in _NO_SUBHEADING else second[alone]
         names.append(f"{header[start]} - {part}" if part else header[start])
         given = [[cells[each] for each in members if cells[each]] for cells in table]
-        is_list = any(each[1:] for each in given)
-        texts.append([ListText.of(each) if is_list else "".join(each) for each in given])
+        if any(each[1:] for each in given):
+            # Who ticked nothing, and wrote nothing under "Other" either, may have skipped the question.
+            question = [at for at in range(width) if starts[at] == start]
+            answered = (any(cells[at] for at in question) for cells in table)
+            texts.append([ListText.of(each) if known else "" for each, known in zip(given, answered, strict=True)])
+        else:
+            texts.append(list(map("".join, given)))
     return [
         (line, _numbered(names)),
         *((number, list(cells)) for (number, _), *cells in zip(body, *texts, strict=True)),

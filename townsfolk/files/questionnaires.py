@@ -32,6 +32,7 @@ _TAKES = {
 }
 """The keys that each kind of item has, besides those that all have."""
 _DOES_NOT_KNOW = re.compile(r"(?:i )?(?:don't know|do not know|can't say|cannot say)\.?|null")
+_BETWEEN_OPTIONS = ("[;>]", "[,;>]", ",? and |[,;>]")
 _PREAMBLE = re.compile(r"^(?:[a-z ]+(?::| is)|about|around|roughly) ?")
 _WITH_UNIT = re.compile(r"(.*\d) ?(%|[a-z][a-z ]*)")
 _PLAIN_UNITS = "dollars euros percent"
@@ -139,8 +140,8 @@ class Item(Settings):
         if not isinstance(reply, str) or self.kind == "open" or fold(reply) in map(fold, self.options):
             return reply
         if self.is_list:
-            parts = [each.strip() for each in re.split("[,;>]", reply)]
-            return parts if set(map(fold, parts)) <= set(map(fold, self.options)) else reply
+            splits = ([each.strip(" .") for each in re.split(marks, reply)] for marks in _BETWEEN_OPTIONS)
+            return next((each for each in splits if set(map(fold, each)) <= set(map(fold, self.options))), reply)
         if not self.options and (number := self._number_in(reply)) is not None:
             return number
         says_so = _DOES_NOT_KNOW.fullmatch(said := fold(reply))

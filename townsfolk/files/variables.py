@@ -12,7 +12,9 @@ from townsfolk.files.cells import Cell, ListText, is_ambiguous, is_number, read_
 from townsfolk.text.words import fold
 
 _RESERVED = ("self", "none", "true", "false", "and", "or", "not", "in", "is", "if", "else")
-_TRUTH = {"yes": True, "true": True, "no": False, "false": False}
+_YES = "yes y true checked selected ja wahr waar oui vrai si sim verdadero verdadeiro vero tak да истина 是 はい"
+_NO = "no n false unchecked nein falsch nee onwaar non faux nao falso nej nei nie нет ложь 否 いいえ"
+_TRUTH = dict.fromkeys(_YES.split(), True) | dict.fromkeys([*_NO.split(), "not selected"], False)
 
 
 @lru_cache(maxsize=10_000)
@@ -29,10 +31,30 @@ class Gap(jinja2.UndefinedError):
 class _Missing(jinja2.StrictUndefined):
     """Any use but `default` and `is defined` raises `Gap`, so that no branch can take it for a fact."""
 
-    __round__ = __abs__ = __format__ = jinja2.StrictUndefined._fail_with_undefined_error
+    __round__ = __abs__ = __index__ = __format__ = jinja2.StrictUndefined._fail_with_undefined_error
+
+
+class _NoItems(_Missing):
+    """An empty list. It can be counted, tested and looped over, but there is nothing to show."""
+
+    __iter__, __len__ = jinja2.Undefined.__iter__, jinja2.Undefined.__len__  # type: ignore[assignment]
+    __bool__ = jinja2.Undefined.__bool__  # type: ignore[assignment]
+
+    def __contains__(self, item: object) -> bool:  # type: ignore[override]
+        return False
 
 
 MISSING = _Missing(exc=Gap)
+
+
+def is_blank(value: object) -> bool:
+    """True for a variable that has nothing to show: a missing value, or an empty list."""
+    return isinstance(value, _Missing)
+
+
+def tidied(value: object) -> object:
+    """What a template prints for a value: 500 for 500.0, and 0.3 for 0.1 + 0.2."""
+    return f"{value:.15g}" if isinstance(value, float) else value
 
 
 def _on_numbers(operation: Callable[[Any, Any], Any], *, reflected: bool = False) -> Callable[..., Any]:
@@ -73,11 +95,11 @@ class Text(str):
             return self.code
         if fold(self) in _TRUTH:
             return int(_TRUTH[fold(self)])
-        cause = "is none; mend the cell, list it in persona.missing, or compare it with a text in quotes"
+        cause = "is no number; mend the cell, list it in persona.missing, or compare it with a text in quotes"
         if is_number(self):
-            cause = "its mark is in doubt; write decimals with a point, and thousands with no mark"
+            cause = "is a number whose mark is in doubt; write decimals with a point, and thousands with no mark"
         # Jinja's `int` would turn a TypeError into 0.
-        raise ArithmeticError(f'"{self}" in {self.column} is used as a number, and {cause}')
+        raise ArithmeticError(f'"{self}" in {self.column} {cause}')
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, bool):
@@ -90,7 +112,7 @@ class Text(str):
         return not self == other
 
     def __bool__(self) -> bool:
-        return _TRUTH.get(fold(self), self.code != 0)
+        return _TRUTH.get(fold(self).partition(",")[0], self.code != 0)
 
     def __iter__(self) -> Iterator[str]:
         raise TypeError(f'"{self}" in {self.column} is a text, and no list; make one of it with .split(", ")')
@@ -134,7 +156,7 @@ def variable(column: str, value: Cell, words: str | None = None) -> object:
     if value is None:
         return MISSING
     if isinstance(value, ListText):
-        return Items.of(value.items)
+        return Items.of(value.items) if value.items else _NoItems(exc=Gap)
     if not isinstance(value, str):
         return value if words is None else Text.of(words, value, column)
     # A number among texts still counts as one, unless its mark is in doubt.

@@ -18,13 +18,20 @@ from townsfolk.files.limits import MOST_RESIDENTS, PERSONA_STEPS
 from townsfolk.files.sandbox import FAILURES, Sandbox
 from townsfolk.files.spreadsheets import Spreadsheet, of_frame
 from townsfolk.files.validation import located
-from townsfolk.files.variables import MISSING, Gap, Items, identifier, variable
+from townsfolk.files.variables import MISSING, Gap, Items, Text, identifier, is_blank, tidied, variable
 from townsfolk.text.words import one_line
 from townsfolk.worlds.demographics import Age, Gender, genders, read_age
 from townsfolk.worlds.personas import PersonaSettings, as_code
 from townsfolk.worlds.scenario import Scenario
 
-_SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?]\{% endif %\}))(?=\s)|(?<=[。！？])")
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Za-z]\.[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs)\.)(?<!\bMrs\.)"
+    r"(?:(?<=[.!?])|(?<=[.!?]\{% endif %\})|(?<=[.!?]\{% endfor %\}))(?=\s+[^\sa-z])"
+    r"|(?<=[.!?] \{% endif %\})|(?<=[.!?] \{% endfor %\})|(?<=[。！？])"
+)
+_TAG = re.compile(r"\{[{%].*?[}%]\}", re.DOTALL)
+_DOTTED = re.compile(r"\w+(?:\.\w+)+")
+_BARE_CONDITION = re.compile(r"\b(?:if|elif|and|or) +(?:not +)?(\w+) *(?=-?[%}]\}|else\b|and\b|or\b)")
 _COLUMNS_SHOWN = 8
 _FIELDS = ("name", "age", "traits", "about", "currently", "routine", "language", "household")
 _OLDEST = 125
@@ -45,7 +52,7 @@ def used_columns(scenario: Scenario) -> dict[str, bool]:
     """For each column of a scenario's cast, whether it fills a field, is among the facts or is named in a template."""
     settings = scenario.persona or PersonaSettings()
     templates = [*(getattr(settings, key) or "" for key in _FIELDS), *(settings.memories or ())]
-    tags = " ".join(re.findall(r"\{[{%].*?[}%]\}", " ".join(templates), re.DOTALL))
+    tags = " ".join(_TAG.findall(" ".join(templates)))
     used = {key for key in (*_FIELDS, "memories") if getattr(settings, key) is None}
     used |= set(map(identifier, [*re.findall(r"\w+", tags), *settings.facts]))
     return {column: identifier(column) in used for column in next(iter(scenario.columns.values()), {})}
@@ -78,7 +85,7 @@ class Cast:
         self._sheet, self._columns = sheet, dict[str, list[str]]()
         for column in sheet.columns:
             self._columns.setdefault(identifier(column), []).append(column)
-        self._environment = Sandbox(PERSONA_STEPS, {})
+        self._environment = Sandbox(PERSONA_STEPS, {}, finalize=tidied)
         # A column that bears a field's name fills it, unless the field has a template.
         sources = {key: getattr(settings, key) for key in _FIELDS}
         sources = {
@@ -87,6 +94,8 @@ class Cast:
         sources |= {f"memories[{at}]": text for at, text in enumerate(settings.memories or ())}
         self._variables: dict[str, dict[str, str]] = {}
         """By template, the column of each variable."""
+        self._tested: set[str] = set()
+        """The variables that are conditions by themselves, as in `{% if smokes %}`."""
         self._templates = {key: self._compiled(key, text) for key, text in sources.items() if text}
         self._facts = [self._column("facts", each) for each in settings.facts]
         self._memories = self._columns.get("memories", []) if settings.memories is None else []
@@ -134,13 +143,13 @@ class Cast:
         """The template `about`, with the facts after it, and before it an age that is only known as a band."""
         text, age = self.text("about", row, name), self.age(row)
         facts = [(self.settings.titles.get(key, key), row.shown[key]) for key in self._facts]
-        parts = [text, *(_fact(title, str(value)) for title, value in facts if value is not MISSING)]
+        parts = [text, *(_fact(title, str(value)) for title, value in facts if not is_blank(value))]
         if age and age.band and not any(age.band in each for each in parts):
             parts.insert(0, _fact("Age", age.band))
         return " ".join(filter(None, parts))
 
     def memories(self, row: Row, name: str) -> list[str]:
-        cells = [row.shown[column] for column in self._memories if row.shown[column] is not MISSING]
+        cells = [row.shown[column] for column in self._memories if not is_blank(row.shown[column])]
         texts = [each for cell in cells for each in (cell if isinstance(cell, Items) else [str(cell)])]
         return texts + [
             text for key in self._templates if key.startswith("mem") and (text := self.text(key, row, name))
@@ -164,12 +173,18 @@ class Cast:
         for column in filter(used.__contains__, self._sheet.columns):
             if any(str(row.shown[column]) == "NA" for row in self.rows if row.columns[column]):
                 yield f'"NA" in {column} is read as a code; if it means no value, list it in persona.missing'
+            texts = {str(cell): bool(cell) for row in self.rows if isinstance(cell := row.shown[column], Text)}
+            if identifier(column) in self._tested and list(texts.values()) == [True, True] and self.rows[2:]:
+                one, other = texts
+                yield f'"{one:.40}" and "{other:.40}" in {column} both count as true; if one means no, compare with =='
         channels = [cells.get("DistributionChannel") for _, cells in self._sheet.rows]
         if tests := channels.count("preview") + channels.count("test"):
             yield f"rows that Qualtrics marks as previews or tests: {tests:,}; take them out, or they count as people"
 
     def _compiled(self, key: str, text: str) -> list[jinja2.Template]:
         """The whole, and then its sentences, for a row that lacks something."""
+        text = _TAG.sub(lambda tag: _DOTTED.sub(self._undotted, tag[0]), text)
+        self._tested.update(map(identifier, _BARE_CONDITION.findall(" ".join(_TAG.findall(text)))))
         try:
             with located(f"persona.{key}"):
                 used = sorted(self._environment.variables(text))
@@ -186,6 +201,10 @@ class Cast:
                 templates.append(self._environment.from_string(piece))
                 piece = ""
         return templates
+
+    def _undotted(self, name: re.Match[str]) -> str:
+        """The column `home.city` can be written so, and not only as `home_city`."""
+        return identifier(name[0]) if name[0] in self._sheet.columns else name[0]
 
     def _read(self, column: str, *, needs_labels: bool) -> None:
         """Put a column into the rows. A file's own labels may leave codes out, as of a scale's middle points."""
@@ -219,7 +238,9 @@ class Cast:
                     "add one, or list it in persona.missing"
                 )
             row.columns[column] = str(value) if isinstance(value, ListText) else value
-            row.shown[column] = variable(column, value, words_for(text))
+            row.shown[column] = variable(
+                column, text if isinstance(text, ListText) and not text else value, words_for(text)
+            )
 
     def _column(self, key: str, typed: str) -> str:
         """The column that a setting or a variable names."""

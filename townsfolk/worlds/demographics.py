@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from townsfolk.files.variables import MISSING
+from townsfolk.files.variables import is_blank
 from townsfolk.text.words import fold
 
 Gender = Literal["woman", "man", "anyone"]
@@ -65,13 +65,13 @@ def genders(columns: Mapping[str, Sequence[object]], titles: Mapping[str, str]) 
         for heading, cells in columns.items()
         if _HEADING.search(fold(f"{heading} {titles.get(heading, '')}")) or _holds_genders(cells)
     ]
-    said = ({_gender(str(cell)) for cell in row if cell is not MISSING} for row in zip(*found, strict=True))
+    said = ({_gender(str(cell)) for cell in row if not is_blank(cell)} for row in zip(*found, strict=True))
     return [each.pop() if len(each) == 1 else "anyone" for each in said]
 
 
 def _holds_genders(cells: Sequence[object]) -> bool:
     """An `M` alone may be a size, so initials count only if both are there."""
-    counts = Counter(str(cell) for cell in cells if cell is not MISSING)
+    counts = Counter(str(cell) for cell in cells if not is_blank(cell))
     known = [text for text in counts if _gender(text) != "anyone"]
     is_sure = len(set(map(_gender, known))) > 1 or any(len(text) > 1 or not text.isascii() for text in known)
     return is_sure and 2 * sum(counts[text] for text in known) > counts.total()

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import jinja2
 
 from townsfolk.errors import BadInput, unknown
+from townsfolk.files.cells import ListText
 from townsfolk.files.limits import PERSONA_STEPS
 from townsfolk.files.questionnaires import Answer, Item, PersonalItem
 from townsfolk.files.sandbox import FAILURES, Sandbox
 from townsfolk.files.validation import located
-from townsfolk.files.variables import MISSING, Gap, Items, identifier, variable
+from townsfolk.files.variables import MISSING, Gap, identifier, tidied, variable
 from townsfolk.sim.streams import stream
 from townsfolk.text.words import one_line
 from townsfolk.worlds.personas import PersonaSettings
@@ -55,7 +56,7 @@ class Routing:
 
     def __init__(self, items: Sequence[Item], scenario: Scenario) -> None:
         self._scenario, self._persona = scenario, scenario.persona or PersonaSettings()
-        self._sandbox = Sandbox(PERSONA_STEPS, {})
+        self._sandbox = Sandbox(PERSONA_STEPS, {}, finalize=tidied)
         self._templates: dict[str, jinja2.Template] = {}
         self._sources: dict[str, dict[str, _Source]] = {}
         """By item, what each of its variables stands for."""
@@ -128,7 +129,7 @@ class Routing:
             return variable(name, cell, self._persona.label(name, cell))
         item, answer = respondent.answers[name]
         if isinstance(answer, tuple):
-            return Items.of(answer)
+            return variable(name, ListText.of(answer))
         if isinstance(answer, str):
             return variable(name, item.value(answer) if item.values else answer, answer)
         number = int(answer) if answer is not None and answer % 1 == 0 else answer

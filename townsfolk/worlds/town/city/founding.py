@@ -76,6 +76,7 @@ def _settle(households: list[Household], city: CitySettings, rng: Random) -> dic
 def _resident(person: Person, cast: Cast | None, rng: Random) -> dict[str, Any]:
     """A row of a cast gets a home, a routine and acquaintances, but no character that its template does not give it."""
     name, first, wake = person.name, first_name(person.name), rng.choice(["6", "6:30", "7", "7", "7:30"])
+    first = name if first.endswith(".") else first  # A title or an initial.
     dinner, bed = rng.choice([6, 7]), rng.choice([10, 11])
     routine = f"{first} gets up at {wake} am, eats dinner at {dinner} pm and goes to bed at {bed} pm."
     if person.workplace:
