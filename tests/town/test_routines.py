@@ -36,6 +36,10 @@ def reading():
             "Ann is up at a quarter past six and turns in at half past ten.",
             "getting up at 06:15; going to bed at 22:30",
         ),
+        (
+            "Up at 6:30. Dinner at 7. Bedtime is 9pm.",
+            "getting up at 06:30; having dinner at 19:00; going to bed at 21:00",
+        ),
         ("Ann sleeps until noon.", "getting up at 12:00"),
         ("Ann rarely gets up before eleven and stays up until 2 am.", "getting up at 11:00; going to bed at 02:00"),
         ("Ann goes to bed around 1, gets up at 6:30.", "going to bed at 01:00; getting up at 06:30"),
@@ -116,6 +120,7 @@ def test_only_ones_own_present_haunts_are_taken(reading):
         ("tomorrow at 7 pm if it stays dry", None),
         ("tonight at 1 am", None),
         ("yesterday at 7 pm", None),
+        ("on 3/4 at 7 pm", None),
     ],
 )
 def test_an_invitation_needs_one_sure_day_and_time(reading, when, read_as):
@@ -128,6 +133,29 @@ def test_an_invitation_needs_one_sure_day_and_time(reading, when, read_as):
 def test_a_gathering_that_is_past_denied_or_hedged_is_not_held(reading, verb):
     currently = f"Ann {verb} a dance at Halt Green on Sunday at 7 pm."
     assert reading(currently=currently) == ([], [currently])
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("Ann's sister is visiting. She", ""), ("Ann", " Bo must not find out."), ("Ann", " Or so she dreams.")],
+)
+def test_a_gathering_that_a_neighbouring_sentence_puts_in_doubt_is_not_held(reading, before, after):
+    taken, unread = reading(currently=f"{before} is hosting a dance at Halt Green on Sunday at 7 pm.{after}")
+    assert not taken
+    assert any("is hosting a dance" in each for each in unread)
+
+
+def test_days_that_may_go_on_into_the_next_sentence_leave_it_unread(reading):
+    work = "She works at Halt Green from 6 am to noon."
+    assert reading(routine=f"On Saturdays Ann gets up at 5 am. {work}") == (
+        ["getting up at 05:00 on Saturdays"],
+        [work],
+    )
+
+
+def test_hours_in_the_wrong_field_are_named_as_unread(reading):
+    texts = {"about": "Ann works nights.", "currently": "Ann is off work with flu."}
+    assert reading(**texts) == ([], list(texts.values()))
 
 
 def test_typed_hours_win_over_prose(reading):
@@ -144,7 +172,7 @@ def week(tmp_path_factory, residents):
         Jonah={"wakes": "01:30", "bedtime": "6 pm", "routine": "Jonah naps whenever he likes."},
         Priya={"wakes": {"weekdays": "07:00", "Tuesday": "11:00"}},
     )
-    fair = {"name": "A May fair", "place": GREEN, "start": "day 2 16:00", "end": "17:00", "host": "Priya"}
+    fair = {"name": "A May fair", "place": GREEN, "start": "Tuesday at 4 pm", "end": "17:00", "host": "Priya"}
     settings = {"residents": own, "gatherings": [fair | {"invited": "Odile"}], "whispers": [], "happenings": []}
     settings |= {"start": "12 May 2025", "days": 3, "tick_seconds": 60}
     return tf.run("town-small", settings=settings, out=tmp_path_factory.mktemp("week") / "week.db")
@@ -177,6 +205,8 @@ def test_a_typed_gathering_is_held_and_gives_attendance_its_time_place_and_host(
 
 def test_the_table_says_by_resident_what_was_taken_and_what_was_not(week):
     rows = week.table("routines", seat="Jonah")
+    assert "Jonah is writing a history of the branch line." in set(rows.text[rows.status == "other"])
+    rows = rows[rows.status != "other"]
     assert list(zip(rows.status, rows.taken, rows.text, strict=True)) == [
         ("setting", "getting up at 01:30", ""),
         ("setting", "going to bed at 18:00", ""),
@@ -221,8 +251,9 @@ def test_a_model_is_told_typed_facts_and_can_plan_a_day_that_crosses_three_in_th
     ("settings", "message"),
     [
         ({"residents[0].wakes": 7}, 'wakes: 7 is not a time of day; write "07:30"'),
-        ({"residents[0].wakes": "7:00", "residents[0].bedtime": "11:00"}, 'sleeps for 20 hours.*"23:00"'),
+        ({"residents[0].wakes": "7:00", "residents[0].bedtime": "11:00"}, 'sleeps for 20 hours.*"17:00"'),
         ({"residents[0].work": NIGHTS, "residents[0].bedtime": "23:00"}, "in bed at 23:00 cannot be baking"),
+        ({"residents[0].work": NIGHTS | {"start": "9:00", "end": "5:00"}}, "takes 20 hours"),
         ({"residents[0].work": NIGHTS | {"days": "odd days"}}, '"odd days" names no days of the week'),
         ({"residents[0].work": NIGHTS | {"place": "Signal Bx"}}, 'residents.0..work: .*did you mean "The Signal Box"'),
         ({"gatherings": [{"name": "fair", "place": GREEN, "start": "10:00"}]}, "nobody knows of it"),

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
 from townsfolk.errors import BadInput
-from townsfolk.text.times import date_and_time, time_of_day
+from townsfolk.text.times import WEEKDAYS, date_and_time, time_of_day
 
 Time = str | int | datetime
-"""A moment as users give it: `day 2 17:30`, an ISO date and time, or a tick."""
+"""A moment as users give it: `day 2 17:30`, `Friday 17:30`, a date and time, or a tick."""
 
 _DAY_AND_TIME = re.compile(r"(?:day\s*(?P<day>\d{1,5})\b[\s,]*(?:at\s+)?)?(?P<time>.*)", re.IGNORECASE | re.DOTALL)
 
@@ -48,6 +48,9 @@ class Clock:
         return tick
 
     def _moment(self, text: str) -> datetime:
+        weekday, _, rest = text.partition(" ")
+        if weekday.title() in WEEKDAYS and time_of_day(rest := rest.removeprefix("at ")) is not None:
+            text = f"day {(WEEKDAYS.index(weekday.title()) - self.start.weekday()) % 7 + 1} {rest}"
         if match := _DAY_AND_TIME.fullmatch(text):
             midnight = datetime.combine(self.start.date(), time()) + timedelta(int(match["day"] or 1) - 1)
             if match["day"] and not match["time"]:

@@ -1,4 +1,4 @@
-"""The forms in which the rule mind reads a time of day, and the words that make it distrust a statement."""
+"""The forms in which the rule mind reads a time of day."""
 
 import re
 
@@ -15,16 +15,6 @@ _TIME = re.compile(
 TIME = re.sub(r"\((?!\?)", "(?:", _TIME.pattern)
 """An expression for a time of day in lower case, with no groups."""
 UNTIL = r"(?: (?:to|until|till) | ?[–-] ?)"
-
-_DOUBT = re.compile(
-    r"n't\b|\b(?:not?|never|cannot|rarely|seldom|hardly|might|maybe|perhaps|possibly|if|unless|whether|or"
-    r"|used to|was|were|last|stopped|quit|avoids?|cancell?ed|postponed|called off|is off|moved|instead)\b"
-)
-
-
-def is_doubtful(text: str) -> bool:
-    """Whether a statement denies, hedges, or speaks of the past."""
-    return bool(_DOUBT.search(text.lower()))
 
 
 def meanings_of(time: str, part_of_day: str | None = None) -> tuple[int, ...]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from townsfolk.agents.persona import Gathering, KnownPlace, Persona
-from townsfolk.agents.rules.hours import TIME, UNTIL, is_doubtful, meanings_of, span_of
+from townsfolk.agents.rules.doubts import is_doubtful, with_sure_pronouns
+from townsfolk.agents.rules.hours import TIME, UNTIL, meanings_of, span_of
 from townsfolk.agents.rules.lexicon import INVITING_WORDS, place_in
 from townsfolk.text.names import Roster
 from townsfolk.text.times import DAY_MINUTES, WEEKDAYS, day_in, split_off_days
@@ -37,7 +38,9 @@ _WHEN = re.compile(
 )
 _PART_OF_DAY = re.compile(r"(?:\bto|\bthis |(?:day|tomorrow) )(morning|afternoon|evening|night)\b")
 _AT_HOME = re.compile(r"\bat (?:home|(?:my|his|her|your|our) (?:house|place))")
-_REFERS_BACK = re.compile(r"\b(?:it|this|that)\b", re.IGNORECASE)
+_NO_SUBJECT = re.compile(r"^(?:Hosting|Holding|Throwing|Organi[sz]ing)\b")
+_TWO_READINGS = re.compile(r"next|last|(?:0?\d|1[012])/(?:0?\d|1[012])\b")
+"""`Next Friday` is this week's to some and next week's to others, and `3/4` is in March or in April."""
 _SMALL_HOURS = 5 * 60
 
 
@@ -59,12 +62,13 @@ def gatherings_in(
     In speech they may hold other words too. Elsewhere every word must be one that the rules know.
     """
     used: set[int] = set()
+    sure = set(statements if is_speech else with_sure_pronouns(statements, reader.me))
     for size in (1, 2, 3):
         for at in range(len(statements) - size + 1):
             own, following = statements[at : at + size], " ".join(statements[at + size : at + size + 1])
-            is_retracted = not is_speech and is_doubtful(following) and _REFERS_BACK.search(following)
-            is_open = used.isdisjoint(range(at, at + size)) and not is_retracted
-            if is_open and (gathering := _gathering(" ".join(own), speaker, reader, is_speech)):
+            is_open = used.isdisjoint(range(at, at + size)) and own[0] in sure
+            is_retracted = not is_speech and is_doubtful(following)
+            if is_open and not is_retracted and (gathering := _gathering(" ".join(own), speaker, reader, is_speech)):
                 used.update(range(at, at + size))
                 yield gathering, own
 
@@ -72,6 +76,7 @@ def gatherings_in(
 def _gathering(text: str, speaker: str, reader: Reader, is_speech: bool) -> Gathering | None:
     if not _WHEN.search(text.lower()):
         return None
+    text = _NO_SUBJECT.sub(lambda verb: f"I am {verb[0].lower()}", text)
     hosting = re.search(rf"\b(?:{_HOSTING}|invit(?:es?|ing)|has invited)\b", text)
     host = _host(text[: hosting.start()], speaker, reader.roster) if hosting else None
     place = place_in(text, reader.places)
@@ -104,10 +109,10 @@ def _gathering(text: str, speaker: str, reader: Reader, is_speech: bool) -> Gath
 
 
 def _day(phrases: list[str], today: date) -> date | None:
-    """The one day on which all the phrases agree. `Next Friday` is this week's to some, and next week's to others."""
+    """The one day on which all the phrases agree."""
     weekdays = {each.title() for each in phrases if each.title() in WEEKDAYS}
     dated = [each for each in phrases if each.title() not in WEEKDAYS] or phrases
-    days = {None if each.startswith(("next", "last")) else day_in(each, today) for each in dated}
+    days = {None if _TWO_READINGS.match(each) else day_in(each, today) for each in dated}
     day = days.pop() if len(days) == 1 else None
     return day if day and day >= today and weekdays <= {WEEKDAYS[day.weekday()]} else None
 

@@ -44,13 +44,15 @@ def usual_day(habits: Sequence[Habit], weekday: int) -> UsualDay:
 
 def clash_in(habits: Sequence[Habit]) -> str | None:
     """Why nobody could keep all these habits; None if one could."""
+    if too_long := [each for each in habits if each.minutes > _LONGEST_VISIT]:
+        return f"{too_long[0].describe()} takes {too_long[0].minutes / _HOUR:g} hours"
     for weekday in EVERY_DAY if any(each.days != EVERY_DAY for each in habits) else EVERY_DAY[:1]:
         day = usual_day(habits, weekday)
         hours = f"up at {hhmm(day.wake)} and in bed at {hhmm(day.bed)}"
         if not _LEAST_SLEEP <= DAY_MINUTES - (day.bed - day.wake) <= _MOST_SLEEP:
             return f"one who is {hours} sleeps for {(day.wake - day.bed) / _HOUR % 24:g} hours"
         for visit in day.visits:
-            if visit.start + visit.minutes > day.bed or visit.minutes > _LONGEST_VISIT:
+            if visit.start + visit.minutes > day.bed:
                 return f"one who is {hours} cannot be {visit.describe()}"
     return None
 

@@ -293,6 +293,7 @@ class TownScenario(Scenario):
             with located(source, f"gatherings[{at}]"):
                 self._check_open_to_all(each.place)
                 each.gathering(self.map, self.clock, self.cast)
+            with located(source, f'gatherings[{at}].invited (names, or "*" for all)'):
                 if not (names_in(each.invited, self.cast) or each.host):
                     raise BadInput('nobody knows of it; give it a host, or say who is invited, as in invited = "*"')
 
@@ -348,7 +349,7 @@ class TownScenario(Scenario):
             with located(source, f"residents[{at}].work"):
                 habits = resident.habits(self.map)
             if clash := habits and clash_in(habits):
-                raise BadInput(f'{source}, residents[{at}]: {clash}; mend the hours, and write 11 pm as "23:00"')
+                raise BadInput(f'{source}, residents[{at}]: {clash}; mend the hours, and write 5 pm as "17:00"')
             for key, addresses in (("knows", resident.knows or ()), ("keys", resident.keys)):
                 for nth, address in enumerate(addresses):
                     with located(source, f"residents[{at}].{key}[{nth}]"):

@@ -12,8 +12,15 @@ from townsfolk.agents.rules.lexicon import place_in
 from townsfolk.agents.rules.news import open_statements
 from townsfolk.text.names import Roster, places_in
 from townsfolk.text.times import EVERY_DAY, hhmm
-from townsfolk.text.words import quoted, sentences
-from townsfolk.worlds.town.agent.rules.reading import Status, findings_of, habits_of, haunts_in, is_dated
+from townsfolk.text.words import quoted, sentences, straightened
+from townsfolk.worlds.town.agent.rules.reading import (
+    Status,
+    findings_of,
+    habits_of,
+    haunts_in,
+    is_about_hours,
+    is_dated,
+)
 from townsfolk.worlds.town.groups import names_in
 from townsfolk.worlds.town.habits import BEDTIME, WAKING, usual_day
 from townsfolk.worlds.town.settings import Resident, TownScenario
@@ -21,6 +28,8 @@ from townsfolk.worlds.town.settings import Resident, TownScenario
 _MOST_LISTED = 6
 _INVITING = re.compile(r"\b(?:host(?:s|ing)?|invit\w+|throwing)\b", re.IGNORECASE)
 _OTHER_SCRIPT = re.compile(r"[^\x00-\u024f\u2000-\u206f]")
+_SIGNS = _INVITING.search, _OTHER_SCRIPT.search, is_dated, is_about_hours
+"""Any of these shows that a sentence may have been meant to be acted on."""
 
 
 class Row(NamedTuple):
@@ -37,8 +46,11 @@ def rows_of(scenario: TownScenario) -> Iterator[Row]:
         player = scenario.seats.get(resident.name) or scenario.seats.get("*")
         if player != "random" and scenario.plays_by_rule(resident.name, "day"):
             persona, places = scenario.persona_for(resident), town.places_known_to(resident)
-            yield from _habits(resident, persona, places)
-            yield from town.gatherings(resident, persona, places)
+            rows = [*_habits(resident, persona, places), *town.gatherings(resident, persona, places)]
+            yield from rows
+            for each in sentences(straightened(f"{persona.about}\n\n{persona.currently}".replace("*", ""))):
+                if not any(each in straightened(row.text) for row in rows):
+                    yield Row(persona.name, "other", "", each)
 
 
 def remarks_on(scenario: TownScenario) -> Iterator[str]:
@@ -116,7 +128,7 @@ class _Town:
         texts += [*((each, first_day) for each in resident.memories), *self._whispers.get(persona.name, ())]
         memories = set(resident.memories)
         for text, day in texts:
-            unread, is_current = sentences(text.replace("*", "").replace("’", "'")), text == persona.currently
+            unread, is_current = sentences(straightened(text.replace("*", ""))), text == persona.currently
             reader = Reader(persona, day, places, self._roster)
             for gathering, used in gatherings_in(open_statements(text.replace("*", "")), persona.name, reader):
                 unread = [each for each in unread if each not in used]
@@ -125,8 +137,8 @@ class _Town:
             for each in unread:
                 place = place_in(each, places)
                 if text in memories:
-                    may_invite = _INVITING.search(each) or (place and is_dated(each))
+                    is_meant = _INVITING.search(each) or (place and is_dated(each))
                 else:
-                    may_invite = _INVITING.search(each) or is_dated(each) or _OTHER_SCRIPT.search(each)
-                if may_invite and not (is_current and place and place.name in typed):
+                    is_meant = any(sign(each) for sign in _SIGNS)
+                if is_meant and not (is_current and place and place.name in typed):
                     yield Row(persona.name, "unread", "", each)

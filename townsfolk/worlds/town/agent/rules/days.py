@@ -219,7 +219,9 @@ def _pastime(visit: Habit, place: KnownPlace) -> str:
 
 
 def _add_meals(day: _Day, usual: UsualDay) -> None:
-    for meal, earliest in (("having lunch", max(_LUNCH, usual.wake + 3 * _HOUR)), (DINNER, usual.dinner)):
+    lunch = max(_LUNCH, usual.wake + 3 * _HOUR)
+    meals = {"having lunch": lunch} if lunch + 3 * _HOUR <= usual.dinner else {}
+    for meal, earliest in (meals | {DINNER: usual.dinner}).items():
         if all(activity != meal for activity, _ in day.slots.values()):
             for start in day.free(_HOUR, earliest, earliest + 2 * _HOUR)[:1]:
                 day.put(start, _HOUR, meal, day.home)

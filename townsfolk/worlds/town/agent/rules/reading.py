@@ -1,15 +1,16 @@
 """The habits by which a resident on rules lives: those of the typed settings, and those that the prose surely gives."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from townsfolk.agents.persona import Habit, KnownPlace, Persona
-from townsfolk.agents.rules.hours import is_doubtful
-from townsfolk.agents.rules.lexicon import TRADE_WORDS, groups_in, kinds_of, place_in
-from townsfolk.text.times import WEEKDAYS, part_of_day, split_off_days, times_in
+from townsfolk.agents.rules.doubts import is_doubtful, predicate, with_sure_pronouns
+from townsfolk.agents.rules.lexicon import TRADE_WORDS, kinds_of, place_in
+from townsfolk.text.times import EVERY_DAY, WEEKDAY_LIST, WEEKDAYS, part_of_day, split_off_days, times_in
 from townsfolk.text.words import fold, sentences, terms, words_in
 from townsfolk.worlds.town.agent.rules.routines import VISITING, habits_in
 from townsfolk.worlds.town.habits import UsualDay, clash_in, usual_day
@@ -24,6 +25,8 @@ _JOB = re.compile(
 _AT_WORK = {"teach|professor|lecturer": "teaching", "student|pupil": "taking classes"}
 _AT_WORK |= {"bartender|keeper|cashier|barista": "working at the counter"}
 _BY_NIGHT = re.compile(r"\bnights\b|overnight|nocturnal|graveyard|(?<!at )(?<!every )(?<!each )\bnight\b")
+_OF_SOME_DAYS = re.compile(rf"(?:on |every |at )?(?!every ?day|daily){WEEKDAY_LIST}")
+_OF_HOURS = re.compile(r"\b(?:nights|shifts?|sleeps?|wakes?|gets? up|bed|on (?:\w+ )?leave|off work)\b")
 _HAUNTING = re.compile(
     r"frequents?\b|visits?\b|(?:is|are) (?:a regular|at .* most (?:days|\w+ings|nights))"
     r"|(?:often|sometimes|regularly|likes? to) (?:ha[sv]|go|visit|spend|stud|writ|read|shop|buy|take|eat|sit|walk)"
@@ -37,7 +40,7 @@ _AT_HAUNTS = {
     r"\bread": "reading",
 }
 
-Status = Literal["setting", "read", "assumed", "unread"]
+Status = Literal["setting", "read", "assumed", "unread", "other"]
 
 
 class Finding(NamedTuple):
@@ -67,12 +70,16 @@ def findings_of(persona: Persona, places: tuple[KnownPlace, ...]) -> tuple[Findi
     """A sentence is taken whole or not at all, and not if it clashes with the settings or with an earlier one."""
     found = [Finding("setting", each) for each in persona.habits]
     texts = sentences(persona.routine), sentences(persona.about)
-    jobs = {each: job for own in texts for each in _about_oneself(own, persona) if (job := _job(each, persona, places))}
+    jobs = {
+        each: job for own in texts for each in with_sure_pronouns(own, persona) if (job := _job(each, persona, places))
+    }
     workplace = next((job.place for job in jobs.values()), None)
     by_night = bool(_BY_NIGHT.search(fold(f"{persona.routine} {persona.about}")))
-    own = set(_about_oneself(texts[0], persona))
-    for sentence in (each for each in texts[0] if each not in jobs):
+    own = set(with_sure_pronouns(texts[0], persona))
+    for before, sentence in pairwise(["", *(each for each in texts[0] if each not in jobs)]):
         said = habits_in(sentence, persona, places, workplace, by_night=by_night) if sentence in own else []
+        if _OF_SOME_DAYS.match(fold(before)) and any(each.days == EVERY_DAY for each in said):
+            said = []  # It may go on about those days.
         new = [_with_length(each, sentence) for each in said if not _is_set(each, persona)]
         found += new if said and _fits(new, found) else [Finding("unread", None, sentence)]
     has_duty = any(each.habit and is_duty(each.habit) for each in found)
@@ -82,7 +89,11 @@ def findings_of(persona: Persona, places: tuple[KnownPlace, ...]) -> tuple[Findi
         found += new if not by_night and _fits(new, found) else [Finding("unread", None, sentence)]
     for sentence in (each for each in texts[1] if each not in jobs and not persona.habits):
         names_a_workplace = not has_duty and (place := place_in(sentence, places)) and not place.residence
-        if is_dated(sentence) or (names_a_workplace and not haunts_in([sentence], persona, places)):
+        if (
+            is_dated(sentence)
+            or is_about_hours(sentence)
+            or (names_a_workplace and not haunts_in([sentence], persona, places))
+        ):
             found.append(Finding("unread", None, sentence))
     return tuple(found)
 
@@ -91,12 +102,16 @@ def haunts_in(statements: Iterable[str], persona: Persona, places: tuple[KnownPl
     """The places that someone goes to on some days, from `You often have a coffee at The Mill`."""
     found = {}
     for statement in statements:
-        place = _HAUNTING.match(_predicate(_LEAD_IN.sub("", statement), persona)) and place_in(statement, places)
+        place = _HAUNTING.match(predicate(_LEAD_IN.sub("", statement), persona)) and place_in(statement, places)
         if place and not (place.residence or is_doubtful(statement) or is_dated(statement)):
             activity = next((name for cue, name in _AT_HAUNTS.items() if re.search(cue, statement)), VISITING)
             start = part_of_day(statement) or (20 if "late" in statement.split() else 12) * _HOUR
             found[place.name] = Habit(activity, start, _HOUR, place.name)
     return list(found.values())
+
+
+def is_about_hours(statement: str) -> bool:
+    return bool(_OF_HOURS.search(statement.lower()))
 
 
 def is_dated(statement: str) -> bool:
@@ -105,27 +120,9 @@ def is_dated(statement: str) -> bool:
     return bool(days or times_in(statement) or split_off_days(statement)[0])
 
 
-def _predicate(sentence: str, persona: Persona) -> str:
-    """What a sentence says of the resident, in lower case. Nothing, if it begins with anyone or anything else."""
-    text, subjects = fold(sentence), (persona.name, *persona.name.split(), "he", "she", "they", "I", "you")
-    return next((text.removeprefix(f"{fold(each)} ") for each in subjects if text.startswith(f"{fold(each)} ")), "")
-
-
-def _about_oneself(statements: list[str], persona: Persona) -> Iterator[str]:
-    """Without those that begin with `he`, `she` or `they` just after another person has been spoken of."""
-    is_another = False
-    for statement in statements:
-        if not re.match(r"(?i)(?:he|she|they)\b", statement):
-            has_company = groups_in("ties", re.sub(r"clos|lov", "", statement)) or re.search(r"with [A-Z]", statement)
-            is_another = bool(has_company or not (_predicate(statement, persona) or re.match(r"On |Every ", statement)))
-        elif is_another:
-            continue
-        yield statement
-
-
 def _job(sentence: str, persona: Persona, places: tuple[KnownPlace, ...]) -> Habit | None:
     """From `Ann is the baker at The Mill`. The hours are the usual ones."""
-    match = _JOB.fullmatch(_predicate(sentence, persona))
+    match = _JOB.fullmatch(predicate(sentence, persona))
     if not match or not TRADE_WORDS.issuperset(words_in(trade := match["trade"] or "")):
         return None
     place = place_in(f"at {match['place']}", places)

@@ -13,9 +13,9 @@ from townsfolk.worlds.town.habits import BEDTIME, DINNER, WAKING
 
 _SLEEPING, VISITING, _ENDING = "sleeping", "spending time", "finishing"
 _VERBS = {
-    WAKING: r"(?:gets?|a?wakes?|is|am) up|wakes?|rises?",
-    BEDTIME: r"go(?:es)? to (?:bed|sleep)|turns? in|(?:is|am) in bed",
-    DINNER: r"(?:eats?|has|have) (?:dinner|supper)",
+    WAKING: r"(?:(?:gets?|a?wakes?|is|am) )?up|wakes?|rises?",
+    BEDTIME: r"go(?:es)? to (?:bed|sleep)|turns? in|(?:is |am )?(?:in bed|asleep)|bed",
+    DINNER: r"(?:(?:eats?|has|have) )?(?:dinner|supper)",
     _SLEEPING: r"sleeps?",
     "working at the counter": r"opens?|serves?|(?:stands?|works?) (?:at |behind )?(?:the|its) counter",
     "working": r"(?:starts? )?works?",
@@ -35,7 +35,8 @@ _VERBS = {
 _VERB = re.compile("|".join(rf"({pattern})\b" for pattern in _VERBS.values()))
 _IDIOMS = {
     r"(?:is )?(?:rarely|seldom|never) (?:gets? )?up before": "gets up at",
-    r"stays? up (?:until|till)": "goes to bed at",
+    r"stays? up (?:until|till)|bedtime is(?: at)?": "goes to bed at",
+    r"from home": "at home",
 }
 _ABOUT = r"(?:around |about )?"
 _PHRASES = re.compile(
