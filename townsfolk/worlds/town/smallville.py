@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, RootModel
 
 from townsfolk.errors import BadInput, unknown
-from townsfolk.files.validation import located, validate
+from townsfolk.files.validation import Settings, located, validate
 from townsfolk.text.names import first_name
 from townsfolk.text.words import fold, listed, terms
 from townsfolk.worlds.town.histories import read_history
@@ -32,6 +32,13 @@ def _as_text(given: object) -> str:
 
 
 _Text = Annotated[str, BeforeValidator(_as_text)]
+
+
+class _Choices(Settings):
+    """The user's settings that say how to read the folder."""
+
+    maze: _Text | None = None
+    history: _Text | None = None
 
 
 class _Meta(Record):
@@ -70,9 +77,10 @@ def read_simulation(folder: Path, settings: dict[str, Any]) -> dict[str, Any] | 
     if not meta_file.is_file():
         return None
     meta, notes = read_record(_Meta, meta_file), list[str]()
-    names, maze, chosen = meta.persona_names, settings.pop("maze", None), settings.pop("history", None)
+    chosen = _Choices(**{key: settings.pop(key) for key in _Choices.model_fields if key in settings})
+    names = meta.persona_names
     tiles = _read_starts(within(folder, "environment"), meta.step, names)
-    assets = find_map(folder, meta.maze_name, notes, None if maze is None else str(maze))
+    assets = find_map(folder, meta.maze_name, notes, chosen.maze)
     layout = _renamed(read_matrix(within(assets, "matrix"), list(tiles.values()), notes.append), meta.block_remaps)
     mended = {tuple(re.findall(r"[^.\[\]]+", fold(key))): value for key, value in settings.items()}
     residents = []
@@ -88,10 +96,10 @@ def read_simulation(folder: Path, settings: dict[str, Any]) -> dict[str, Any] | 
             f"{' '.join(f'--set residents.{at}.home=PLACE' for at in homeless)}, "
             f"where PLACE is one of: {', '.join(place.name for place in layout.places)}"
         )
-    if chosen is None and meta.step > 0 and any(each["memories"] for each in residents):
+    if chosen.history is None and meta.step > 0 and any(each["memories"] for each in residents):
         notes.append("It has been run before, so its personas have their memories; --set history=FILE adds a history.")
     else:
-        history = read_history(None if chosen is None else str(chosen), folder, assets, names, notes)
+        history = read_history(chosen.history, folder, assets, names, notes)
         for each in residents:
             each["memories"] = list(dict.fromkeys([*history.get(each["name"], []), *each["memories"]]))
     tick = min(get_args(TickSeconds), key=lambda each: abs(each - meta.sec_per_step))
