@@ -134,7 +134,7 @@ def test_all_that_a_page_shows_exists(name):
         ("`verify RUN --json --seed 1`", "verify --seed"),
         ("`--seed N` and `--weed N`", "--weed"),
         ("`--set llm.model=a --set llm.muddle=b`", "llm.muddle"),
-        ("| `rules.` | Default |\n|---|---|\n| `tie`, `days` | |\n", "rules.days"),
+        ("| `llm.` | Default |\n|---|---|\n| `model`, `days` | |\n", "llm.days"),
         ("`plot_tree()` and `plot_shrub()`", "plot_shrub"),
     ],
 )

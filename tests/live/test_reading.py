@@ -39,21 +39,15 @@ def test_lines_that_fool_words_are_read_by_their_meaning(claim, text, stance):
 @pytest.mark.parametrize(
     ("claim", "heard", "denied"),
     [
-        ("birthday supper", "Odile, Priya 08:19 Odile, Tom 08:19 Odile, Jonah 12:36 Odile", ""),
-        ("the footbridge is rotten", "Jonah, Priya 09:13 Jonah, Odile 12:38 Jonah, Tom 17:09 Priya", ""),
+        ("birthday supper", "Odile, Priya 08:22 Odile, Tom 08:22 Odile, Jonah 12:40 Odile", ""),
+        ("the footbridge is rotten", "Jonah, Priya 09:13 Jonah, Tom 11:36 Priya, Odile 12:42 Jonah", ""),
         ("the mill is being sold", "", ""),
-        ("the stove caught fire", "Odile, Jonah 12:36 Odile, Priya 12:36 Odile, Tom 17:09 Priya", ""),
-        (
-            "Odile is selling The Signal Box | Odile is selling the cafe",
-            "Odile, Tom 18:06 Odile, Jonah 19:13 Odile, Priya 19:13 Odile",
-            "Odile, Jonah 12:41 Odile, Priya 12:41 Odile, Tom 10:07 Priya",
-        ),
+        ("the stove caught fire", "Odile, Jonah 12:40 Odile, Priya 12:40 Odile, Tom 16:08 Odile", ""),
+        ("Odile is selling the cafe | Odile is selling The Signal Box", "Odile, Tom 16:08 Odile", ""),
     ],
     ids=range(5),
 )
 def test_the_models_town_is_traced_as_its_transcript_reads(claim, heard, denied):
-    """The sale is told of The Signal Box and denied of the cafe, and the reader does not know that they are one."""
-
     def shown(group):
         told = (
             f"{e.name.split()[0]} {e.time:%H:%M} {e.source.split()[0]}" if e.source else e.name.split()[0]

@@ -108,9 +108,11 @@ def battery(
         claims = reader.supported(Line(answer, seat), evidence[seat]) if answer and kind in _FACTUAL else []
         unsupported = [claim for claim, supported in claims or () if not supported]
         counts = (None, None) if claims is None else (len(claims), len(unsupported))
-        rows.append((seat, *[condition] * ablate, kind, question, answer, *counts, unsupported, reader.name))
-    columns = ["name", *["condition"] * ablate, "kind", "question", "answer", "claims", "unsupported", "which"]
-    return CastColumns.of(replay).sheet([*columns, "reader"], rows)
+        whose = (seat, condition) if ablate else (seat,)
+        rows.append((*whose, kind, question, answer, *counts, unsupported, reader.name))
+    first = ["name", "condition"] if ablate else ["name"]
+    columns = [*first, "kind", "question", "answer", "claims", "unsupported", "which", "reader"]
+    return CastColumns.of(replay).sheet(columns, rows)
 
 
 def _agents(replay: RunFile, names: Sequence[str] | None, tick: int) -> list[str]:
