@@ -13,6 +13,7 @@ from townsfolk.agents.questions import Question, Reasoned
 from townsfolk.agents.wording import describe_fields, in_words, question_for
 from townsfolk.llm.schemas import AnswerSchema
 from townsfolk.sim.asks import Action, Ask
+from townsfolk.sim.values import Value
 
 N = TypeVar("N")
 
@@ -26,13 +27,18 @@ def reasoned(action: type[Action]) -> type[Any]:
     return create_model(action.__name__, __base__=(action, Reasoned))
 
 
+def as_action(answer: Value, action: type[Action]) -> Action:
+    """An answer without its private fields, such as its thought and its notes."""
+    return action(**{name: value for name, value in answer if name in action.model_fields})
+
+
 async def decide(ctx: AskContext, question: Question[Any]) -> Action:
     """The mind's answer as the action that was asked for. Its thought is kept as a memory."""
     answer = await ctx.require(question)
     if type(answer) is (action := ctx.turn.ask.action):
         return answer
     ctx.keep_thought(answer)
-    return action(**{name: value for name, value in answer if name != "thought"})
+    return as_action(answer, action)
 
 
 class Deciding(Question[Any], Generic[N]):

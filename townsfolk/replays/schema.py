@@ -1,4 +1,4 @@
-"""The tables of a run file. Any change here needs a migration, and `FORMAT` names the latest."""
+"""The tables of a new run file. Any change here needs a migration for older ones, and `FORMAT` names the latest."""
 
 import struct
 from collections.abc import Iterable

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from townsfolk.agents import parts
 from townsfolk.agents.agent import Agent
-from townsfolk.agents.answering import Acting, Deciding, reasoned
+from townsfolk.agents.answering import Acting, Deciding, as_action, reasoned
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.parts import Part
 from townsfolk.agents.perceiving import Perceiving
@@ -116,7 +116,7 @@ class Visiting(Acting[Screen]):
         ctx.keep_thought(answer)
         if keeper and isinstance(answer, NotedVisit):
             keeper.write(ctx, answer.notes)
-        return Visit(**{name: value for name, value in answer if name in Visit.model_fields})
+        return as_action(answer, Visit)
 
     async def _in_mind(self, ctx: AskContext, notebook: dict[str, str]) -> list[Memory]:
         """Its own latest words and thoughts, and what the screen and its notes bring back. None is on the screen."""

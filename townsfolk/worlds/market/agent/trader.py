@@ -9,6 +9,7 @@ from pydantic import Field
 
 from townsfolk.agents import parts
 from townsfolk.agents.agent import Agent
+from townsfolk.agents.answering import as_action
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.parts import Part
 from townsfolk.agents.persona import Persona
@@ -111,7 +112,7 @@ class Trading(Part, ABC):
         ctx.keep_thought(answer, context.memories[:_CITED])
         if keeper:
             keeper.jot(ctx, answer, day)
-        return ask.action(**{name: getattr(answer, name) for name in ask.action.model_fields})
+        return as_action(answer, ask.action)
 
 
 async def _context(ctx: AskContext, news: Sequence[Event], look_up: str) -> Context:
