@@ -72,7 +72,9 @@ def test_with_no_browser_a_run_is_refused_with_the_mend(monkeypatch):
         tf.run(WORLD, settings=settings_for("browse"))
 
 
-@pytest.mark.parametrize("site", ["example.test", "http://*", "http://a.test;*", "file:///etc", "http://me:pw@a.test"])
+@pytest.mark.parametrize(
+    "site", ["example.test", "http://*", "http://a.test;*", "file:///etc", "http://me:pw@a.test", "http://a.test:0"]
+)
 def test_a_site_is_one_host_on_the_web(site):
     with pytest.raises(tf.BadInput, match=r"browser.sites: .* is no address"):
         tf.run(WORLD, settings=settings_for("browse", browser={"sites": [site]}))

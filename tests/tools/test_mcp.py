@@ -1,4 +1,3 @@
-import json
 import shlex
 import socket
 import subprocess
@@ -29,7 +28,7 @@ COMMAND = shlex.join([sys.executable, str(Path(__file__).with_name("notes_server
 
 
 def call(tool, **arguments):
-    return CallMcp(server="notes", tool=tool, arguments=json.dumps(arguments))
+    return CallMcp(server="notes", tool=tool, arguments=arguments)
 
 
 def with_notes(*calls, **server):

@@ -87,7 +87,7 @@ def test_the_form_is_filled_while_the_user_is_still_answering_by_voice(steps):
     spoken = [text_of(each) for each in stage.played]
     assert (run.metrics["score"], overlaps, answers) == (1, [True], [])
     assert "What is your age?" in spoken
-    assert any("The page refuses: Phone number" in each for each in steps)
+    assert "The page refuses: Phone number" in next(each for each in steps if "01632" in each)
     assert "It scores 100%" in spoken[-1]
 
 

@@ -1,8 +1,9 @@
 """Calls of tools with I/O, and their results. The docstring of a call is what an agent is told of its tool."""
 
+import json
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Event
@@ -29,7 +30,9 @@ class Run(Value):
 
 class Entry(Value):
     ref: Short = Field(description="Which field, by its ref on the page, such as e7?")
-    text: Short = Field(description="What goes in it? For a list, an option; for a box to tick, yes or no.")
+    text: Short = Field(
+        description="What goes in it? For a list, an option; for a tick box or radio button, yes or no."
+    )
 
 
 class Browse(Value):
@@ -44,11 +47,17 @@ and each only if given. Then shows the page, with a ref for each element. Refs c
 
 
 class CallMcp(Value):
-    """Calls a tool of one of your MCP servers. The arguments are a JSON object that fits the tool's schema."""
+    """Calls a tool of one of your MCP servers. The arguments are the text of a JSON object that fits its schema."""
 
     server: Short
     tool: Short
     arguments: str = Field(default="{}", max_length=100_000)
+
+    @field_validator("arguments", mode="before")
+    @classmethod
+    def _as_text(cls, given: object) -> object:
+        """A strict schema cannot ask for an object of any shape, but a model may well give one."""
+        return json.dumps(given, ensure_ascii=False) if isinstance(given, dict) else given
 
 
 class ListMcp(Value):

@@ -3,6 +3,7 @@
 import re
 import shlex
 from typing import Annotated, Self
+from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
@@ -13,15 +14,13 @@ from townsfolk.worlds.scenario import Scenario
 
 RUN, BROWSE = "run", "browse"
 
-_ADDRESS = re.compile(
-    r"https?://([a-z0-9][a-z0-9.-]*|\[[0-9a-f:]+\])(:[1-5]?\d{1,4}|:6[0-4]\d{3}|:65[0-4]\d\d)?([/?]\S*)?", re.I | re.A
-)
+_ADDRESS = re.compile(r"https?://([a-z0-9][a-z0-9.-]*|\[[0-9a-f:]+\])(:\d+)?([/?]\S*)?", re.I | re.A)
 
 Seconds = Annotated[float, Field(gt=0, le=3600)]
 
 
 def _address(given: str) -> str:
-    if not _ADDRESS.fullmatch(given.strip()):
+    if not _ADDRESS.fullmatch(given.strip()) or urlsplit(given.strip()).port == 0:
         raise ValueError(f"{given!r:.80} is no address; write it like https://example.org, with no * or password")
     return given.strip()
 

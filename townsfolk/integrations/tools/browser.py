@@ -25,8 +25,9 @@ _MEND = f"install Chromium (sudo apt install chromium, or: playwright install ch
 _LONGEST_PAGE = LONGEST_RESULT - 1500
 _MILLISECONDS_TO_SETTLE = 3000
 _STAY_IN_ONE_TAB = """addEventListener("click", event => event.target.closest("a")?.removeAttribute("target"), true)"""
-_REFUSED_FIELDS = """() => [...document.querySelectorAll(":is(input, select, textarea):user-invalid")].map(
-    field => `${field.labels[0]?.innerText ?? field.name}: ${field.validationMessage} ${field.title}`)"""
+_REFUSED_FIELDS = """() => [...document.querySelectorAll(":is(input, select, textarea):invalid")]
+    .filter(field => field.matches(":user-invalid") || !field.validity.valueMissing)
+    .map(field => `${field.labels[0]?.innerText ?? field.name}: ${field.validationMessage} ${field.title}`)"""
 
 
 class _Refused(Exception):
