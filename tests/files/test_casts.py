@@ -74,8 +74,8 @@ def test_no_is_false_in_other_languages_and_two_words_that_are_both_true_are_poi
 def test_an_empty_list_is_known_to_be_empty_and_is_never_shown():
     about = "Has {{ pets | length }}. {{ 'A dog' if 'Dog' in pets else 'No dog' }}. Keeps {{ pets }}."
     assert abouts([{"pets": []}, {"pets": None}], about, facts="pets") == ["Has 0. No dog.", ""]
-    ticks = "Respondent ID,Pets,,\n,Dog,Cat,Other\n1,Dog,Cat,\n2,,,Parrot\n3,,,\n"
-    assert abouts(ticks, about) == ["Has 2. A dog. Keeps Dog, Cat.", "Has 0. No dog.", ""]
+    ticks = "Respondent ID,Pets,,\n,Dog,A  cat,Other\n1,Dog,A  cat,\n2,,,Parrot\n3,,,\n"
+    assert abouts(ticks, about) == ["Has 2. A dog. Keeps Dog, A cat.", "Has 0. No dog.", ""]
 
 
 def test_labels_may_be_keyed_by_numbers_and_count_as_their_codes():

@@ -69,7 +69,7 @@ def _with_one_header(line: int, header: list[str], second: list[str], body: Rows
     starts = list(accumulate((at if name else 0 for at, name in enumerate(header)), max))
     columns: dict[tuple[int, int | None], list[int]] = {}
     for at, start in enumerate(starts):
-        is_ticked = bool(second[at]) and all(cells[at] in ("", second[at]) for cells in table)
+        is_ticked = bool(second[at]) and all(one_line(cells[at]) in ("", second[at]) for cells in table)
         columns.setdefault((start, None if is_ticked else at), []).append(at)
     names, texts = [], list[list[str]]()
     for (start, alone), members in columns.items():
