@@ -29,11 +29,11 @@ def mail(to, words):
     return {"mail": [{"teammate": to, "words": words}]}
 
 
-def test_a_molt_sums_up_only_what_was_seen_and_the_next_sees_that_summary():
+def test_what_is_new_at_a_molt_stays_in_the_context_and_the_next_molt_sees_the_last_summary():
     turns = [read("/mounted/0"), {"summary": "First."}, read("/mounted/1"), {"summary": "Second."}, answer(answer="A")]
     run, prompts = converse(ALONE | {"files": PAGES, "agent.context_characters": 1000}, *turns)
     shown = [[each for each in ("Page 0.", "Page 1.", "First.", "Second.") if each in prompt] for prompt in prompts]
-    assert shown == [[], [], ["Page 0.", "First."], ["Page 0.", "First."], ["Page 1.", "Second."]]
+    assert shown == [[], ["Page 0."], ["Page 0.", "First."], ["Page 0.", "Page 1.", "First."], ["Page 1.", "Second."]]
     assert tf.verify(run.path).digest == run.digest
 
 
@@ -67,21 +67,22 @@ def test_a_worker_has_only_the_tools_it_is_given_and_the_next_in_its_seat_starts
 
     turns = [spawn("Count.", "spawn"), spawn("Count.", "read"), read("/mounted/0"), {"words": "150 fillers."}]
     turns += [spawn("Rest."), {"words": "Rested."}, answer(answer="150")]
-    _, prompts = converse(ALONE | {"pattern": "callin", "files": PAGES, "spares": 1}, *turns)
+    _, prompts = converse(ALONE | {"pattern": "callin", "files": PAGES, "spares": 1, "agent.add": "notes"}, *turns)
     assert "a worker's tools can be: write, read, calculate." in prompts[1]
     assert ['- "read"' in prompts[2], '- "write"' in prompts[2], '- "read"' in prompts[5]] == [True, False, False]
     assert ["Page 0." in each for each in prompts] == [False, False, False, True, False, False, False]
-    assert "150 fillers." in prompts[-1]
+    assert ("150 fillers." in prompts[-1], "pad.md" in prompts[-1], "pad.md" in prompts[2]) == (True, True, False)
 
 
 def test_a_hired_teammate_keeps_its_context_is_woken_by_mail_and_is_there_in_the_next_run():
     settings = ALONE | {"pattern": "callin", "spares": 2}
     turns = [{"hire": [{"role": "Bookkeeper", "task": "Note 12 eggs."}]}, {"words": "Noted."}]
-    turns += [mail("Helper 1", "How many?"), {"words": "12."}, answer(answer="12")]
+    turns += [mail("Helper 2", "How many?"), {"words": "12."}, answer(answer="12")]
     run, prompts = converse(settings, *turns)
     assert ("Note 12 eggs." in prompts[3], "How many?" in prompts[3]) == (True, True)
     run.export("files", "out")
     _, prompts = converse(settings | {"notes": "out/notes"}, *turns[2:])
+    assert "Helper 2 (tools: " in prompts[0]
     assert 'has hired you for this: "Bookkeeper"' in prompts[1]
 
 

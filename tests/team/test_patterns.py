@@ -89,7 +89,7 @@ def test_work_is_handed_to_whoever_has_the_tool_and_never_round_in_a_circle():
     roles = {"Desk": {"tools": []}, "Sums": {"tools": ["calculate"]}, "Files": {"tools": ["read"]}}
     roles["Means"] = roles["Sums"]
     game = play(pattern="handoff", task="figures", roles=roles)
-    assert (letters(game, "task")[1:], game.metrics["score"]) == (
+    assert (letters(game, "task"), game.metrics["score"]) == (
         [("Desk", "Files"), ("Files", "Sums"), ("Sums", "Means")],
         1,
     )
@@ -99,7 +99,7 @@ def test_work_is_handed_to_whoever_has_the_tool_and_never_round_in_a_circle():
             return super().act(turn) if "choice" in turn.ask.options else turn.ask.action()
 
     idle = play(players={"*": Shirker()}, pattern="handoff", rounds=9)
-    assert sorted(to for _, to in letters(idle, "task")) == ["Ada", "Bram", "Cleo", "Dev"]
+    assert sorted(to for _, to in letters(idle, "task")) == ["Bram", "Cleo", "Dev"]
 
 
 @pytest.mark.parametrize(("size", "error"), [(3, 0.3), (5, 0.4)])

@@ -88,7 +88,7 @@ def test_reading_again_for_a_second_try_is_not_held_against_the_team():
 
 def test_saving_the_same_text_again_is_no_progress_and_the_member_is_warned_and_keeps_its_answer():
     answer = [{"part": "answer", "answer": "guilty"}]
-    saves = ({"write": [{"path": "/shared/a", "text": "same"}], "answers": answer} for _ in range(24))
+    saves = ({"write": [{"path": "/shared/a", "text": "same"}], "answers": answer, "done": False} for _ in range(24))
     game = play(players={"*": Scripted(*saves)}, pattern="single", **JURY)
     assert (turns(game), len(told(game, Idled, "Ada")), game.metrics["stalled_jobs"]) == (7, 1, 1)
     assert told(game, HandedIn)[0].findings[0].answer == "guilty"

@@ -35,7 +35,7 @@ def replying(*replies):
 def test_code_is_run_sent_back_mended_checked_and_exported_exactly_and_verifies_with_no_sandbox(cli, monkeypatch):
     try_it = {"run": [{"command": "python double.py 5 | tee out.txt; ls checker"}]}
     mend = {"edit": [{"path": "/shared/double.py", "old": "n + 2", "new": "n * 2"}]}
-    turns = [write("/shared/double.py", PROGRAM), answer(code="double.py"), try_it, send_back("code", "5 gives 7.")]
+    turns = [write("/shared/double.py", PROGRAM) | answer(code="double.py"), try_it, send_back("code", "5 gives 7.")]
     turns += [mend | {"delete": [{"path": "/shared/out.txt"}]} | read("/shared/out.txt"), answer(code="double.py")]
     turns += [answer(review="Good:\n  ship it")]
     parts = PARTS | {"code": {"text": "Write it.", "check": "sh checker/accept.sh"}}
@@ -44,7 +44,7 @@ def test_code_is_run_sent_back_mended_checked_and_exported_exactly_and_verifies_
     with replying(*turns) as server:
         run = model_run(server, "team", settings)
     prompts = list(map(prompt_of, server.requests))
-    assert (json.dumps(PROGRAM, ensure_ascii=False) in prompts[1], "5 gives 7." in prompts[4]) == (True, True)
+    assert (json.dumps(PROGRAM, ensure_ascii=False) in prompts[3], "5 gives 7." in prompts[3]) == (True, True)
     assert not any("accept.sh" in each for each in prompts)
     assert (run.metrics["score"], run.metrics["rejected"]) == (1, 0)
 
@@ -126,7 +126,7 @@ def test_work_is_handed_back_when_the_progress_is_in_words():
         "Bram": Scripted({"words": "It is 7."}, {"choice": "Ada"}),
     }
     game = play(players=players, pattern="handoff", size=2, **own())
-    assert letters(game, "task") == [("Ada", "Ada"), ("Ada", "Bram"), ("Bram", "Ada")]
+    assert letters(game, "task") == [("Ada", "Bram"), ("Bram", "Ada")]
 
 
 def test_the_user_answers_the_question_from_a_brief_that_nobody_else_is_told():
@@ -138,6 +138,12 @@ def test_the_user_answers_the_question_from_a_brief_that_nobody_else_is_told():
     assert not [each for each in game.transcript.events if "Ada" in each.audience and "slate" in each.event.describe()]
     alone = play(pattern="single", rounds=1, **own())
     assert "ask_user" not in dict(told(alone, events.Appointed, "Ada")[0].tools)
+
+
+def test_the_users_answer_keeps_its_lines():
+    players = {"Ada": Scripted({"ask_user": [{"question": "Which rows?"}]}), "User": Scripted({"words": "a,1\nb,2"})}
+    game = play(players=players, pattern="single", rounds=1, user="Two rows.", **own())
+    assert told(game, events.Said, "Ada")[-1].describe() == 'User to Ada: "a,1\\nb,2"'
 
 
 def test_an_answer_over_the_limit_is_objected_to_and_a_task_with_no_check_has_no_score():

@@ -8,13 +8,13 @@ from pydantic import Field
 from townsfolk.agents import parts
 from townsfolk.agents.agent import Agent
 from townsfolk.agents.context import AskContext
-from townsfolk.agents.notes import NoteChanges, Notes
+from townsfolk.agents.notes import NoteChanges, notes_at_hand
 from townsfolk.agents.parts import Part
 from townsfolk.agents.questions import Question
 from townsfolk.llm.schemas import AnswerSchema
 from townsfolk.sim.records import Memory
 from townsfolk.sim.values import Text
-from townsfolk.text.words import verbatim
+from townsfolk.text.words import quoted, verbatim
 
 _LONGEST_SUMMARY = 6000
 _RULE_SUMMARY = 500
@@ -31,6 +31,8 @@ class Molt(Question[Summary]):
     max_tokens = 2500
 
     entries: tuple[str, ...]
+    staying: tuple[str, ...]
+    """The newer entries, which stay. They are shown so that the summary is not out of date."""
     has_notes: bool
 
     def form(self) -> AnswerSchema[Summary]:
@@ -41,6 +43,11 @@ class Molt(Question[Summary]):
 
     def shorter(self) -> Self:
         return replace(self, entries=("(Earlier entries did not fit.)", *self.entries[len(self.entries) // 2 + 1 :]))
+
+
+def as_entry(memory: Memory) -> str:
+    """A memory as a line of the context."""
+    return f"You thought: {quoted(memory.text)}" if memory.kind == "plan" else memory.text
 
 
 class Molting(Part):
@@ -66,10 +73,11 @@ class Molting(Part):
         self.state.summary, self.state.since = "", len(agent.stream)
 
     async def prepare(self, question: Question[Any], ctx: AskContext) -> None:
-        agent, state, notes = ctx.agent, self.state, ctx.agent.part(Notes)
+        agent, state, notes = ctx.agent, self.state, notes_at_hand(ctx.agent)
         is_full = sum(len(memory.text) for memory in self.recent(agent)) > ctx.settings.context_characters
-        if is_full and (entries := tuple(memory.text for memory in self.recent(agent, state.seen))):
-            molt = Molt(ctx.context(), entries, has_notes=notes is not None)
+        if is_full and (leaving := len(self.recent(agent, state.seen))):
+            entries = tuple(map(as_entry, self.recent(agent)))
+            molt = Molt(ctx.context(), entries[:leaving], entries[leaving:], has_notes=notes is not None)
             if answer := await ctx.ask(molt):
                 state.summary, state.since, state.molts = answer.summary, state.seen, state.molts + 1
                 if notes:

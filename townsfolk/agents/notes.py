@@ -64,6 +64,8 @@ class Notes(Part):
 
     def __init__(self, initial: Mapping[str, str] | None = None) -> None:
         self._initial = dict(initial or {})
+        self.is_put_away = False
+        """True while a throwaway worker has the seat, who neither sees nor writes them."""
 
     @property
     def files(self) -> dict[str, str]:
@@ -78,7 +80,9 @@ class Notes(Part):
             ctx.remember(f"I {what}" if note.text else f"I delete the note {quoted(note.name)}.")
         self.state.open = list(changes.open_notes or self.state.open)
 
-    def context(self, question: Question[Any], agent: Agent) -> str:
+    def context(self, question: Question[Any], agent: Agent) -> str | None:
+        if self.is_put_away:
+            return None
         files, shown = self.files, dict.fromkeys([PAD, *self.state.open])
         closed = [name for name in files if name not in shown]
         lines = [
@@ -98,3 +102,8 @@ class Notes(Part):
         has_news = any(memory.event is not None for memory in ctx.new_memories)
         if has_news and (changes := await ctx.ask(TendNotes(ctx.context(ctx.latest(_LATEST))))):
             self.change(changes, ctx)
+
+
+def notes_at_hand(agent: Agent) -> Notes | None:
+    notes = agent.part(Notes)
+    return None if notes is None or notes.is_put_away else notes

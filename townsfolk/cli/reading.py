@@ -138,7 +138,8 @@ def export(
     from townsfolk.replays.reader import RunFile
 
     if out and table == FILES and not (format or run.is_dir()):
-        say(f"Saved {export_files(RunFile(run), out, seat, at, force=force):,} files in {out}.")
+        export_files(RunFile(run), out, seat, at, force=force)
+        say(f"Saved in {out}.")
         return
     if out:
         check_writable(out, force=force)

@@ -80,12 +80,11 @@ def read_table(
     return tables[name].given(arguments).read(replay, View.of(replay, seat, at))
 
 
-def export_files(replay: RunFile, folder: Path, seat: str | None, at: Time | None, *, force: bool) -> int:
-    """Write the table `files` out as real files, and return their number."""
+def export_files(replay: RunFile, folder: Path, seat: str | None, at: Time | None, *, force: bool) -> None:
+    """Write the table `files` out as real files."""
     if not (texts := {str(path): str(text) for path, text in _files(replay, View.of(replay, seat, at))}):
         raise BadInput(f"{replay.path}: has no files or notes to export")
     write_folder(folder, texts, force=force)
-    return len(texts)
 
 
 def plot(replay: RunFile, name: str, ax: Axes | None, arguments: Mapping[str, object]) -> Axes:

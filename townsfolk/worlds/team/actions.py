@@ -18,7 +18,6 @@ _MOST_PARTS = 250
 
 Words = Annotated[Text, Field(max_length=8000)]
 Document = Annotated[Text, Field(max_length=30_000)]
-Speech = Annotated[Line, Field(max_length=2000)]
 Path = Annotated[str, Field(max_length=300)]
 
 
@@ -72,7 +71,7 @@ class Calculate(Value):
 class AskUser(Value):
     """Puts a question to the user who set the task, and gives you the answer."""
 
-    question: Speech
+    question: Words
 
 
 class CallIn(Value):
@@ -181,7 +180,7 @@ class Query(Value):
 
 
 class Reply(Action):
-    words: Speech = Field(default="", description="What do you answer?")
+    words: Words = Field(default="", description="What do you answer?")
 
 
 class NewPart(Value):

@@ -77,7 +77,7 @@ class Spawned(Event):
 
 
 class Hired(Event):
-    """A spare seat becomes a lasting teammate."""
+    """A spare seat becomes a lasting teammate. It is told to nobody, since all are briefed again."""
 
     actor: str
     name: str
@@ -95,7 +95,7 @@ class Said(Event):
     words: str
 
     def describe(self) -> str:
-        return f"{self.actor} to {self.to}: {quoted(self.words)}"
+        return f"{self.actor} to {self.to}: {verbatim(self.words)}"
 
 
 class Envelope(Event):
@@ -186,7 +186,7 @@ class Wrote(Event):
 
     def describe(self) -> str:
         how = "writes" if self.old is None else f"replaces {verbatim(self.old)} with" if self.old else "appends"
-        return f"{self.actor} {how} {verbatim(self.text)} in {quoted(self.path)}: {self.result}."
+        return f"In {quoted(self.path)}, {self.actor} {how} {verbatim(self.text)}: {self.result}."
 
 
 class Saved(Event):

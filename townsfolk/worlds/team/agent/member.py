@@ -7,14 +7,12 @@ from typing import Any
 from townsfolk.agents import parts
 from townsfolk.agents.agent import Agent
 from townsfolk.agents.context import AskContext
-from townsfolk.agents.molting import Molting
-from townsfolk.agents.notes import NoteChanges, Notes
+from townsfolk.agents.molting import Molting, as_entry
+from townsfolk.agents.notes import NoteChanges, Notes, notes_at_hand
 from townsfolk.agents.parts import Part
 from townsfolk.agents.perceiving import Perceiving
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Event, Told
-from townsfolk.sim.records import Memory
-from townsfolk.text.words import quoted
 from townsfolk.worlds.team.actions import Choose, Delegate, Reply, Split, Work
 from townsfolk.worlds.team.agent.desk import Desk
 from townsfolk.worlds.team.agent.questions import AnswerAsUser, AtDesk, Decide, DoWork, HandOut, SplitTask, Worker
@@ -54,14 +52,15 @@ class Working(Part):
 
     def begin(self, agent: Agent) -> None:
         agent.persona = self._worker = Worker(**asdict(agent.persona), error=self._error, trust=self._trust)
-        self._desk, self._is_throwaway = Desk(agent.name), False
+        self._desk = Desk(agent.name)
 
     def observe(self, told: Told, agent: Agent) -> None:
         """The briefing and the appointment always stand at the top of a prompt. The rest goes on the desk."""
         event = told.event
         if isinstance(event, Spawned):
             self._desk, self.state.since = Desk(agent.name), len(agent.stream)
-            self._is_throwaway = event.throwaway
+            if notes := agent.part(Notes):
+                notes.is_put_away = event.throwaway
             if molting := agent.part(Molting):
                 molting.clear(agent)
         if isinstance(event, Briefed):
@@ -76,7 +75,7 @@ class Working(Part):
         question = next((each for action, each in _QUESTIONS.items() if issubclass(ask.action, action)), None)
         if briefing is None or question is None:
             return None
-        notes = None if self._is_throwaway else ctx.agent.part(Notes)
+        notes = notes_at_hand(ctx.agent)
         entries = partial(self._entries, ctx.agent)
         answer = await ctx.require(
             question(ctx.context(), self._worker, briefing, self._desk, ask, entries, bool(notes))
@@ -93,11 +92,7 @@ class Working(Part):
         molting = agent.part(Molting)
         since = molting.state.since if molting else self.state.since
         memories = (agent.stream[number] for number in range(since, len(agent.stream)))
-        return [_entry(each) for each in memories if each.kind != "background"]
-
-
-def _entry(memory: Memory) -> str:
-    return f"You thought: {quoted(memory.text)}" if memory.kind == "plan" else memory.text
+        return [as_entry(each) for each in memories if each.kind != "background"]
 
 
 def _is_status(event: Event) -> bool:

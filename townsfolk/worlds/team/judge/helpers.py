@@ -1,11 +1,12 @@
 """Those whom a member sets to work during its own job: teammates, throwaway workers and new hires."""
 
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from townsfolk.sim.processes import First, Process, Sleep, Steps, Task
-from townsfolk.text.words import verbatim
+from townsfolk.text.words import quoted, verbatim
 from townsfolk.worlds.team.actions import CallIn, Hire, Mail, Spawn
-from townsfolk.worlds.team.events import Envelope, Hired, Refused, Spawned
+from townsfolk.worlds.team.events import Colleague, Envelope, Hired, Refused, Spawned
 from townsfolk.worlds.team.handoffs import Handoff, Note
 from townsfolk.worlds.team.judge.calls import Call
 from townsfolk.worlds.team.judge.shared import SharedState
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from townsfolk.worlds.team.judge.team import Team
 
 Request = CallIn | Mail | Spawn | Hire
+_LONGEST_ABOUT = 300
 _NOT_FOR_WORKERS = ("call_in", "mail", "spawn", "hire")
 
 
@@ -48,7 +50,7 @@ class Helpers:
                 raise Denied(f"a worker's tools can be: {', '.join(able) or 'none'}")
             if not shared.free_spares:
                 raise Denied("no seat is free; a worker's is free again once it has reported")
-            name = shared.free_spares.pop(0)
+            name = shared.free_spares.pop(0 if isinstance(request, Spawn) else -1)
         shared.jobs[name] += 1
         self._tasks.append(task := self._team.start(self._give_job(name, request)))
         shared.judge.start(self._release(name, task, is_worker=isinstance(request, Spawn)), detached=True)
@@ -115,6 +117,8 @@ class Helpers:
 
 def appoint_hired(shared: SharedState, hirer: str, name: str, role: str) -> Process:
     """Make a spare seat a lasting teammate, with mail and with its hirer's tools, except that it cannot hire."""
-    shared.tell(Hired(actor=hirer, name=name, role=role), [hirer])
+    shared.tell(Hired(actor=hirer, name=name, role=role), ())
     tools = tuple(dict.fromkeys(each for each in (*shared.tools[hirer], "mail") if each != "hire"))
+    shared.hired.append(Colleague(name=name, tools=tools, about=f"hired as {quoted(shorten(role, _LONGEST_ABOUT))}"))
+    shared.brief()
     yield from shared.appoint(name, f"{hirer} has hired you for this: {verbatim(role)}", tools)

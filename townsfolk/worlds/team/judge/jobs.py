@@ -7,7 +7,7 @@ from townsfolk.sim.asks import Ask
 from townsfolk.sim.events import Event
 from townsfolk.sim.processes import Steps
 from townsfolk.sim.values import Value
-from townsfolk.worlds.team.actions import AtWork, Work, tools_in
+from townsfolk.worlds.team.actions import AtWork, Delete, Edit, Work, Write, tools_in
 from townsfolk.worlds.team.events import Answered, Idled, Refused, Said, Used, Wrote
 from townsfolk.worlds.team.handoffs import Fault, Finding, Handoff, Note
 from townsfolk.worlds.team.judge import tools
@@ -56,8 +56,8 @@ class Job:
             shared.has_mail.discard(seat)
             if self._team.stop_flag or (work := (yield from shared.ask(seat, self._ask(left)))) is None:
                 return
-            self._take_report(work)
             gains, needs_turn = yield from self._use_tools(work)
+            self._take_report(work)
             is_cut_short = self._faults or any(each.found for each in self._findings.values())
             if is_cut_short or (work.done and not needs_turn and not (yield from self._helpers.wait())):
                 answers = sorted((part, each.answer) for part, each in self._findings.items())
@@ -110,6 +110,8 @@ class Job:
     def _use_tools(self, work: Work) -> Steps[tuple[set[Hashable], bool]]:
         """What the calls gave, which is nothing if one failed; and whether there is a result for the member to see."""
         gains, has_failed, has_result = set[Hashable](), False, False
+        answered = {*self._findings, *(each.part for each in work.answers)}
+        is_last = answered >= set(self._job.parts) and bool(work.answers or work.words)
         calls = [(tool, call) for tool in tools_in(type(work)) for call in getattr(work, tool)]
         for tool, call in calls:
             try:
@@ -122,7 +124,10 @@ class Job:
                 self._files[outcome.path] = None
             gains.add(tools.gain(outcome))
             has_failed |= isinstance(outcome, Refused)
-            has_result |= not isinstance(call, Request)
+            if isinstance(call, Write | Edit | Delete):
+                has_result |= not is_last or bool(self._shared.workspace.broken_links())
+            else:
+                has_result |= not isinstance(call, Request)
         return set() if has_failed else gains, has_result or has_failed
 
     def _use(self, tool: str, call: Value) -> Steps[Event]:

@@ -37,6 +37,7 @@ class SharedState:
         self.tools: dict[str, tuple[str, ...]] = {}
         """Of each member, by the names that a role lists."""
         self.free_spares = list(settings.spare_seats)
+        self.hired: list[Colleague] = []
         self.jobs: Counter[str] = Counter()
         """How many each seat has under way."""
         self.has_mail: set[str] = set()
@@ -61,7 +62,7 @@ class SharedState:
             statement=problem.statement,
             parts=problem.parts,
             split=problem.split,
-            team=tuple(team),
+            team=(*team, *self.hired),
             pay=settings.pay if problem.has_score else None,
             one_is_enough=problem.one_is_enough,
         )
@@ -71,6 +72,8 @@ class SharedState:
         """Give a member its role and its tools, with their manuals. An MCP server takes a tick to give its own."""
         self.tools[seat] = tools
         manuals = {name: manual(self.action, name) for name in fields_for(self.action, tools, self.settings.mcp)}
+        for name in manuals.keys() & {"spawn", "hire"}:
+            manuals[name] += f" Workers and hires share {self.settings.spares} seats."
         for server in (name for name in tools if name in self.settings.mcp):
             offer = yield from self.toolbox.manual(seat, server)
             manuals["mcp"] += f' The server "{server}" says: {verbatim(offer.text)}'

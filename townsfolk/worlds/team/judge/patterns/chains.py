@@ -80,10 +80,11 @@ def handoff(team: Team, job: Handoff) -> Steps[Handoff]:
     state, sender, holder = job.but(task=task), team.lead, team.lead
     seen: dict[str, object] = {}
     for _ in team.rounds(len(team.members)):
-        call = team.open_call(sender, holder, state.but(parts=team.next_parts(holder, job, state)))
-        state = state.revised((yield from call.report()))
+        share = state.but(parts=team.next_parts(holder, job, state))
+        call = None if sender == holder else team.open_call(sender, holder, share)
+        state = state.revised((yield from call.report() if call else team.work(holder, share)))
         seen[holder] = news = state.answers, state.notes, state.files
-        holder = holder if call.status == "done" else sender
+        holder = sender if call and call.status != "done" else holder
         fresh = [name for name in team.members if name != holder and seen.get(name) != news]
         choice = yield from team.choose(
             holder, "next", f'Who should go on with this? "{FINISH}" hands it in as it is.', [FINISH, *fresh], state

@@ -126,7 +126,7 @@ def _in_dependency_order(
         known = state.but(faults=past_faults)
         if job.parts != whole == tuple(parts):
             last_job = _subjob(team, job, known, parts).but(task="Put the parts together.")
-            reports = [(yield from team.work(team.lead, last_job))]
+            reports = [(yield from team.work(team.lead, last_job, told=True))]
         else:
             reports = yield from assign(parts, known)
         given.update(tried := {part for each in reports for part in each.parts} or set(parts))
@@ -167,4 +167,5 @@ def _subjob(team: Team, job: Handoff, state: Handoff, parts: Iterable[str]) -> H
     facts = [each for each in (*job.facts, *state.drafts) if each.part in needed.difference(own)]
     faults = [each for each in (*job.faults, *state.faults) if each.part in own]
     notes = (*job.notes, *state.notes)
+    job = job.but(files=tuple(dict.fromkeys([*job.files, *state.files])))
     return job.but(parts=own, facts=facts, drafts=(), notes=notes, faults=faults, returnable=[e.part for e in facts])
