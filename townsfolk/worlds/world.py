@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from townsfolk.agents.answering import AnyAsk
+from townsfolk.agents.molting import Molt
+from townsfolk.agents.notes import TendNotes
 from townsfolk.agents.parts import Part
 from townsfolk.agents.perceiving import PinningTheStart
 from townsfolk.agents.rules.mind import THINKING, Rules
@@ -109,7 +111,7 @@ class World(Generic[S]):
     @property
     def purposes(self) -> list[str]:
         """The kinds of question that its agents ask."""
-        return [*(question.purpose for question in self.rules), AnyAsk.purpose]
+        return [*(question.purpose for question in self.rules), AnyAsk.purpose, Molt.purpose, TendNotes.purpose]
 
     def begin(self, simulation: "Simulation", scenario: S) -> Judge[S]:
         """Make the judge, and start its main process and the scenario's treatments."""

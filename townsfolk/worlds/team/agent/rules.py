@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import Any, cast
 
-from townsfolk.agents.molting import Molt
 from townsfolk.agents.rules.mind import THINKING, Rules
 from townsfolk.text.words import fold, sentences, terms
 from townsfolk.worlds.team.actions import (
@@ -176,5 +175,4 @@ RULES: Rules = {
     HandOut: _hand_out,
     SplitTask: lambda _: Split(),
     AnswerAsUser: _reply,
-    Molt: Molt.rule,
 }
