@@ -12,6 +12,7 @@ from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.worlds.town.settings import Resident, Whisper
 from townsfolk.worlds.town.understanding import remarks_on, rows_of
 
+AT_HOME = {"place": "Orchard End", "start": "10:00", "end": "22:00", "days": "Monday", "activity": "drawing"}
 NIGHTS = {"place": CAFE, "start": "10 pm", "end": "06:00", "days": "Mon-Tue", "activity": "baking"}
 
 
@@ -99,6 +100,16 @@ def test_a_past_job_or_no_job_sends_nobody_to_work(reading, what):
     assert reading(about="Ann is the cook at The Signal Box.") == ([f"working at {CAFE} from 10:00 to 15:00"], [])
 
 
+def test_a_job_gets_no_usual_hours_where_its_own_could_not_be_read(reading):
+    texts = {"routine": "Ann starts work at 6 and finishes at 2.", "about": "Ann is the baker at The Signal Box."}
+    assert reading(**texts) == ([], list(texts.values()))
+
+
+def test_an_invitation_with_no_subject_is_ones_own(reading):
+    taken, _ = reading(currently="Wants everyone to come to a meeting at Halt Green on Monday at 18:30.")
+    assert taken == ["Ann Lee is hosting the meeting at Halt Green on Monday, February 17, at 6:30 pm"]
+
+
 def test_only_ones_own_present_haunts_are_taken(reading):
     others = ["Bo often visits Halt Green.", "You used to visit Halt Green.", "You often complain about Halt Green."]
     assert reading(memories=[*others, "You often read at The Signal Box."])[0] == [f"going to {CAFE} now and then"]
@@ -162,6 +173,8 @@ def test_typed_hours_win_over_prose(reading):
     routine = "Ann gets up at 6 am and goes to bed at 11 pm. She works at Halt Green from 9 am to 5 pm."
     work = {"place": CAFE, "start": "12:00", "end": "18:00"}
     assert reading(routine=routine, wakes="10 am", work=work) == (["going to bed at 23:00"], [])
+    routine = "Ann gets up at 6 am. She has lunch at Halt Green from 1 pm to 2 pm."
+    assert reading(routine=routine, wakes={"Mon-Sat": "10 am"}, work=work) == (["getting up at 06:00 on Sundays"], [])
 
 
 @pytest.fixture(scope="module")
@@ -170,7 +183,7 @@ def week(tmp_path_factory, residents):
     own = residents(
         Odile={"work": NIGHTS, "routine": "", "currently": ""},
         Jonah={"wakes": "01:30", "bedtime": "6 pm", "routine": "Jonah naps whenever he likes."},
-        Priya={"wakes": {"weekdays": "07:00", "Tuesday": "11:00"}},
+        Priya={"wakes": {"weekdays": "07:00", "Tuesday": "11:00"}, "work": AT_HOME},
     )
     fair = {"name": "A May fair", "place": GREEN, "start": "Tuesday at 4 pm", "end": "17:00", "host": "Priya"}
     settings = {"residents": own, "gatherings": [fair | {"invited": "Odile"}], "whispers": [], "happenings": []}
@@ -194,6 +207,11 @@ def week(tmp_path_factory, residents):
 def test_typed_hours_and_days_are_kept_and_may_cross_three_in_the_morning(week, name, at, place, is_asleep):
     now = week.table("positions", at=at).set_index("name").loc[name]
     assert (now.place.partition(":")[0], now.activity == "sleeping") == (place, is_asleep)
+
+
+def test_work_at_home_leaves_no_time_for_outings(week):
+    (plan, *_) = week.table("memories", seat="Priya").query("kind == 'plan'").text
+    assert "10:00 drawing (Orchard End); 22:00" in plan
 
 
 def test_a_typed_gathering_is_held_and_gives_attendance_its_time_place_and_host(week):

@@ -38,7 +38,7 @@ _WHEN = re.compile(
 )
 _PART_OF_DAY = re.compile(r"(?:\bto|\bthis |(?:day|tomorrow) )(morning|afternoon|evening|night)\b")
 _AT_HOME = re.compile(r"\bat (?:home|(?:my|his|her|your|our) (?:house|place))")
-_NO_SUBJECT = re.compile(r"^(?:Hosting|Holding|Throwing|Organi[sz]ing)\b")
+_NO_SUBJECT = re.compile(r"^(?:Hosting|Holding|Throwing|Organi[sz]ing|Planning|Wants)\b")
 _TWO_READINGS = re.compile(r"next|last|(?:0?\d|1[012])/(?:0?\d|1[012])\b")
 """`Next Friday` is this week's to some and next week's to others, and `3/4` is in March or in April."""
 _SMALL_HOURS = 5 * 60
@@ -76,8 +76,8 @@ def gatherings_in(
 def _gathering(text: str, speaker: str, reader: Reader, is_speech: bool) -> Gathering | None:
     if not _WHEN.search(text.lower()):
         return None
-    text = _NO_SUBJECT.sub(lambda verb: f"I am {verb[0].lower()}", text)
-    hosting = re.search(rf"\b(?:{_HOSTING}|invit(?:es?|ing)|has invited)\b", text)
+    text = _NO_SUBJECT.sub(lambda verb: f"I {verb[0].lower()}", text)
+    hosting = re.search(rf"\b(?:{_HOSTING}|invit(?:es?|ing)|has invited|wants every\w+ to come)\b", text)
     host = _host(text[: hosting.start()], speaker, reader.roster) if hosting else None
     place = place_in(text, reader.places)
     if _AT_HOME.search(text) and host == speaker == reader.me.name:

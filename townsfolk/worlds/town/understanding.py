@@ -48,8 +48,9 @@ def rows_of(scenario: TownScenario) -> Iterator[Row]:
             persona, places = scenario.persona_for(resident), town.places_known_to(resident)
             rows = [*_habits(resident, persona, places), *town.gatherings(resident, persona, places)]
             yield from rows
-            for each in sentences(straightened(f"{persona.about}\n\n{persona.currently}".replace("*", ""))):
-                if not any(each in straightened(row.text) for row in rows):
+            texts = persona.about, persona.currently, persona.routine
+            for each in sentences(straightened("\n\n".join(texts).replace("*", ""))):
+                if not any(each in straightened(row.text.replace("*", "")) for row in rows):
                     yield Row(persona.name, "other", "", each)
 
 

@@ -52,6 +52,8 @@ class _Day:
     def __init__(self, home: str, start: int, end: int) -> None:
         self.home = home
         self.slots = dict.fromkeys(range(start - start % _SLOT, max(end, start + _SLOT), _SLOT), (_AT_HOME, home))
+        self.taken: set[int] = set()
+        """The minutes of visits at fixed hours, which may be at home."""
 
     def put(self, start: int, minutes: int, activity: str, place: str) -> None:
         for slot in self.slots:
@@ -65,11 +67,12 @@ class _Day:
         self.slots = {slot: self.slots.get(slot, (_AT_HOME, self.home)) for slot in slots}
 
     def free(self, minutes: int, earliest: int, latest: int) -> list[int]:
-        """The full and half hours at which one is at home for that long."""
+        """The full and half hours at which one is at home and free for that long."""
         return [
             start
             for start in range(-(-earliest // 30) * 30, latest + 1, 30)
             if all(self.slots.get(slot, ("", ""))[1] == self.home for slot in range(start, start + minutes, _SLOT))
+            and self.taken.isdisjoint(range(start, start + minutes, _SLOT))
         ]
 
     def schedule(self, context: Context, question: PlanDay) -> Schedule:
@@ -176,6 +179,7 @@ def _usual_day(context: Context, today: date) -> _Day:
     places = {place.name: place for place in context.places}
     for visit in sorted(usual.visits, key=lambda each: -each.minutes):
         if place := places.get(visit.place or ""):
+            day.taken.update(range(visit.start, visit.start + visit.minutes))
             is_pursuit = visit.activity == "working" and alone
             day.put(visit.start, visit.minutes, pursuits[0] if is_pursuit else _pastime(visit, place), place.name)
     background = [each.text for each in context.memories if each.kind == "background" and not persona.says(each.text)]
@@ -225,7 +229,7 @@ def _add_meals(day: _Day, usual: UsualDay) -> None:
         if all(activity != meal for activity, _ in day.slots.values()):
             for start in day.free(_HOUR, earliest, earliest + 2 * _HOUR)[:1]:
                 day.put(start, _HOUR, meal, day.home)
-    if day.slots[max(day.slots)][1] == day.home:
+    if day.slots[max(day.slots)][1] == day.home and max(day.slots) not in day.taken:
         day.put(max(day.slots) - _SLOT, 2 * _SLOT, "getting ready for bed", day.home)
 
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from townsfolk.agents.persona import Habit, KnownPlace, Persona
 from townsfolk.agents.rules.doubts import is_doubtful, predicate, with_sure_pronouns
 from townsfolk.agents.rules.lexicon import TRADE_WORDS, kinds_of, place_in
-from townsfolk.text.times import EVERY_DAY, WEEKDAY_LIST, WEEKDAYS, part_of_day, split_off_days, times_in
+from townsfolk.text.times import DAY_MINUTES, EVERY_DAY, WEEKDAY_LIST, WEEKDAYS, part_of_day, split_off_days, times_in
 from townsfolk.text.words import fold, sentences, terms, words_in
 from townsfolk.worlds.town.agent.rules.routines import VISITING, habits_in
 from townsfolk.worlds.town.habits import UsualDay, clash_in, usual_day
@@ -69,31 +69,27 @@ def is_duty(habit: Habit) -> bool:
 def findings_of(persona: Persona, places: tuple[KnownPlace, ...]) -> tuple[Finding, ...]:
     """A sentence is taken whole or not at all, and not if it clashes with the settings or with an earlier one."""
     found = [Finding("setting", each) for each in persona.habits]
-    texts = sentences(persona.routine), sentences(persona.about)
-    jobs = {
-        each: job for own in texts for each in with_sure_pronouns(own, persona) if (job := _job(each, persona, places))
-    }
+    routine, about = sentences(persona.routine), sentences(persona.about)
+    own = [*with_sure_pronouns(routine, persona), *with_sure_pronouns(about, persona)]
+    jobs = {each: job for each in own if (job := _job(each, persona, places))}
     workplace = next((job.place for job in jobs.values()), None)
     by_night = bool(_BY_NIGHT.search(fold(f"{persona.routine} {persona.about}")))
-    own = set(with_sure_pronouns(texts[0], persona))
-    for before, sentence in pairwise(["", *(each for each in texts[0] if each not in jobs)]):
+    for before, sentence in pairwise(["", *(each for each in routine if each not in jobs)]):
         said = habits_in(sentence, persona, places, workplace, by_night=by_night) if sentence in own else []
-        if _OF_SOME_DAYS.match(fold(before)) and any(each.days == EVERY_DAY for each in said):
-            said = []  # It may go on about those days.
-        new = [_with_length(each, sentence) for each in said if not _is_set(each, persona)]
-        found += new if said and _fits(new, found) else [Finding("unread", None, sentence)]
+        may_be_of_some_days = _OF_SOME_DAYS.match(fold(before)) and any(each.days == EVERY_DAY for each in said)
+        new = [_with_length(habit, sentence) for each in said if (habit := _left_by_settings(each, persona))]
+        found += new if said and not may_be_of_some_days and _fits(new, found) else [Finding("unread", None, sentence)]
     has_duty = any(each.habit and is_duty(each.habit) for each in found)
+    has_own_hours = by_night or any(
+        not each.habit and times_in(each.text) and "work" in each.text.lower() for each in found
+    )
     for sentence, job in jobs.items() if not has_duty else ():
         up = usual_day([each.habit for each in found if each.habit], 0).wake
         new = [Finding("assumed", replace(job, start=max(job.start, up + _HOUR)), sentence)]
-        found += new if not by_night and _fits(new, found) else [Finding("unread", None, sentence)]
-    for sentence in (each for each in texts[1] if each not in jobs and not persona.habits):
-        names_a_workplace = not has_duty and (place := place_in(sentence, places)) and not place.residence
-        if (
-            is_dated(sentence)
-            or is_about_hours(sentence)
-            or (names_a_workplace and not haunts_in([sentence], persona, places))
-        ):
+        found += new if not has_own_hours and _fits(new, found) else [Finding("unread", None, sentence)]
+    for sentence in (each for each in about if each not in jobs and not haunts_in([each], persona, places)):
+        may_be_a_job = not has_duty and (place := place_in(sentence, places)) and not place.residence
+        if may_be_a_job or (not persona.habits and (is_dated(sentence) or is_about_hours(sentence))):
             found.append(Finding("unread", None, sentence))
     return tuple(found)
 
@@ -111,6 +107,7 @@ def haunts_in(statements: Iterable[str], persona: Persona, places: tuple[KnownPl
 
 
 def is_about_hours(statement: str) -> bool:
+    """Whether a statement speaks of sleep, shifts or time off."""
     return bool(_OF_HOURS.search(statement.lower()))
 
 
@@ -138,11 +135,19 @@ def _with_length(habit: Habit, sentence: str) -> Finding:
     return Finding("read", habit, sentence)
 
 
-def _is_set(habit: Habit, persona: Persona) -> bool:
-    """Whether a typed setting takes this habit's place."""
-    if habit.place:
-        return is_duty(habit) and any(each.place for each in persona.habits)
-    return any(each.activity == habit.activity and not each.place for each in persona.habits)
+def _left_by_settings(habit: Habit, persona: Persona) -> Habit | None:
+    """The habit on those days on which no typed setting takes its place. Typed work replaces all other work."""
+    days = set(habit.days)
+    for typed in persona.habits:
+        if habit.place and typed.place:
+            if is_duty(habit):
+                return None
+            gap = (habit.start - typed.start) % DAY_MINUTES
+            if gap < typed.minutes or DAY_MINUTES - gap < habit.minutes:
+                days -= set(typed.days)
+        elif (habit.activity, habit.place) == (typed.activity, typed.place):
+            days -= set(typed.days)
+    return replace(habit, days=tuple(sorted(days))) if days else None
 
 
 def _fits(new: list[Finding], found: list[Finding]) -> bool:
