@@ -66,6 +66,30 @@ def test_one_groups_game_ends_while_the_others_goes_on(play):
     assert Counter(run.column("stop")) == {1: 2, 3: 6}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_group_keeps_its_number_when_another_has_finished(play, seed):
+    text = f'people = 6\ngroup_size = 2\nrounds = 3\nuntil = "round == stop"\nbetween.stop = [1, 2, 3]{GIFT}'
+    run = play(text, seed)
+    assert all(len(set(run.column("group", name=name))) == 1 for name in run.scenario.cast)
+
+
+def test_a_strategy_can_bid_the_private_value_that_its_question_shows(play):
+    run = play(
+        """people = 3
+        [[phases]]
+        set = { value = "round(uniform(0, 100))" }
+        [[phases]]
+        choose = "bid"
+        text = "It is worth {{ value }} to you. What do you bid?"
+        high = 100
+        rules.truthful = "value"
+        pay = "value - group.bid[-2] if bid == max(group.bid) else 0"
+        """
+    )
+    *_, second, first = sorted(run.column("value"))
+    assert (run.column("bid"), sorted(run.column("payoff"))) == (run.column("value"), [0, 0, first - second])
+
+
 @pytest.mark.parametrize(
     ("votes", "needs", "result"),
     [("aab", 0, "a"), ("aab", 0.67, "a"), ("aab", 1, ""), ("abab", 0, ""), ("bbb", 1, "b")],
@@ -137,7 +161,7 @@ def test_a_first_line_that_may_be_a_header_is_not_made_into_people(play):
         (f"{GIFT}turns = 2", "turns belongs to a phase with talk"),
         (f'{GIFT}talk = "Go on."', "has both talk and choose"),
         (f"{GIFT}hihg = 3", 'did you mean "high"'),
-        (f'{GIFT}rules = {{ spy = "sum(group.gift)" }}', 'rules.spy: there is no name for strategies called "group"'),
+        (f'{GIFT}rules = {{ spy = "sum(group.gift)" }}', "rules.spy: a strategy reads only what its seat is told"),
         (f"values.gift = 3{GIFT}", '"gift" is both a value and a person\'s variable'),
         (f"values.round = 3{GIFT}", '"round" has a meaning of its own'),
         (f"people = 7\ngroup_size = 3{GIFT}", "7 people do not make whole groups of 3; have 6 or 9"),

@@ -89,3 +89,4 @@ def test_a_jury_stops_at_its_first_unanimous_ballot(play):
     assert results[:-1] == [""] * (len(results) - 1)
     assert set(run.column("verdict", round=len(results))) == {results[-1]}
     assert len(set(run.column("verdict", round=1))) == 2
+    assert run.metrics[f"final_verdict_result={results[-1]}"] == 1

@@ -105,7 +105,7 @@ def test_a_study_over_punishment_gives_the_path_and_the_effect_with_groups_as_un
     rows = {(each["condition"], each["aspect"]): each for each in found["findings"]}
     assert [aspect for _, aspect in rows] == [*["mean", "round 1", "round 10"] * 2, "effect of punishment=yes"]
     first, effect = rows["punishment=no", "round 1"], rows["", "effect of punishment=yes"]
-    assert (first["agents"], first["people"], first["n"]) == (37.5, 54.1, 2)
+    assert (first["agents"], first["people"], first["n_agents"]) == (37.5, 54.1, 2)
     assert (effect["agents"], effect["people"]) == (0, pytest.approx(5 * (13.248 - 8.786)))
     page = Path("page.html").read_text(encoding="utf-8")
     assert (page.count("<img"), "Herrmann" in page) == (2, True)
@@ -120,12 +120,16 @@ def twins(tmp_path_factory):
         """world = "lab"
         cast = "cast.csv"
         group_size = 1
-        between.nudged = [false, true]
+        between.nudged = [true, false]
         [[phases]]
         choose = "side"
         text = "?"
         options = ["left", "right"]
-        set = { score = "cast.thrift + 10 * nudged" }"""
+        set = { score = "cast.thrift + 10 * nudged" }
+        [[phases]]
+        choose = "sent"
+        text = "?"
+        high = 10"""
     )
     return tf.run(folder / "twins.toml", out=folder / "twins.db")
 
@@ -145,6 +149,7 @@ def test_matched_rows_give_the_correlation_by_person_beside_what_the_condition_a
         for seed in range(60)
     ]
     assert row.no_persona == pytest.approx(np.mean(shuffled), abs=0.06)
+    assert found.findings.aspect.iloc[-1] == "effect of nudged=no"
     assert row.low < row.correlation < row.high
     assert found.notes == ["These columns of the people's file are not compared: note."]
 
@@ -152,8 +157,9 @@ def test_matched_rows_give_the_correlation_by_person_beside_what_the_condition_a
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("id,points\n1,3\n", "has no column that the run has; name one side or score"),
+        ("id,points\n1,3\n", "has no column that the run has; name one side or sent or score"),
         ("id,score\n1,3\n2,lots\n", 'line 3, score: "lots" is no number'),
+        ("id,sent\n1,3\n2,100\n", "line 3, sent: 100 is not from 0 to 10"),
         ("id,side\n1,left\n2,rihgt\n", 'line 3, side: the run has no option "rihgt"; did you mean "right"'),
     ],
 )

@@ -54,7 +54,7 @@ def test_a_person_plays_and_sees_the_list_for_which_they_give_points(cli):
     printed = CliRunner().invoke(app, ["play", "public-goods", *options], input="25\n7\n1\n0\n2\n").output
     assert ("That will not do" in printed, "3. A member's contribution" in printed) == (True, True)
     row = tf.load("me.db").table("rounds").query("name == 'P2'").iloc[0]
-    assert (row.contribution, row.points) == (7, [1, 0, 2])
+    assert (row.contribution, row.points, sorted(row.points_to)) == (7, [1, 0, 2], [0, 10, 20])
 
 
 def test_a_seats_table_has_only_its_own_answers():

@@ -37,7 +37,8 @@ def compare(
     say(f"People: {found.people.credit}")
     say_sheet("\nThe agents less the people, with 95% intervals:", found.sheet())
     say_sheet("\nEach agent beside its own person:", found.correlations)
-    say("\nn counts the agents' independent observations. Unclear is no evidence of likeness; more seeds settle it.")
+    say(f"\n{found.headline}")
+    say("Each n counts independent observations. Unclear is no evidence of likeness: one side has too few.")
     for line in found.notes:
         say(line)
     say(f"Saved in {out}." if out else "For plots, add --out people.html.")

@@ -1,7 +1,7 @@
 """A run or a study beside real people: those whose figures ship, or those of a user's file."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,6 +41,11 @@ class Comparison:
     notes: Sequence[str]
     """Whatever was left out, or was not as the people had it."""
 
+    @property
+    def headline(self) -> str:
+        counts = Counter(finding.verdict for _, finding in self.findings)
+        return f"Figures that differ: {counts['differs']}. Alike: {counts['alike']}. Unclear: {counts['unclear']}."
+
     def sheet(self) -> Sheet:
         if list(self.arms) == [""]:
             return Sheet(Finding._fields, [finding for _, finding in self.findings]).rounded()
@@ -58,10 +63,12 @@ def compare(path: Path, people: File | pd.DataFrame | None, baseline: Path | Non
         real = _published_for(path, [replay for _, replay in runs])
         measures: Mapping[str, Sequence[str]] = dict.fromkeys(real.cells, ())
     else:
-        own, unused = observations.of_people(people, everyone)
+        own, left_out = observations.of_people(people, everyone)
         measures, own_rows = own.measures, as_numbers(own, own.measures)
-        real = People("Your own file.", summarise(own_rows, _numbers(own_rows, own), own.conditions))
-        notes += [f"These columns of the people's file are not compared: {listed(unused)}."] if unused else []
+        real = People(
+            "Your own file.", summarise(own_rows, _numbers(own_rows, own), list(own.conditions)), everyone.limits
+        )
+        notes += left_out
     if missing := [name for name in real.conditions if name not in everyone.conditions]:
         raise BadInput(f"{path}: has no value {missing[0]}, by which the people's figures go")
     by_arm = defaultdict(list)
@@ -78,7 +85,10 @@ def compare(path: Path, people: File | pd.DataFrame | None, baseline: Path | Non
 def compared(
     people: People, arms: Mapping[str, Cells], minds: str, notes: Sequence[str], correlations: Sheet | None = None
 ) -> Comparison:
-    bounds = {measure: people.bounds or _range(measure, [people.cells, *arms.values()]) for measure in people.cells}
+    bounds = {
+        measure: people.bounds.get(measure) or _range(measure, [people.cells, *arms.values()])
+        for measure in people.cells
+    }
     found = [
         (arm, contrast)
         for arm, cells in arms.items()

@@ -27,8 +27,9 @@ class Contrast(NamedTuple):
     aspect: str
     agents: float | None
     people: float | None
-    n: int
-    """The agents' independent observations."""
+    n_agents: int
+    n_people: int
+    """Each side's independent observations."""
     around: Callable[[float], Interval]
     """Gives the difference, with its interval at a confidence."""
     margin: float
@@ -43,7 +44,8 @@ class Finding(NamedTuple):
     difference: float | None
     low: float | None
     high: float | None
-    n: int
+    n_agents: int
+    n_people: int
     verdict: Verdict
 
 
@@ -61,7 +63,15 @@ def contrasts(
             yield _of_spreads(measure, in_words(condition), bounds, ours.people, theirs.people)
             distance = partial(_distance, ours.people, theirs.people)
             yield Contrast(
-                measure, in_words(condition), "distribution", None, None, ours.people.n, distance, ALIKE_DISTRIBUTIONS
+                measure,
+                in_words(condition),
+                "distribution",
+                None,
+                None,
+                ours.people.n,
+                theirs.people.n,
+                distance,
+                ALIKE_DISTRIBUTIONS,
             )
         rounds = [
             number for number, each in ours.rounds.items() if number in theirs.rounds and (each.n > 1 or number == 1)
@@ -82,7 +92,7 @@ def judged(found: Sequence[Contrast]) -> list[Finding]:
         _, difference, low, high = each.around(CONFIDENCE)
         is_close = low is not None and high is not None and max(-low, high) <= each.margin
         verdict: Verdict = "alike" if is_close else "differs" if at in clear else "unclear"
-        findings.append(Finding(*each[:5], difference, low, high, each.n, verdict))
+        findings.append(Finding(*each[:5], difference, low, high, each.n_agents, each.n_people, verdict))
     return findings
 
 
@@ -99,8 +109,10 @@ def _pairs(conditions: Sequence[Condition]) -> Iterator[tuple[Condition, Conditi
 def _of_means(measure: str, condition: str, bounds: Bounds, aspect: str, agents: Terms, people: Terms) -> Contrast:
     ours, theirs = (sum(sign * sample.mean for sign, sample in terms) for terms in (agents, people))
     around = partial(_sum, [*agents, *((-sign, sample) for sign, sample in people)], bounds)
-    n = sum(sample.n for _, sample in agents)
-    return Contrast(measure, condition, aspect, ours, theirs, n, around, ALIKE_WITHIN * (bounds[1] - bounds[0]))
+    n_agents, n_people = (sum(sample.n for _, sample in terms) for terms in (agents, people))
+    return Contrast(
+        measure, condition, aspect, ours, theirs, n_agents, n_people, around, ALIKE_WITHIN * (bounds[1] - bounds[0])
+    )
 
 
 def _of_spreads(measure: str, condition: str, bounds: Bounds, agents: Sample, people: Sample) -> Contrast:

@@ -1,12 +1,14 @@
 """What agents did in a run, and what people did by a user's file, as tables with the same columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
+from townsfolk.analysis.intervals import Bounds
 from townsfolk.analysis.tables import View
 from townsfolk.errors import BadInput, unknown
 from townsfolk.experiments.people.samples import PERSON, ROUND, UNIT, with_units
@@ -17,12 +19,16 @@ from townsfolk.files.spreadsheets import of_frame, read_spreadsheet
 from townsfolk.replays.reader import RunFile
 from townsfolk.sim.events import Assigned
 from townsfolk.text.spelling import as_key, spelt
-from townsfolk.worlds.lab.analysis import ROUNDS, experiment_of
+from townsfolk.text.words import listed
+from townsfolk.worlds.lab.analysis import ROUNDS, as_one_value, experiment_of
+
+T = TypeVar("T")
 
 SEAT = "(seat)"
 """The column that matches an agent with a person. Unlike `PERSON`, it is the same on every seed."""
 
 _IDS = ("name", "id", "person", "participant", "respondent", "subject")
+_GROUPS = ("group", "pair", "team")
 _TRUTH = {"yes": 1, "true": 1, "no": 0, "false": 0}
 
 
@@ -32,7 +38,10 @@ class Observations:
     """One for each person and round."""
     measures: Mapping[str, Sequence[str]]
     """Each with its options. One with none is a number."""
-    conditions: Sequence[str]
+    conditions: Mapping[str, Sequence[object]]
+    """Each with its levels, in the scenario's order."""
+    limits: Mapping[str, Bounds] = field(default_factory=dict)
+    """For the measures whose least and most are the same for everyone."""
     cast: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     """The cast's own columns, by seat."""
     failed: int = 0
@@ -56,7 +65,7 @@ def _of_lab(replay: RunFile) -> Observations:
     options |= {f"{name}_result": options.get(name, ()) for name in experiment.votes}
     measures = {}
     for name in experiment.outcomes:
-        rows[name] = rows[name].map(lambda cell: sum(cell) if isinstance(cell, list) else cell)
+        rows[name] = rows[name].map(as_one_value)
         words = [
             each for each in dict.fromkeys([*options.get(name, ()), *rows[name].dropna()]) if isinstance(each, str)
         ]
@@ -64,7 +73,14 @@ def _of_lab(replay: RunFile) -> Observations:
             measures[name] = words
     # What was worked out from an answer that fell back is no more the player's than that answer is.
     failed = rows["fallbacks"] != ""
-    return Observations(rows[~failed], measures, experiment.conditions, failed=int(failed.sum()))
+    levels = {name: [value] for name, value in experiment.values.items() if name in experiment.conditions}
+    conditions = {
+        **levels,
+        **experiment.between,
+        **experiment.within,
+        **({"role": list(experiment.roles)} if experiment.roles else {}),
+    }
+    return Observations(rows[~failed], measures, conditions, experiment.fixed_bounds(), failed=int(failed.sum()))
 
 
 def _of_survey(replay: RunFile) -> Observations:
@@ -79,54 +95,86 @@ def _of_survey(replay: RunFile) -> Observations:
     treatments = {each.treatment: each.treated for _, each in View().read(replay, Assigned)}
     rows = rows.assign(**{name: rows["name"].isin(treated) for name, treated in treatments.items()})
     failed = sum(each.status == "failed" for each in latest.values())
-    return Observations(rows, {name: item.options for name, item in items.items()}, list(treatments), failed=failed)
+    limits = {
+        name: (each.low, each.high) for name, each in items.items() if each.low is not None and each.high is not None
+    }
+    measures = {name: item.options for name, item in items.items()}
+    return Observations(rows, measures, dict.fromkeys(treatments, (False, True)), limits, failed=failed)
 
 
 def pooled(runs: Sequence[Observations]) -> Observations:
-    measures: dict[str, Sequence[str]] = {}
-    for name, options in (each for run in runs for each in run.measures.items()):
-        measures[name] = list(dict.fromkeys([*measures.get(name, ()), *options]))
-    rows = pd.concat([run.rows for run in runs], ignore_index=True)
-    return replace(runs[0], rows=rows, measures=measures, failed=sum(run.failed for run in runs))
+    def merged(tables: Iterable[Mapping[str, Sequence[T]]]) -> dict[str, Sequence[T]]:
+        lists: dict[str, Sequence[T]] = {}
+        for name, items in (each for table in tables for each in table.items()):
+            lists[name] = list(dict.fromkeys([*lists.get(name, ()), *items]))
+        return lists
+
+    limits = {name: (min(ends), max(ends)) for name, ends in merged(run.limits for run in runs).items()}
+    return Observations(
+        pd.concat([run.rows for run in runs], ignore_index=True),
+        merged(run.measures for run in runs),
+        merged(run.conditions for run in runs),
+        limits,
+        runs[0].cast,
+        sum(run.failed for run in runs),
+    )
 
 
 def of_people(given: File | pd.DataFrame, agents: Observations) -> tuple[Observations, list[str]]:
-    """A user's table, of which the columns count that are named like the agents'. Also gives the other columns."""
+    """A user's table, of which the columns count that are named like the agents'. Also says what is left out."""
     sheet = of_frame(given) if isinstance(given, pd.DataFrame) else read_spreadsheet(Path(given))
-    known = [*agents.measures, *agents.conditions, "round", "group", *_IDS]
+    known = [*agents.measures, *agents.conditions, "round", *_GROUPS, *_IDS]
     table = pd.DataFrame(sheet.records(), dtype=object).rename(columns=lambda column: spelt(column, known))
-    lines = pd.Series([line for line, _ in sheet.rows])
+    lines = pd.Series([str(line) for line, _ in sheet.rows])
     if not (measures := {name: options for name, options in agents.measures.items() if name in table}):
         raise BadInput(f"{sheet.source}: has no column that the run has; name one {' or '.join(agents.measures)}")
-    conditions = [name for name in agents.conditions if name in table]
-    levels = {name: [each for each in agents.rows[name].unique() if isinstance(each, str)] for name in conditions}
-    numbered: dict[str, Sequence[str]] = {"round": ()} if "round" in table else {}
-    for name, words in {**measures, **levels, **numbered}.items():
-        is_strict = name in measures or not words
-        where = f"{sheet.source}, line " + lines.astype(str) + f", {name}"
-        table[name] = [_cell(*each, words, is_strict=is_strict) for each in zip(where, table[name], strict=True)]
-    key, seats = _matching(table, agents)
-    person = table[key].astype(str) if key else lines.astype(str)
+    conditions = {name: levels for name, levels in agents.conditions.items() if name in table}
+    for name in (each for each in (*measures, *conditions, "round") if each in table):
+        words = [each for each in {**measures, **conditions}.get(name, ()) if isinstance(each, str)]
+        read = partial(_cell, words=words, limits=agents.limits.get(name), takes_any_word=name in conditions)
+        table[name] = list(map(read, f"{sheet.source}, line " + lines + f", {name}", table[name]))
+    (key, seats), group_key = _matching(table, agents), next((each for each in _GROUPS if each in table), None)
+    person = table[key].astype(str).fillna(lines) if key else lines
     rows = table.assign(**{ROUND: table.get("round", 1), SEAT: person.map(seats)}).dropna(subset=[ROUND, *conditions])
     # Groups are often numbered anew in each condition, and so are people.
-    within = rows[conditions].astype(str).sum(axis=1).astype(str) + " " if conditions else ""
-    group = within + rows["group"].astype(str) if "group" in rows else None
-    unused = [column for column in table.columns if column not in (*measures, *conditions, "round", "group", key)]
-    return Observations(with_units(rows, within + person[rows.index], group), measures, conditions), unused
+    within = rows[list(conditions)].astype(str).sum(axis=1).astype(str) + " " if conditions else ""
+    rows = with_units(rows, within + person[rows.index], within + rows[group_key].astype(str) if group_key else None)
+    for name, levels in reversed(conditions.items()):
+        rows = _in_order(rows, name, levels)
+    notes = []
+    if unused := [
+        column for column in table.columns if column not in (*measures, *conditions, "round", group_key, key)
+    ]:
+        notes.append(f"These columns of the people's file are not compared: {listed(unused)}.")
+    if len(rows) < len(table):
+        notes.append(
+            f"{len(table) - len(rows)} of the people's rows are left out, since they lack a round or a condition."
+        )
+    return Observations(rows, measures, conditions), notes
 
 
-def _cell(where: str, cell: Any, words: Sequence[str], *, is_strict: bool) -> Any:
-    """A cell as the agents' table has such a one: a number, or one of the `words`."""
+def _in_order(rows: pd.DataFrame, condition: str, levels: Sequence[object]) -> pd.DataFrame:
+    """Sorted by the scenario's levels, and with each written as the scenario has it, such as True for 1."""
+    known: list[Any] = list(dict.fromkeys([*levels, *rows[condition]]))
+    ranks = rows[condition].map(known.index)
+    return rows.assign(**{condition: [known[rank] for rank in ranks]}).loc[ranks.sort_values(kind="stable").index]
+
+
+def _cell(where: str, cell: Any, *, words: Sequence[str], limits: Bounds | None, takes_any_word: bool) -> Any:
+    """A cell as the agents' table has such a one: a number within any `limits`, or one of the `words`."""
     if pd.isna(cell):
         return None
     if words:
-        if (word := spelt(str(cell), words)) not in words and is_strict:
+        if (word := spelt(str(cell), words)) not in words and not takes_any_word:
             raise BadInput(f"{where}: the run has {unknown('option', word, words)}")
         return word
-    if not isinstance(cell, str):
-        return cell
-    if (number := _TRUTH.get(as_key(cell), read_number(cell))) is None:
+    number = _TRUTH.get(as_key(cell), read_number(cell)) if isinstance(cell, str) else cell
+    if number is None:
         raise BadInput(f'{where}: "{cell:.60}" is no number; mend it, or leave the cell empty')
+    if limits and not limits[0] <= number <= limits[1]:
+        raise BadInput(
+            f"{where}: {number} is not from {limits[0]:g} to {limits[1]:g}; mend it, or leave the cell empty"
+        )
     return number
 
 

@@ -64,8 +64,7 @@ def distribution(comparison: Comparison, measure: str, ax: Axes | None) -> Axes:
     for style, condition_name, name, colour, sample in drawn:
         shares = np.histogram(sample.values, edges)[0] / len(sample.values) if sample else np.zeros(_BARS)
         label = figures.plain(", ".join(filter(None, [name, condition_name])))
-        ax.stairs(shares, edges, color=colour, linestyle=style, linewidth=1.6, label=label)
-        ax.stairs(shares, edges, color=colour, fill=True, alpha=0.08)
+        ax.plot(edges[:-1] + step / 2, shares, color=colour, linestyle=style, marker="o", markersize=3, label=label)
     figures.legend(ax)
     return ax
 

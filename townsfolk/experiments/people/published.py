@@ -1,6 +1,7 @@
 """The figures of real people that ship with Townsfolk."""
 
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,8 +19,8 @@ class People:
 
     credit: str
     cells: Cells
-    bounds: Bounds | None = None
-    """The least and the most that any of the measures can be."""
+    bounds: Mapping[str, Bounds]
+    """The least and the most that a measure can be, where that is known."""
     rules: Condition = ()
     """The settings and values under which they played, besides those of the cells."""
 
@@ -41,7 +42,9 @@ def published(name: str) -> People:
     for each in entry["cells"]:
         condition: dict[str, Scalar] = each.get("condition", {})
         cells.setdefault(each["measure"], {})[tuple(condition.items())] = _cell(each)
-    return People(entry["credit"], cells, tuple(entry["bounds"]), tuple(entry.get("rules", {}).items()))
+    return People(
+        entry["credit"], cells, dict.fromkeys(cells, tuple(entry["bounds"])), tuple(entry.get("rules", {}).items())
+    )
 
 
 def _cell(entry: dict[str, Any]) -> Cell:

@@ -69,11 +69,14 @@ Cells = Mapping[str, Mapping[Condition, Cell]]
 
 
 def summarise(rows: "pd.DataFrame", measures: Sequence[str], conditions: Sequence[str]) -> Cells:
-    """The cells of a table that has `PERSON`, `UNIT` and `ROUND`, and a column for each measure and condition."""
+    """The cells of a table that has `PERSON`, `UNIT` and `ROUND`, and a column for each measure and condition.
+
+    The conditions come in the order of the rows.
+    """
     cells: dict[str, dict[Condition, Cell]] = {}
     for measure in measures:
         given = rows.dropna(subset=[measure])
-        for levels, own in given.groupby(list(conditions)) if conditions else [((), given)]:
+        for levels, own in given.groupby(list(conditions), sort=False) if conditions else [((), given)]:
             if len(own):
                 plain: list[Any] = [each.item() if hasattr(each, "item") else each for each in levels]
                 cells.setdefault(measure, {})[tuple(zip(conditions, plain, strict=True))] = _cell(own, measure)
@@ -97,7 +100,9 @@ def _by_unit(rows: "pd.DataFrame", measure: str) -> Sample:
 
 
 def with_units(rows: "pd.DataFrame", person: "pd.Series[str]", group: "pd.Series[str] | None") -> "pd.DataFrame":
-    """The rows with `PERSON` and `UNIT`. People who stay in one group for several rounds count once, as that group."""
-    is_repeated = group is not None and rows[ROUND].nunique() > 1
-    is_fixed = group is not None and is_repeated and group.groupby(person).nunique().max() == 1
-    return rows.assign(**{PERSON: person, UNIT: group if is_fixed else person})
+    """The rows with `PERSON` and `UNIT`. A pair counts once, and so does a group that stays together over rounds."""
+    unit = person
+    if group is not None and group.notna().all() and group.groupby(person).nunique().max() == 1:
+        is_pairs = person.groupby(group).nunique().max() <= 2
+        unit = group if is_pairs or rows[ROUND].nunique() > 1 else person
+    return rows.assign(**{PERSON: person, UNIT: unit})

@@ -64,7 +64,17 @@ class Validation:
         return Sheet(Verdict._fields, [each for name in self.comparisons for each in self._verdicts(name)])
 
     def shifts_sheet(self) -> Sheet:
-        columns = ["scenario", "variant", *Finding._fields[:3], "changed", "as_written", *Finding._fields[5:]]
+        columns = [
+            "scenario",
+            "variant",
+            *Finding._fields[:3],
+            "changed",
+            "as_written",
+            *Finding._fields[5:8],
+            "n_changed",
+            "n_as_written",
+            "verdict",
+        ]
         return Sheet(columns, [(name, variant, *finding) for name, variant, finding in self.shifts]).rounded()
 
     def _verdicts(self, name: str) -> Iterator[Verdict]:

@@ -35,6 +35,8 @@ class Prompt(Value):
     phase: int
     """Its place among the scenario's phases, from 0."""
     text: str
+    facts: tuple[tuple[str, Datum], ...] = ()
+    """The variables that the text shows, by their names in it."""
     low: int | float | None = None
     high: int | float | None = None
     decimals: bool = False
@@ -73,12 +75,12 @@ class Words(Answer):
 
 
 class Choice(Answer):
-    option: str | int = Field(description="Which do you choose?")
+    option: str | int = Field(description="Your choice.")
 
 
 @cache
 def number_between(low: float, high: float, *, decimals: bool) -> type[Answer]:
-    field = Field(ge=low, le=high, description="Which number do you choose?")
+    field = Field(ge=low, le=high, description="Your number.")
     return create_model("Number", __base__=Answer, number=(float if decimals else int, field))
 
 

@@ -85,9 +85,11 @@ def _by_strategy(question: Choose) -> Action:
 
 
 def _look_up(question: Choose, other: Datum | None, path: Path) -> object:
+    prompt = question.about
+    if (fact := dict(prompt.facts).get(".".join(path))) is not None:
+        return fact
     if path[1:]:
         return getattr(question.notes, path[0])[path[1]]
-    prompt = question.about
     known = {"round": prompt.at.round, "game": prompt.at.game, "low": prompt.low, "high": prompt.high, "other": other}
     value = (known | {"options": question.ask.options.get("option")})[path[0]]
     return Missing("this phase has none") if value is None else value
@@ -145,7 +147,9 @@ class _Perceiving(Perceiving):
         if isinstance(event, events.Answered):
             is_new = self._questions.get(event.variable) != event.question
             asked = f"You were asked: {quoted(event.question)} " if is_new else ""
-            return event.at.before(f"{asked}Your {event.in_words()}")
+            return event.at.before(f"{asked}{event.in_words('You', 'Your')}")
+        if isinstance(event, events.Said) and event.actor == agent.name:
+            return event.at.before(f"You said: {quoted(event.words)}")
         return super().text(event, agent)
 
 

@@ -1,7 +1,8 @@
 """An experiment's table, with a row for each person and round, and its plots."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
 
 from townsfolk.analysis import figures
 from townsfolk.analysis.figures import Axes, Plot
@@ -29,12 +30,22 @@ def experiment_of(replay: RunFile) -> LabScenario:
 
 
 def _variables(replay: RunFile) -> list[str]:
-    return [*experiment_of(replay).recorded, "fallbacks"]
+    experiment = experiment_of(replay)
+    given_to = [f"{each.variable}_to" for each in experiment.phases if each.each_other]
+    return [*experiment.recorded, *given_to, *(["strategy"] if _strategies(replay) else []), "fallbacks"]
+
+
+def _strategies(replay: RunFile) -> dict[str, str]:
+    """By seat, for those that rules alone played."""
+    experiment, players = experiment_of(replay), replay.header.players
+    dealt = zip(replay.header.seats, cycle(experiment.strategies or experiment.strategy_names), strict=False)
+    return {seat: strategy for seat, strategy in dealt if tuple(players[seat]) == ("rules",)}
 
 
 def _rounds(replay: RunFile, view: View) -> Rows:
     """A seat's view has only its own answers. `fallbacks` names the answers that no player gave."""
     failed = {(row.seat, row.tick) for row in replay.pages(schema.fallbacks)}
+    strategies = _strategies(replay)
     rows: dict[tuple[int, int, str], dict[str, object]] = {}
     kinds: tuple[type[events.Answered | events.Recorded], ...] = events.Answered, events.Recorded
     for tick, event in view.read(replay, *kinds):
@@ -44,9 +55,9 @@ def _rounds(replay: RunFile, view: View) -> Rows:
         if isinstance(event, events.Recorded):
             # The record has words as formulas get them, in quotation marks.
             row |= {key: value for key, value in event.variables if not isinstance(row.get(key), str)}
-            row["group"] = event.group
+            row |= {"group": event.group, "strategy": strategies.get(name)}
         else:
-            row[event.variable] = event.answer
+            row |= {event.variable: event.answer, f"{event.variable}_to": event.others}
             if (name, tick - 1) in failed:
                 row["fallbacks"] = f"{row['fallbacks']} {event.variable}".strip()
     columns = (*ROUNDS.columns, *_variables(replay))
@@ -55,6 +66,11 @@ def _rounds(replay: RunFile, view: View) -> Rows:
 
 
 ROUNDS = Table(("game", "round", "group", "name"), _rounds, more_columns=_variables)
+
+
+def as_one_value(cell: Any) -> Any:
+    """A number for each other member counts as their sum."""
+    return sum(cell) if isinstance(cell, list) else cell
 
 
 def _by_condition(replay: RunFile, variable: str | None) -> Iterator[tuple[str, "pd.DataFrame", str]]:
@@ -66,7 +82,7 @@ def _by_condition(replay: RunFile, variable: str | None) -> Iterator[tuple[str, 
     if variable not in table:
         raise BadInput(unknown("variable", variable, table.columns))
     table, treatments = table.dropna(subset=[variable]), experiment.treatment_names
-    table[variable] = table[variable].map(lambda cell: sum(cell) if isinstance(cell, list) else cell).infer_objects()
+    table[variable] = table[variable].map(as_one_value).infer_objects()
     for levels, rows in table.groupby(treatments) if treatments else [((), table)]:
         yield (
             ", ".join(f"{key}={as_text(level)}" for key, level in zip(treatments, levels, strict=True)),
@@ -105,7 +121,10 @@ def _plot_choices(replay: RunFile, ax: Axes | None, *, variable: str | None = No
     if pd.api.types.is_numeric_dtype(values) and values.nunique() > _MOST_BARS:
         values = pd.cut(values, _MOST_BARS - 1).map(lambda interval: float(f"{interval.mid:.3g}"))
     shares = {figures.plain(label): values[rows.index].value_counts(normalize=True) for label, rows, _ in conditions}
-    table = pd.DataFrame(shares).sort_index().rename(index=lambda value: figures.plain(as_text(value), 20))
+    table = pd.DataFrame(shares).sort_index()
+    if pd.api.types.is_integer_dtype(table.index) and table.index.max() - table.index.min() < _MOST_BARS:
+        table = table.reindex(range(table.index.min(), table.index.max() + 1))
+    table = table.rename(index=lambda value: figures.plain(as_text(value), 20))
     ax = figures.axes(ax, f"{name}, over all rounds", replay.header.minds)
     table.plot.bar(
         ax=ax, rot=0, legend=False, color=list(map(figures.colour, range(len(shares)))), xlabel="", ylabel="share"

@@ -7,7 +7,7 @@ from math import prod
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.validation import located
 from townsfolk.files.variables import identifier
-from townsfolk.worlds.lab.formulas import Path, formula_template
+from townsfolk.worlds.lab.formulas import Path, formula_template, text_template
 from townsfolk.worlds.lab.reading import Reading, readings
 from townsfolk.worlds.lab.settings import MOST_PEOPLE, OF_OTHERS, OWN, LabScenario, Phase
 
@@ -110,12 +110,17 @@ def _check_phase(settings: LabScenario, phase: Phase) -> None:
     with located("seen_by"):
         _require([phase.audience], "audience", ["nobody", "group", "everyone", *settings.roles])
     answers = [each.variable for each in settings.phases if each.variable]
+    shown = text_template(phase.question).shown
     for strategy, formula in phase.rules.items():
         with located(f"rules.{strategy}"):
-            for first, *rest in formula_template(formula).paths:
-                _require([first], "name for strategies called", (*STRATEGY_NAMES, *STRATEGY_SCOPES))
-                if first in STRATEGY_SCOPES:
-                    _require([".".join(rest)], "answer", answers)
+            for path in (each for each in formula_template(formula).paths if each not in shown):
+                if path[0] in STRATEGY_SCOPES:
+                    _require([".".join(path[1:])], "answer", answers)
+                elif (name := ".".join(path)) not in STRATEGY_NAMES:
+                    raise BadInput(
+                        f"a strategy reads only what its seat is told; show {{{{ {name} }}}} in this phase's text, "
+                        f"or use {', '.join([*STRATEGY_NAMES, *(f'{each}.NAME' for each in STRATEGY_SCOPES)])}"
+                    )
 
 
 def _check_path(settings: LabScenario, reading: Reading, path: Path) -> None:

@@ -68,12 +68,13 @@ class Answered(InRound):
         )
 
     def describe(self) -> str:
-        return self.at.before(f"{self.actor}'s {self.in_words()}")
+        return self.at.before(self.in_words(self.actor, f"{self.actor}'s"))
 
-    def in_words(self) -> str:
-        answer = quoted(str(self.answer)) if self.is_words else as_text(self.answer)
-        of_others = f", for those with {as_text(self.others)} in that order" if self.others else ""
-        return f"{spaced(self.variable)}: {answer}{of_others}"
+    def in_words(self, who: str, whose: str) -> str:
+        answer, name = quoted(str(self.answer)) if self.is_words else as_text(self.answer), spaced(self.variable)
+        if self.others:
+            return f"{who} gave these {name}: {answer}, to those with {as_text(self.others)} in that order"
+        return f"{whose} {name}: {answer}"
 
 
 class Shown(InRound):
@@ -90,8 +91,9 @@ class Shown(InRound):
         return cls(at=at, variable=variable, answers=tuple(shown), names=names, **more)
 
     def describe(self) -> str:
-        whose = "The others'" if self.answers[1:] else "The other's"
-        return self.at.before(f"{whose} {spaced(self.variable)}: {self._listed()}")
+        name = spaced(self.variable)
+        what = f"The {name} of each of the others" if self.answers[1:] else f"The other's {name}"
+        return self.at.before(f"{what}: {self._listed()}")
 
     def _listed(self) -> str:
         if self.names:
@@ -108,7 +110,7 @@ class Counted(Shown):
         counts = listed([f"{self.answers.count(each)} for {each}" for each in dict.fromkeys(self.answers)])
         ballots = f" The votes were {self._listed()}." if self.names else ""
         outcome = "Nothing was decided" if self.result is None else f"The result is {self.result}"
-        return self.at.before(f"The vote ({spaced(self.variable)}): {counts}. {outcome}.{ballots}")
+        return self.at.before(f"The count: {counts}. {outcome}.{ballots}")
 
 
 class Grouped(InRound):
@@ -118,7 +120,7 @@ class Grouped(InRound):
     roles: tuple[tuple[str, str], ...]
 
     def describe(self) -> str:
-        return self.at.before(f"{sum(map(len, self.groups))} play, in {len(self.groups)} groups.")
+        return self.at.before(f"The groups: {'; '.join(map(listed, self.groups))}.")
 
 
 class Recorded(InRound):
@@ -129,5 +131,5 @@ class Recorded(InRound):
     variables: tuple[tuple[str, Datum], ...]
 
     def describe(self) -> str:
-        values = ", ".join(f"{name} {as_text(value)}" for name, value in self.variables)
+        values = ", ".join(f"{name} {as_text(value) or 'none'}" for name, value in self.variables)
         return self.at.before(f"{self.person} has {values}.")

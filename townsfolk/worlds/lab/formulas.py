@@ -114,6 +114,8 @@ class Template(NamedTuple):
     compiled: jinja2.Template
     paths: tuple[Path, ...]
     """The names that it reads."""
+    shown: tuple[Path, ...]
+    """Those of them that a text always shows as they are, as in `{{ value }}`."""
 
 
 @lru_cache(maxsize=4096)
@@ -133,8 +135,10 @@ def formula_template(source: str) -> Template:
 def _compiled(source: str, jinja: str) -> Template:
     try:
         free = {name for name in _SANDBOX.variables(jinja) if not name.startswith("_")}
-        paths = dict.fromkeys(path for path in _paths(_SANDBOX.parse(jinja)) if path[0] in free)
-        return Template(source, _SANDBOX.from_string(jinja), tuple(paths))
+        tree = _SANDBOX.parse(jinja)
+        paths = tuple(dict.fromkeys(path for path in _paths(tree) if path[0] in free))
+        printed = {_path(node) for part in tree.body if isinstance(part, nodes.Output) for node in part.nodes}
+        return Template(source, _SANDBOX.from_string(jinja), paths, tuple(each for each in paths if each in printed))
     except (jinja2.TemplateSyntaxError, BadInput) as error:
         raise ValueError(f"{quoted(source[:200])} cannot be read: {error}") from None
 

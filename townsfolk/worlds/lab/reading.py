@@ -40,7 +40,7 @@ def readings(settings: LabScenario) -> Iterator[Reading]:
         at, paid = f"phases[{index}]", ("payoff", "total") if phase.pay else ()
         answer = phase.variable or f"(talk {index})"
         yield formula(f"{at}.when", phase.when, answer, *phase.set, *phase.shared, *paid)
-        yield text(f"{at}.{'talk' if phase.talk else 'text'}", phase.talk or phase.text)
+        yield text(f"{at}.{'talk' if phase.talk else 'text'}", phase.question)
         for key, bound in (("options", phase.options_from), ("low", phase.low), ("high", phase.high)):
             yield formula(f"{at}.{key}", bound or "0", answer)
         if phase.each_other:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from townsfolk.errors import BadInput, unknown
+from townsfolk.files.cells import read_number
 from townsfolk.files.validation import Names, Settings
 from townsfolk.sim.values import Line
 from townsfolk.text.spelling import spelt
@@ -22,7 +23,7 @@ OWN = ("name", "role", "game", "round", "rounds", "group_size", "payoff", "total
 """The variables that everyone has."""
 OF_OTHERS = ("group", "others", "partner", "everyone", "other", "received")
 """What can stand before a variable's name to read other people's, besides the name of a role."""
-_TAKEN = (*OWN, *OF_OTHERS, "last", "cast", "result", "nobody", "fallbacks", "arm", "seed")
+_TAKEN = (*OWN, *OF_OTHERS, "last", "cast", "result", "nobody", "fallbacks", "strategy", "arm", "seed")
 _TAKEN_BY_JINJA = ("true", "false", "none", "self", "loop", "get", "items", "keys", "values")
 
 
@@ -150,6 +151,11 @@ class Phase(Settings):
     def variable(self) -> str:
         """The name under which the answer is kept, or nothing."""
         return self.choose or self.vote or self.answer or ""
+
+    @property
+    def question(self) -> str:
+        """The text with which people are asked."""
+        return self.talk or self.text
 
     @property
     def has_options(self) -> bool:
@@ -282,6 +288,17 @@ class LabScenario(Scenario):
         """The variables in the table of rounds."""
         role = ["role"] if self.roles else []
         return list(dict.fromkeys([*role, *self.treatment_names, *self.outcomes, *self.start, *self.conditions]))
+
+    def fixed_bounds(self) -> dict[str, tuple[float, float]]:
+        """The least and the most of each number that is chosen, where those are plain numbers or values."""
+        constants = {name: it for name, it in self.values.items() if name not in self.treatment_names}
+        bounds = {}
+        for phase in (each for each in self.phases if each.high and not each.each_other):
+            low, high = (constants.get(each, read_number(each)) for each in (phase.low, phase.high or ""))
+            is_only = [each.variable for each in self.phases].count(phase.variable) == 1
+            if isinstance(low, int | float) and isinstance(high, int | float) and is_only:
+                bounds[phase.variable] = low, high
+        return bounds
 
     def strategy_of(self, seat: str) -> str:
         """The one that rules follow in a seat, or nothing."""

@@ -7,7 +7,7 @@ from townsfolk.errors import BadInput
 from townsfolk.sim.asks import Ask
 from townsfolk.text.words import quoted
 from townsfolk.worlds.lab.actions import Answer, Choice, Prompt, Words, number_between, numbers_between
-from townsfolk.worlds.lab.formulas import as_text
+from townsfolk.worlds.lab.formulas import as_text, text_template
 from townsfolk.worlds.lab.judge.rounds import RoundState
 from townsfolk.worlds.lab.settings import Phase
 
@@ -20,9 +20,15 @@ def order_of_others(state: RoundState, phase: Phase, name: str) -> list[str]:
     return state.rng("others", name).sample(others, len(others))
 
 
+def prompt_for(state: RoundState, index: int, name: str) -> Prompt:
+    text = state.settings.phases[index].question
+    shown = (".".join(path) for path in text_template(text).shown)
+    facts = tuple((each, state.value(each, name)) for each in shown)
+    return Prompt(at=state.at, phase=index, text=state.text(text, name), facts=facts)
+
+
 def ask_for(state: RoundState, index: int, name: str, others: Sequence[str]) -> Ask[Answer]:
-    phase = state.settings.phases[index]
-    prompt = Prompt(at=state.at, phase=index, text=state.text(phase.text, name))
+    phase, prompt = state.settings.phases[index], prompt_for(state, index, name)
     if phase.answer:
         return Ask(Words, about=prompt, fallback=Words(answer=""))
     if phase.has_options:

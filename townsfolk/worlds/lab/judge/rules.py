@@ -13,9 +13,9 @@ from townsfolk.sim.events import NOBODY, Event
 from townsfolk.sim.processes import Process
 from townsfolk.text.words import quoted
 from townsfolk.worlds.lab import events
-from townsfolk.worlds.lab.actions import Answer, Moment, Prompt, Reflection, Speech
+from townsfolk.worlds.lab.actions import Answer, Moment, Reflection, Speech
 from townsfolk.worlds.lab.formulas import Datum
-from townsfolk.worlds.lab.judge.asks import ask_for, order_of_others
+from townsfolk.worlds.lab.judge.asks import ask_for, order_of_others, prompt_for
 from townsfolk.worlds.lab.judge.groups import Deal, Group
 from townsfolk.worlds.lab.judge.rounds import RoundState
 from townsfolk.worlds.lab.metrics import Tally
@@ -52,11 +52,12 @@ class LabJudge(Judge[LabScenario]):
 
     def play_game(self, game: int, groups: list[Group]) -> Process:
         playing, earlier = list(self.settings.cast), dict[str, RoundState]()
+        numbers = {group: number for number, group in enumerate(groups, 1)}
         for number in count(1):
             self.begin_round(game, number, groups, earlier)
             for index in range(len(self.settings.phases)):
                 yield from self.play_phase(index)
-            yield from self.end_round()
+            yield from self.end_round(numbers)
             earlier = earlier | dict.fromkeys(self.state.variables, self.state)
             if number >= self.settings.rounds or not (groups := self.groups_that_go_on()):
                 return
@@ -64,6 +65,7 @@ class LabJudge(Judge[LabScenario]):
                 left = self.state.variables.keys() - {name for group in groups for name in group}
                 playing = [name for name in playing if name not in left]
                 groups = self.deal.groups(playing, self.rng("groups"))
+                numbers = {group: number for number, group in enumerate(groups, 1)}
 
     def groups_that_go_on(self) -> list[Group]:
         """One draw serves all groups, as in a laboratory, where games that end by chance end together."""
@@ -134,9 +136,7 @@ class LabJudge(Judge[LabScenario]):
         orders = [self.rng("speakers").sample(group, len(group)) for group in state.groups]
         slots = [people] if phase.at_once else [speakers.intersection(slot) for slot in zip(*orders, strict=True)]
         for slot in slots * phase.turns:
-            prompts = {
-                name: Prompt(at=state.at, phase=index, text=state.text(phase.talk or "", name)) for name in sorted(slot)
-            }
+            prompts = {name: prompt_for(state, index, name) for name in sorted(slot)}
             speeches = yield {name: Ask(Speech, about=prompt, fallback=Speech()) for name, prompt in prompts.items()}
             for name, speech in speeches.items():
                 if speech.words:
@@ -189,11 +189,14 @@ class LabJudge(Judge[LabScenario]):
                     told[name] = counted(ballots, result=result)
         self.tell_each(told)
 
-    def end_round(self) -> Process:
+    def end_round(self, numbers: Mapping[Group, int]) -> Process:
+        """Record everyone's variables, and let agents think. A group keeps its number when others have finished."""
         state, every = self.state, self.settings.reflect_every
-        for number, group in enumerate(state.groups, 1):
+        for group in state.groups:
             for name in group:
-                record = events.Recorded(at=state.at, person=name, group=number, variables=state.record_of(name))
+                record = events.Recorded(
+                    at=state.at, person=name, group=numbers[group], variables=state.record_of(name)
+                )
                 self.tell(record, to=NOBODY)
                 self.tally.add(record)
         is_due = every and state.at.round % every == 0
