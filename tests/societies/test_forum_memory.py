@@ -109,7 +109,7 @@ def test_a_writer_is_told_the_bound_and_a_longer_text_is_asked_for_again():
     with server:
         run = model_run(server, "forum", {"agents": 2, "days": 0.2, "posts": []})
     assert "posts[].words up to 2000 characters" in prompts["Ulla"][0]
-    assert "at most 2000 characters, not 2001" in prompts["Ulla"][1]
+    assert "with 2,001 characters; the limit is 2,000" in prompts["Ulla"][1]
     assert list(run.table("items").words) == ["y"]
 
 

@@ -1,6 +1,6 @@
 """Checking data from a file against a model, with errors that name the place and the mend."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress
 from datetime import date, time
 from typing import Annotated, Any, TypeVar, get_args
@@ -78,7 +78,8 @@ def explain(model: type[BaseModel], error: ErrorDetails) -> str:
     if error["type"] in ("too_short", "string_too_short") and not _stripped(error["input"]):
         return f"is empty; give at least {_counted(error['ctx']['min_length'], error['input'])}"
     if error["type"] in ("too_long", "string_too_long"):
-        return f"is too long; the limit is {_counted(error['ctx']['max_length'], error['input'])}"
+        length = f", with {_counted(len(given), given)}" if isinstance(given := error["input"], Sized) else ""
+        return f"is too long{length}; the limit is {error['ctx']['max_length']:,}"
     expected = _EXPECTED.get(error["type"])
     message = f"should be {expected}" if expected else error["msg"].removeprefix("Input ")
     return f"{message}, not {error['input']!r:.60}"
