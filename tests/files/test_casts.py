@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
@@ -44,6 +45,7 @@ def test_a_mark_of_no_value_leaves_the_other_numbers_numbers(mark, world):
         'kids,rent\n0,"$1,200.00"\n1,$900\n',
         "kids,rent\n0,1\xa0200\n1,900\n",
         "kids;rent\n0;1.200,00 €\n1;900,00 €\n",
+        "kids\trent\n0\t1 200,00\n1\t900,00 €\n",
     ],
 )
 def test_thousands_and_amounts_are_numbers(cast):
@@ -73,9 +75,29 @@ def test_no_is_false_in_other_languages_and_two_words_that_are_both_true_are_poi
 
 def test_an_empty_list_is_known_to_be_empty_and_is_never_shown():
     about = "Has {{ pets | length }}. {{ 'A dog' if 'Dog' in pets else 'No dog' }}. Keeps {{ pets }}."
+    assert abouts([{"pets": []}], "Keeps {{ pets | join(' and ') }}. Kind.") == ["Kind."]
     assert abouts([{"pets": []}, {"pets": None}], about, facts="pets") == ["Has 0. No dog.", ""]
     ticks = "Respondent ID,Pets,,\n,Dog,A  cat,Other\n1,Dog,A  cat,\n2,,,Parrot\n3,,,\n"
     assert abouts(ticks, about) == ["Has 2. A dog. Keeps Dog, A cat.", "Has 0. No dog.", ""]
+
+
+def test_the_objects_of_a_list_keep_their_fields():
+    about = "{% for kid in kids %}{{ kid.name }} is {{ kid.age + 1 }}. {% endfor %}{{ kids[0] }}"
+    assert abouts([{"kids": [{"name": "Tim", "age": 4}]}], about) == ["Tim is 5. name: Tim; age: 4"]
+
+
+def test_a_workbook_keeps_the_zeros_that_it_shows():
+    sheet = (book := openpyxl.Workbook()).active
+    sheet.append(["name", "zip"]), sheet.append(["Ann", 6000])
+    sheet["B2"].number_format = "00000"
+    book.save("a.xlsx")
+    assert read_spreadsheet(Path("a.xlsx")).records() == [{"name": "Ann", "zip": "06000"}]
+
+
+def test_a_city_gives_no_job_to_those_whose_row_says_that_they_have_none():
+    cast = "age,Employment,works\n40,Full-time,yes\n40,Not in paid work,\n60,Retired,\n40,,false\n"
+    found = people(cast, "city", facts=["employment", "works"])
+    assert [" works at" in each.routine for each in found] == [True, False, False, False]
 
 
 def test_labels_may_be_keyed_by_numbers_and_count_as_their_codes():

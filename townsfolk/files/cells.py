@@ -2,10 +2,10 @@
 
 import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, time
-from typing import Self
+from typing import Any, Self
 
 from townsfolk.text.words import one_line
 
@@ -28,6 +28,19 @@ _LONGEST_LIST = 10_000
 """In characters."""
 
 
+class ObjectText(str):
+    """An object within a list. As text, it is `name: Tim; age: 4`."""
+
+    fields: dict[str, str]
+
+    @classmethod
+    def of(cls, given: Mapping[Any, object]) -> Self:
+        fields = {one_line(str(key)): one_line(cell_text(each)) for key, each in given.items()}
+        made = cls("; ".join(f"{key}: {text}" for key, text in fields.items() if text))
+        made.fields = fields
+        return made
+
+
 class ListText(str):
     """A cell that holds a list. As text, it is its items with commas between them."""
 
@@ -35,7 +48,8 @@ class ListText(str):
 
     @classmethod
     def of(cls, items: Iterable[object]) -> Self:
-        texts = tuple(text for each in items if (text := one_line(cell_text(each))))
+        given = (ObjectText.of(each) if isinstance(each, dict) else one_line(cell_text(each)) for each in items)
+        texts = tuple(filter(None, given))
         made = cls(", ".join(texts))
         made.items = texts
         return made
@@ -46,7 +60,7 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, date | time):
         return cell.isoformat().removesuffix("T00:00:00")
     if isinstance(cell, dict):
-        return "; ".join(f"{key}: {cell_text(each)}" for key, each in cell.items())
+        return ObjectText.of(cell)
     if isinstance(cell, Iterable) and not isinstance(cell, str | bytes):
         return ListText.of(cell)
     return "" if cell is None else str(cell).strip()

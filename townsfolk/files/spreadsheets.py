@@ -54,7 +54,9 @@ class Spreadsheet(NamedTuple):
         """A cell as a number. None for text, for a code such as `02134`, and for `1,200` where it may mean 1.2."""
         if isinstance(text, ListText) or (self.marks_in_doubt and is_ambiguous(text)):
             return None
-        numbers = (read_number(text, decimal_comma=mark == ",") for mark in self.decimal_marks)
+        # With a currency sign or a mark of thousands, as in `1 200,50`, a comma can only be for decimals.
+        marks = self.decimal_marks if text.replace(",", "").isdecimal() else self.decimal_marks + ","
+        numbers = (read_number(text, decimal_comma=mark == ",") for mark in marks)
         return next((each for each in numbers if each is not None), None)
 
     def values(self, column: str, is_missing: Callable[[str], bool] | None = None) -> list[Cell]:

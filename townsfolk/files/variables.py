@@ -7,8 +7,11 @@ from functools import lru_cache
 from typing import Any, Self
 
 import jinja2
+from jinja2.filters import sync_do_join
 
-from townsfolk.files.cells import Cell, ListText, is_ambiguous, is_number, read_number
+from townsfolk.files.cells import Cell, ListText, ObjectText, is_ambiguous, is_number, read_number
+from townsfolk.files.limits import PERSONA_STEPS
+from townsfolk.files.sandbox import Sandbox
 from townsfolk.text.words import fold
 
 _RESERVED = ("self", "none", "true", "false", "and", "or", "not", "in", "is", "if", "else")
@@ -52,7 +55,7 @@ def is_blank(value: object) -> bool:
     return isinstance(value, _Missing)
 
 
-def tidied(value: object) -> object:
+def _tidied(value: object) -> object:
     """What a template prints for a value: 500 for 500.0, and 0.3 for 0.1 + 0.2."""
     return f"{value:.15g}" if isinstance(value, float) else value
 
@@ -138,8 +141,8 @@ class Text(str):
 class Items(ListText):
     """A list that reads as its text, and is otherwise a list: for `for`, `in`, `length`, `join` and `[0]`."""
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.items)
+    def __iter__(self) -> Iterator[Any]:
+        return map(_item, self.items)
 
     def __len__(self) -> int:
         return len(self.items)
@@ -148,7 +151,31 @@ class Items(ListText):
         return fold(str(item)) in map(fold, self.items)
 
     def __getitem__(self, at: Any) -> Any:
-        return self.items[at]
+        return list(self)[at]
+
+
+class _Object(dict[str, object]):
+    """An object within a list, whose fields a template can name."""
+
+    def __str__(self) -> str:
+        return ObjectText.of({key: each for key, each in self.items() if not is_blank(each)})
+
+
+def _item(text: str) -> object:
+    if not isinstance(text, ObjectText):
+        return text
+    return _Object({key: variable(key, each or None) for key, each in text.fields.items()})
+
+
+def cell_sandbox() -> Sandbox:
+    """The sandbox for templates over cells."""
+    return Sandbox(PERSONA_STEPS, {"join": _join}, finalize=_tidied)
+
+
+@jinja2.pass_eval_context
+def _join(context: Any, items: Any, *given: Any, **named: Any) -> object:
+    """Jinja's `join`, but an empty list still has nothing to show."""
+    return items if is_blank(items) else sync_do_join(context, items, *given, **named)
 
 
 def variable(column: str, value: Cell, words: str | None = None) -> object:
@@ -156,7 +183,9 @@ def variable(column: str, value: Cell, words: str | None = None) -> object:
     if value is None:
         return MISSING
     if isinstance(value, ListText):
-        return Items.of(value.items) if value.items else _NoItems(exc=Gap)
+        listed = Items(value)
+        listed.items = value.items
+        return listed if value.items else _NoItems(exc=Gap)
     if not isinstance(value, str):
         return value if words is None else Text.of(words, value, column)
     # A number among texts still counts as one, unless its mark is in doubt.

@@ -39,7 +39,7 @@ def _first_table(raw: bytes, source: object, columns: Sequence[str]) -> Rows:
             valueless.update(
                 c.coordinate for c in cells if c.value is None and c.data_type == "n" and hasattr(c, "row")
             )
-            if texts := trim_cells([cell_text(cell.value) for cell in cells]):
+            if texts := trim_cells(list(map(_text, cells))):
                 rows.append((line, texts))
         if valueless:
             _check_formulas(list(_sheets(raw, data_only=False))[number], valueless, source)
@@ -47,6 +47,13 @@ def _first_table(raw: bytes, source: object, columns: Sequence[str]) -> Rows:
             return rows
         notes = max(notes, rows, key=len)
     return notes
+
+
+def _text(cell: Any) -> str:
+    """A format such as `00000` keeps the zeros of a postcode."""
+    if type(cell.value) is int and set(cell.number_format or "") == {"0"}:
+        return str(cell.value).zfill(len(cell.number_format))
+    return cell_text(cell.value)
 
 
 def _check_formulas(sheet: Any, valueless: set[str], source: object) -> None:

@@ -14,13 +14,13 @@ import jinja2
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.cells import Cell, ListText, is_amount, missing_marks, read_number
 from townsfolk.files.datasets import FORMATS
-from townsfolk.files.limits import MOST_RESIDENTS, PERSONA_STEPS
-from townsfolk.files.sandbox import FAILURES, Sandbox
+from townsfolk.files.limits import MOST_RESIDENTS
+from townsfolk.files.sandbox import FAILURES
 from townsfolk.files.spreadsheets import Spreadsheet, of_frame
 from townsfolk.files.validation import located
-from townsfolk.files.variables import MISSING, Gap, Items, Text, identifier, is_blank, tidied, variable
+from townsfolk.files.variables import MISSING, Gap, Items, Text, cell_sandbox, identifier, is_blank, variable
 from townsfolk.text.words import one_line
-from townsfolk.worlds.demographics import Age, Gender, genders, read_age
+from townsfolk.worlds.demographics import Age, Gender, genders, read_age, says_no_job
 from townsfolk.worlds.personas import PersonaSettings, as_code
 from townsfolk.worlds.scenario import Scenario
 
@@ -85,7 +85,7 @@ class Cast:
         self._sheet, self._columns = sheet, dict[str, list[str]]()
         for column in sheet.columns:
             self._columns.setdefault(identifier(column), []).append(column)
-        self._environment = Sandbox(PERSONA_STEPS, {}, finalize=tidied)
+        self._environment = cell_sandbox()
         # A column that bears a field's name fills it, unless the field has a template.
         sources = {key: getattr(settings, key) for key in _FIELDS}
         sources = {
@@ -98,6 +98,8 @@ class Cast:
         """The variables that are conditions by themselves, as in `{% if smokes %}`."""
         self._templates = {key: self._compiled(key, text) for key, text in sources.items() if text}
         self._facts = [self._column("facts", each) for each in settings.facts]
+        used = {*self._facts, *(column for own in self._variables.values() for column in own.values())}
+        self._used = [column for column in sheet.columns if column in used]
         self._memories = self._columns.get("memories", []) if settings.memories is None else []
         if settings.blank:
             self._templates = {
@@ -165,12 +167,16 @@ class Cast:
             )
         return read_age(text) if number is None else Age(int(number))
 
+    def has_no_job(self, row: Row) -> bool:
+        """True if a column that the persona uses says so."""
+        titles = self.settings.titles
+        return any(says_no_job(each, row.shown[key]) for key in self._used for each in (key, titles.get(key, "")))
+
     def _doubts(self) -> Iterator[str]:
         """What was not read, or may not be meant as it was."""
         if unread := Counter(text for row in self.rows if (text := self.text("age", row)) and not self.age(row)):
             yield f'ages that were not read: {unread.total():,}, such as "{unread.most_common(1)[0][0]:.40}"'
-        used = {*self._facts, *(column for own in self._variables.values() for column in own.values())}
-        for column in filter(used.__contains__, self._sheet.columns):
+        for column in self._used:
             if any(str(row.shown[column]) == "NA" for row in self.rows if row.columns[column]):
                 yield f'"NA" in {column} is read as a code; if it means no value, list it in persona.missing'
             texts = {str(cell): bool(cell) for row in self.rows if isinstance(cell := row.shown[column], Text)}

@@ -1,4 +1,4 @@
-"""Reading ages and genders from a cast, so that what is made up about a person does not contradict the row."""
+"""Reading ages, genders and work from a cast, so that what is made up about a person does not contradict the row."""
 
 import re
 from collections import Counter
@@ -19,7 +19,17 @@ _GENDERS: dict[str, Gender] = {
 _HEADING = re.compile(
     r"gender|(?<![a-z])(?:sex[eo]?|sesso|genre|genero|(?:fe)?male|woman|pronouns?)(?![a-z])|geschlecht|geslacht|性[别別]"
 )
-_UNIT = re.compile(r"\b(?:years?|yrs?|y/?o|old|aged?|of|between|from)\b|[.:]")
+_UNIT = re.compile(r"\b(?:years?|yrs?|y/?o|old|aged?|of|between|from|ans|jahre|anos|anni|jaar)\b|[.:]")
+_OVER = re.compile(
+    r"(?:>=?|≥|over|above|older than) ?(\d\d)"
+    r"|(\d\d) ?(?:\+|(?:et )?plus|und alter|(?:or|and|&) (?:older|over|above|more|up))"
+)
+_UNDER = re.compile(r"(?:<=?|≤|under|below|(?:less|younger) than) ?(\d\d?)|(\d\d?) (?:or|and|&) (?:younger|under|less)")
+_ABOUT_WORK = re.compile(r"employ|occupation|job|work|wrk|labou?r|profession|status")
+_NO_JOB = re.compile(
+    r"\b(?:unemployed|retired|homemaker|keeping house|jobless|out of work|unable to work"
+    r"|not (?:employed|working|in (?:paid work|(?:the )?(?:labou?r|work) ?force)))\b"
+)
 _OPEN_BAND = 5
 """How many years past the start of a band such as `65+` a typical member is taken to be."""
 
@@ -42,15 +52,19 @@ def read_age(text: str) -> Age | None:
         return Age(int(plain))
     if ends := re.fullmatch(r"(\d{1,2}) ?(?:[-–—]|to|and) ?(\d{1,3})", plain):
         return Age((int(ends[1]) + int(ends[2])) // 2, text)
-    if over := re.fullmatch(
-        r"(?:>=?|≥|over|above|older than) ?(\d\d)|(\d\d) ?(?:\+|plus|(?:or|and|&) (?:older|over|above|more|up))", plain
-    ):
+    if over := _OVER.fullmatch(plain):
         return Age(int(over[1] or over[2]) + _OPEN_BAND, text)
-    if under := re.fullmatch(
-        r"(?:<=?|≤|under|below|(?:less|younger) than) ?(\d\d?)|(\d\d?) (?:or|and|&) (?:younger|under|less)", plain
-    ):
+    if under := _UNDER.fullmatch(plain):
         return Age(max(int(under[1] or under[2]) - 1, 0), text)
     return None
+
+
+def says_no_job(heading: str, cell: object) -> bool:
+    """True for a cell such as `Retired` in a column about work, and for a no in the column `employed` or `works`."""
+    if is_blank(cell) or not _ABOUT_WORK.search(heading := fold(heading)):
+        return False
+    is_no = heading in ("employed", "works", "working") and not cell
+    return is_no or bool(_NO_JOB.search(fold(str(cell)).replace("_", " ")))
 
 
 def genders(columns: Mapping[str, Sequence[object]], titles: Mapping[str, str]) -> list[Gender]:

@@ -9,11 +9,10 @@ import jinja2
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.cells import ListText
-from townsfolk.files.limits import PERSONA_STEPS
 from townsfolk.files.questionnaires import Answer, Item, PersonalItem
-from townsfolk.files.sandbox import FAILURES, Sandbox
+from townsfolk.files.sandbox import FAILURES
 from townsfolk.files.validation import located
-from townsfolk.files.variables import MISSING, Gap, identifier, tidied, variable
+from townsfolk.files.variables import MISSING, Gap, cell_sandbox, identifier, variable
 from townsfolk.sim.streams import stream
 from townsfolk.text.words import one_line
 from townsfolk.worlds.personas import PersonaSettings
@@ -56,7 +55,7 @@ class Routing:
 
     def __init__(self, items: Sequence[Item], scenario: Scenario) -> None:
         self._scenario, self._persona = scenario, scenario.persona or PersonaSettings()
-        self._sandbox = Sandbox(PERSONA_STEPS, {}, finalize=tidied)
+        self._sandbox = cell_sandbox()
         self._templates: dict[str, jinja2.Template] = {}
         self._sources: dict[str, dict[str, _Source]] = {}
         """By item, what each of its variables stands for."""

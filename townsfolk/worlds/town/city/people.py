@@ -31,6 +31,7 @@ class Person:
     home: str = ""
     workplace: str = ""
     job: str = ""
+    may_work: bool = True
     ties: dict["Person", str] = field(default_factory=dict)
     """What each is to this one."""
 
@@ -62,7 +63,8 @@ def from_cast(cast: Cast, rng: Random) -> list[Household]:
     named: defaultdict[str, Household] = defaultdict(list)
     for row in cast.rows:
         age = cast.age(row)
-        named[fold(cast.text("household", row))].append(Person(age.years if age else None, row, cast.text("name", row)))
+        person = Person(age.years if age else None, row, cast.text("name", row), may_work=not cast.has_no_job(row))
+        named[fold(cast.text("household", row))].append(person)
     rest = named.pop("", [])
     rng.shuffle(rest)
     households = [*named.values(), *([rest.pop() for _ in range(size)] for size in list(_sizes(len(rest), rng)))]
@@ -93,7 +95,7 @@ def employ(people: list[Person], districts: list[str], settings: CitySettings, r
     for person in people:
         if person.age is not None and person.age < ADULT:
             person.workplace, person.job = f"{person.district} School", "a pupil"
-        elif person.age is None or person.age < RETIRED:
+        elif person.may_work and (person.age is None or person.age < RETIRED):
             district, kind = (
                 rng.choice(districts) if rng.random() < settings.far else person.district,
                 rng.choice(kinds),
