@@ -205,7 +205,7 @@ def test_what_spss_declares_as_missing_is_missing():
         ("a.json", '["Ann", "Bo"]', "an object for each row"),
         ("a.json", '{"a": {"x": 1}, "b": {"x": 2}}', "whether its keys are people or columns"),
         ("a.json", '{"debug": true, "paths": ["x"]}', "an object for each row"),
-        ("a.csv", "name,age,rent\n,-,-\nAnn,3,4\nBo,4,5\n", "line 2: .* units"),
+        ("a.csv", "name,age,rent\n,-,-\nAnn,3,\nBo,4,5\n", "line 2: .* units"),
         ("a.jsonl", '{"a": 1}\n{"a": 2\n', "line 2: is not valid JSON"),
     ],
 )
