@@ -206,3 +206,9 @@ def test_an_export_never_leaves_its_folder(path):
     with pytest.raises(tf.BadInput, match="cannot be written inside"):
         write_folder(Path("out"), {"fine": "x", path: "x"}, force=True)
     assert not Path("out/fine").exists()
+
+
+def test_a_stopped_team_is_summed_up_as_having_handed_nothing_in():
+    with tf.simulation("team") as model:
+        model.step()
+        assert headline(model.metrics) == "The team has handed nothing in yet, after 0 messages."

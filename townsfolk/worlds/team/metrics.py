@@ -4,6 +4,8 @@ from townsfolk.judges.base import Metrics
 
 
 def headline(metrics: Metrics) -> str:
+    if "ticks" not in metrics:
+        return f"The team has handed nothing in yet, after {metrics['messages']} messages."
     score = metrics.get("score")
     result = "The work has no score" if score is None else f"The team scored {score:.0%}"
     trouble = [f" {metrics['dead_letters']} were dead letters."] if metrics["dead_letters"] else []
@@ -19,6 +21,6 @@ def headline(metrics: Metrics) -> str:
     elif jobs := metrics.get("stalled_jobs"):
         trouble.append(f" It made no progress in {jobs} of its jobs, which ended early.")
     return (
-        f"{result}, in {metrics.get('ticks')} ticks and {metrics['messages']} messages.{''.join(trouble)} "
+        f"{result}, in {metrics['ticks']} ticks and {metrics['messages']} messages.{''.join(trouble)} "
         f"Its contexts and answers, without the prompts' fixed wording, came to about {metrics['tokens']:,} tokens."
     )
