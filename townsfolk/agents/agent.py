@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
@@ -15,6 +15,7 @@ from townsfolk.files.components import is_stock
 from townsfolk.memory.embedders import Embedder
 from townsfolk.memory.retrieval import Retriever
 from townsfolk.memory.stream import MemoryStream
+from townsfolk.memory.vectors import VectorTable
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.events import Recalled, Told
 from townsfolk.sim.records import Journal, Memory
@@ -34,6 +35,7 @@ class AgentServices:
     clock: Clock
     roster: Roster
     embedder: Embedder
+    vectors: VectorTable = field(default_factory=VectorTable)
 
 
 class AgentPast(NamedTuple):
@@ -56,7 +58,7 @@ class Agent:
         self.services = services
         self.name = persona.name
         self.clock = services.clock
-        self.stream = MemoryStream(retriever, services.clock.tick_seconds)
+        self.stream = MemoryStream(retriever, services.clock.tick_seconds, services.vectors)
         self.index = MemoryIndex(self)
         self.places: dict[str, KnownPlace] = {}
         self.pinned: tuple[Pinned, ...] = ()
@@ -67,6 +69,7 @@ class Agent:
         self._observers, self._listeners = self.parts_with("observe"), self.parts_with("remembered")
         self.preparers, self.contributors = self.parts_with("prepare"), self.parts_with("context")
         self._stored: dict[Part, dict[str, object]] = {}
+        self._as_json: dict[Part, bytes] = {}
         for part in self.parts:
             part.state = part.State()
             if part.State.model_fields:
@@ -145,6 +148,14 @@ class Agent:
     def store_states(self, journal: Journal) -> None:
         """Note in the journal each field of a part's state that has changed since the last call."""
         for part, stored in self._stored.items():
+            if is_stock(part):
+                # Most asks leave most states as they were, and that is seen soonest from their JSON.
+                before, self._as_json[part] = (
+                    self._as_json.get(part),
+                    part.State.__pydantic_serializer__.to_json(part.state),
+                )
+                if before == self._as_json[part]:
+                    continue
             fields = part.state.model_dump(mode="json") if is_stock(part) else storable_state(part)
             if fields != stored:
                 self._stored[part] = fields

@@ -7,18 +7,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from townsfolk.errors import Stopped
 from townsfolk.llm.gateway import Gateway
 from townsfolk.llm.settings import ModelSettings
+from townsfolk.memory.vectors import Vector
 from townsfolk.networks.encoders import ENCODERS
 from townsfolk.networks.pretrained import NotDownloaded
 from townsfolk.sim.players import Turn
 from townsfolk.sim.records import Answers, CallKey
 from townsfolk.text.words import search_terms
-
-Vector = NDArray[np.float32]
 
 LEXICAL_DIMENSIONS = 256
 # OpenAI takes 8,192 tokens a text and 300,000 a request, and no token is shorter than a byte.
@@ -107,7 +106,7 @@ class RemoteEmbedder(Embedder):
             del self._in_flight[text]
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def lexical_vector(text: str) -> Vector:
     vector = np.zeros(LEXICAL_DIMENSIONS, np.float32)
     for term in dict.fromkeys(search_terms(text)):

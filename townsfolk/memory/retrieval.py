@@ -1,7 +1,7 @@
 """Which memories can be recalled, and which come first: by recency, importance and relevance to a query."""
 
 from collections.abc import Sequence
-from math import log
+from math import isnan, log
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ Floats = NDArray[np.float64]
 
 DECIMALS = 5
 """Scores are rounded before they are ranked, so that the last bits of a float decide nothing."""
+_FEW = 100
+"""So many scores are sorted sooner than the best are picked out."""
 
 
 class Candidates(NamedTuple):
@@ -58,25 +60,32 @@ def best(candidates: Candidates, cosine: NDArray[np.floating], k: int, retriever
     if not (k and len(numbers)):
         return ()
     # Counting from the latest keeps long runs clear of underflow.
-    terms = np.array([hours - hours.min(), candidates.importance / 10, cosine], np.float64)
-    np.exp(terms[0] * log(retriever.weights.recency_decay), out=terms[0])
-    _scale(terms if retriever.weights.formula == "paper" else terms[2:])
-    total = np.asarray(retriever.score(candidates, *terms), np.float64)
-    if total.shape != numbers.shape or np.isnan(total.sum()):
+    recency, importance, relevance, total = scores = np.empty((4, len(numbers)))
+    np.subtract(hours, hours[hours.argmin()], out=recency)
+    recency *= log(retriever.weights.recency_decay)
+    np.exp(recency, out=recency)
+    np.divide(candidates.importance, 10, out=importance)
+    relevance[:] = cosine
+    for term in (recency, importance, relevance) if retriever.weights.formula == "paper" else (relevance,):
+        _scale(term)
+    given = np.asarray(retriever.score(candidates, recency, importance, relevance), np.float64)
+    if given.shape != numbers.shape or isnan(given[given.argmax()]):
         raise BadInput(f"{type(retriever).__name__}.score must give one number for each candidate")
-    # Only those that could be among the best once they are rounded need be rounded and sorted.
-    least = np.partition(total, -k)[-k] - 2 * 10**-DECIMALS if k < len(total) else -np.inf
-    (contenders,) = (total >= least).nonzero()
-    scores = np.concatenate([terms[:, contenders], total[None, contenders]]).round(DECIMALS)
+    total[:] = given
+    if len(total) > _FEW + k:
+        # Only those that could be among the best once they are rounded need be rounded and sorted.
+        (contenders,) = (total >= np.partition(total, -k)[-k] - 2 * 10**-DECIMALS).nonzero()
+        numbers, scores = numbers[contenders], scores.take(contenders, axis=1)
+    scores = scores.round(DECIMALS)
     top = scores[-1].argsort(kind="stable")[: -k - 1 : -1]
-    return tuple(map(Score, numbers[contenders[top]].tolist(), *scores[:, top].tolist()))
+    return tuple(map(Score, numbers[top].tolist(), *scores.take(top, axis=1).tolist()))
 
 
-def _scale(terms: Floats) -> None:
-    """Min-max scaling of each row. A term that does not vary tells no memory from another, and counts as a half."""
-    for row, low, high in zip(terms, terms.min(axis=1).tolist(), terms.max(axis=1).tolist(), strict=True):
-        if high - low > 1e-6:
-            row -= low
-            row /= high - low
-        else:
-            row.fill(0.5)
+def _scale(term: Floats) -> None:
+    """Min-max scaling. A term that does not vary tells no memory from another, and counts as a half."""
+    low, high = term[term.argmin()], term[term.argmax()]
+    if high - low > 1e-6:
+        term -= low
+        term /= high - low
+    else:
+        term.fill(0.5)

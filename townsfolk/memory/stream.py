@@ -1,13 +1,14 @@
 """One agent's memories, in the order of their making."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from townsfolk.memory.embedders import Vector
 from townsfolk.memory.retrieval import DECIMALS, Candidates, Retriever, best
 from townsfolk.memory.settings import MemorySettings
+from townsfolk.memory.vectors import Rows, Vector, VectorList, VectorTable
 from townsfolk.sim.records import Memory, Score
 
 _FIRST_CAPACITY = 64
@@ -19,28 +20,12 @@ NOTABLE = 4
 _BY_RELEVANCE = Retriever(MemorySettings(recency_weight=0, importance_weight=0))
 
 
-class _Rows:
-    """A matrix that grows."""
-
-    def __init__(self) -> None:
-        self._all = np.zeros((0, 0), np.float32)
-        self.rows = self._all
-
-    def extend(self, vectors: Sequence[Vector]) -> None:
-        start, end = len(self.rows), len(self.rows) + len(vectors)
-        if end > len(self._all):
-            grown = np.zeros((max(end, 2 * start, _FIRST_CAPACITY), len(vectors[0])), np.float32)
-            if start:
-                grown[:start] = self.rows
-            self._all = grown
-        if vectors:
-            self._all[start:end], self.rows = vectors, self._all[:end]
-
-
 class MemoryStream:
     """Memories, with their changing parts in arrays beside them. A memory is embedded when first searched."""
 
-    def __init__(self, retriever: Retriever, tick_seconds: int) -> None:
+    def __init__(self, retriever: Retriever, tick_seconds: int, table: VectorTable | None = None) -> None:
+        """`table` holds the vectors. Streams that are given the same one share it."""
+        table = table or VectorTable()
         self.goes_by_sentence = retriever.weights.formula != "paper"
         self.may_forget = type(retriever).can_recall is not Retriever.can_recall
         self._retriever = retriever
@@ -51,10 +36,10 @@ class MemoryStream:
         self._accessed = np.zeros(_FIRST_CAPACITY, np.int64)
         self._importance = np.zeros(_FIRST_CAPACITY, np.float64)
         self._kinds = np.zeros(_FIRST_CAPACITY, np.uint16)
-        self._vectors, self._sentences = _Rows(), _Rows()
+        self._vectors, self._sentences = VectorList(table), VectorList(table)
         self._owners: list[int] = []
         """For each row of `_sentences`, the number of its memory."""
-        self._rated: set[int] = set()
+        self._is_rated = bytearray()
 
     def __len__(self) -> int:
         return len(self._memories)
@@ -70,6 +55,7 @@ class MemoryStream:
             self._created, self._accessed = (np.resize(self._created, 2 * at), np.resize(self._accessed, 2 * at))
             self._importance, self._kinds = (np.resize(self._importance, 2 * at), np.resize(self._kinds, 2 * at))
         self._memories.append(memory)
+        self._is_rated.append(False)
         self._created[at] = self._accessed[at] = memory.tick
         self._importance[at] = memory.importance
         self._kinds[at] = self._kind_codes.setdefault(memory.kind, len(self._kind_codes))
@@ -79,17 +65,17 @@ class MemoryStream:
 
     def rate(self, number: int, importance: int) -> None:
         self._importance[number] = importance
-        self._rated.add(number)
+        self._is_rated[number] = True
 
     def is_rated(self, number: int) -> bool:
-        return number in self._rated
+        return bool(self._is_rated[number])
 
     def touch(self, numbers: Iterable[int], tick: int) -> None:
         """Note that memories were retrieved, which makes them recent again."""
         self._accessed[list(numbers)] = tick
 
     def unembedded(self) -> list[Memory]:
-        return self._memories[len(self._vectors.rows) :]
+        return self._memories[len(self._vectors) :]
 
     def embed(self, vectors: Sequence[Vector], sentences: Sequence[tuple[int, Vector]] = ()) -> None:
         """Give the unit vectors of the `unembedded` memories, and those of any of their sentences, by memory."""
@@ -107,16 +93,20 @@ class MemoryStream:
         among: Collection[int] | None = None,
     ) -> NDArray[np.intp]:
         """Numbers of the memories that can be recalled now: the last `window` of those not dated later."""
-        numbers = (self._created[: len(self._memories)] <= now).nonzero()[0]
+        count = len(self._memories)
+        is_wanted = self._created[:count] <= now
         if window is not None:
-            numbers = numbers[max(len(numbers) - window, 0) :]
+            due = is_wanted.nonzero()[0]
+            is_wanted[due[: max(len(due) - window, 0)]] = False
         if kinds or without:
-            is_wanted = [(not kinds or kind in kinds) and kind not in without for kind in self._kind_codes]
-            numbers = numbers[np.array(is_wanted, np.bool_)[self._kinds[numbers]]]
-        if among is not None:
-            wanted = np.zeros(len(self), np.bool_)
-            wanted[list(among)] = True
-            numbers = numbers[wanted[numbers]]
+            is_wanted &= _wanted_kinds(tuple(self._kind_codes), tuple(kinds), tuple(without)).take(self._kinds[:count])
+        if isinstance(among, range) and among.step == 1:
+            is_wanted[: among.start] = is_wanted[among.stop :] = False
+        elif among is not None:
+            is_among = np.zeros(count, np.bool_)
+            is_among[list(among)] = True
+            is_wanted &= is_among
+        numbers = is_wanted.nonzero()[0]
         if self.may_forget and len(numbers):
             numbers = numbers[np.asarray(self._retriever.can_recall(self._candidates(numbers, numbers, now)), np.bool_)]
         return numbers
@@ -137,14 +127,13 @@ class MemoryStream:
         """
         if not len(numbers):
             return ()
-        # Picking out rows copies them. A run of them needs no copy, and for many others the whole product is cheaper.
+        # An unbroken run of rows needs no copy.
         first, last = int(numbers[0]), int(numbers[-1])
         chosen = slice(first, last + 1) if last - first + 1 == len(numbers) else numbers
-        vectors = self._vectors.rows
-        cosine = vectors[chosen] @ query if len(numbers) * 4 < len(vectors) else (vectors @ query)[chosen]
+        cosine = self._vectors.dot(query, chosen)
         if sentences and self._owners:
-            closest = np.full(len(vectors), -np.inf)
-            np.maximum.at(closest, self._owners, (self._sentences.rows @ np.transpose(sentences)).max(axis=1))
+            closest = np.full(len(self._vectors), -np.inf)
+            np.maximum.at(closest, self._owners, self._sentences.dot(np.transpose(sentences)).max(axis=1))
             cosine += _SENTENCE_SHARE * np.where(np.isinf(closest[chosen]), 0, closest[chosen] - cosine)
         retriever = _BY_RELEVANCE if by_relevance else self._retriever
         return best(self._candidates(numbers, chosen, now), cosine, k, retriever)
@@ -157,6 +146,12 @@ class MemoryStream:
         best_first: list[int] = numbers[weight.argsort(kind="stable")[::-1][:k]].tolist()
         return best_first
 
-    def _candidates(self, numbers: NDArray[np.intp], rows: NDArray[np.intp] | slice, now: int) -> Candidates:
+    def _candidates(self, numbers: NDArray[np.intp], rows: Rows, now: int) -> Candidates:
         hours = np.multiply(now - self._accessed[rows], self._hours_per_tick, dtype=np.float64)
         return Candidates(numbers, hours, self._importance[rows].copy(), self._memories)
+
+
+@lru_cache(maxsize=4096)
+def _wanted_kinds(known: tuple[str, ...], kinds: tuple[str, ...], without: tuple[str, ...]) -> NDArray[np.bool_]:
+    """For each of the `known` kinds, whether it is one of `kinds`, if there are any, and not one of `without`."""
+    return np.array([(not kinds or kind in kinds) and kind not in without for kind in known], np.bool_)

@@ -5,7 +5,7 @@ import time
 from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import itemgetter
 from typing import Any
 
@@ -38,11 +38,12 @@ class Recorder:
         self._answers = CallCache()
         self._changes = 0
         self._digest = Digest()
-        self._audiences: dict[tuple[str, ...], str] = {}
+        self._audience_json = lru_cache(maxsize=10_000)(partial(json.dumps, ensure_ascii=False))
         # A resident's every ask has the same hundred addresses for its options.
         self._as_json = lru_cache(maxsize=10_000)(json.dumps)
         self._groups: dict[str, int] = {}
         self._rows: defaultdict[Table, Rows] = defaultdict(list)
+        self._unsaved_memories: dict[tuple[str, int], dict[str, Any]] = {}
         self._ratings: Rows = []
         self._withdrawn: Rows = []
         self._saved = time.monotonic()
@@ -96,8 +97,7 @@ class Recorder:
 
     def _take_event(self, telling: Telling) -> None:
         tick, event, seats = telling
-        if (audience := self._audiences.get(seats)) is None:
-            audience = self._audiences[seats] = json.dumps(seats, ensure_ascii=False)
+        audience = self._audience_json(seats)
         if self._writer:
             row = EventRow.of(self.events, *telling)
             self._rows[schema.events].append(row._asdict() | {"audience": self._group(audience)})
@@ -131,10 +131,12 @@ class Recorder:
         )
         for memory in journal.memories:
             self._take_memory(record.seat, memory, record.number)
-        self._ratings += [
-            {"whose": record.seat, "which": number, "rating": rating, "rated": record.tick}
-            for number, rating in journal.ratings
-        ]
+        for number, rating in journal.ratings:
+            rated = {"rating": rating, "rated": record.tick}
+            if row := self._unsaved_memories.get((record.seat, number)):
+                row |= rated
+            else:
+                self._ratings.append({"whose": record.seat, "which": number} | rated)
         during = {"seat": record.seat, "ask": record.number, "tick": record.tick}
         self._rows[schema.retrievals] += [
             during | {"purpose": each.purpose, "query": each.query, "scores": schema.pack_scores(each.scores)}
@@ -150,7 +152,8 @@ class Recorder:
 
     def _take_memory(self, seat: str, memory: Memory, ask: int | None) -> None:
         event = None if memory.event is None else self.event_ids[seat][memory.event]
-        self._rows[schema.memories].append(memory_row(seat, memory, event) | {"ask": ask})
+        row = self._unsaved_memories[seat, memory.number] = memory_row(seat, memory, event, ask)
+        self._rows[schema.memories].append(row)
 
     def _group(self, members: str) -> int:
         if members not in self._groups:
@@ -170,6 +173,7 @@ class Recorder:
             progress = {"status": status, "reason": reason, "ticks": self.ticks, "digest": self.digest}
             connection.execute(update(schema.run).values(metrics=json.dumps(dict(metrics)), **progress))
         self._rows.clear()
+        self._unsaved_memories.clear()
         self._ratings, self._withdrawn = [], []
 
     def _write_rows(self, connection: Connection) -> None:
@@ -187,7 +191,7 @@ class Recorder:
                 connection.execute(update(table).where(row), [each | values for each in rows])
 
 
-def memory_row(seat: str, memory: Memory, event: int | None) -> dict[str, Any]:
+def memory_row(seat: str, memory: Memory, event: int | None, ask: int | None = None) -> dict[str, Any]:
     return {
         "seat": seat,
         "number": memory.number,
@@ -200,4 +204,7 @@ def memory_row(seat: str, memory: Memory, event: int | None) -> dict[str, Any]:
         "cites": json.dumps(memory.cites) if memory.cites else None,
         "hearers": json.dumps(memory.to, ensure_ascii=False) if memory.to else None,
         "words": memory.words,
+        "rating": None,
+        "rated": None,
+        "ask": ask,
     }

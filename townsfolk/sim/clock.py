@@ -10,6 +10,7 @@ from townsfolk.text.times import WEEKDAYS, date_and_time, time_of_day
 Time = str | int | datetime
 """A moment as users give it: `day 2 17:30`, `Friday 17:30`, a date and time, or a tick."""
 
+_SECOND = timedelta(seconds=1)
 _DAY_AND_TIME = re.compile(r"(?:day\s*(?P<day>\d{1,5})\b[\s,]*(?:at\s+)?)?(?P<time>.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -21,7 +22,7 @@ class Clock:
     tick_seconds: int
 
     def when(self, tick: int) -> datetime:
-        return self.start + timedelta(seconds=tick * self.tick_seconds)
+        return self.start + _SECOND * (tick * self.tick_seconds)
 
     def tick_at(self, moment: datetime) -> int:
         return int((moment - self.start).total_seconds() // self.tick_seconds)

@@ -1,4 +1,4 @@
-"""A seat: its history of events, and its queue of asks."""
+"""A seat: the events that wait for its player, and its queue of asks."""
 
 import asyncio
 import inspect
@@ -54,6 +54,7 @@ class Seat:
     def __init__(self, name: str, seed: int, loop: BackgroundLoop) -> None:
         self.name = name
         self.history: list[Told] = []
+        """The events that no player has been given yet. Until the seat is filled, that is all of them."""
         self.output_tokens = 0
         """What models have written for the asks that are settled."""
         self._player: Player | None = None
@@ -65,7 +66,7 @@ class Seat:
         self._latest: Future[Action] | None = None
 
     def tell(self, tick: int, event: Event) -> None:
-        self.history.append(Told(len(self.history), tick, event))
+        self.history.append(Told(self._delivered + len(self.history), tick, event))
         if self._player and self._player.show:
             self._player.show(self.history[-1])
 
@@ -81,7 +82,7 @@ class Seat:
 
     def put(self, ask: Ask[Action], tick: int) -> Pending:
         """Start the player on an ask, behind those already put."""
-        pending = Pending(Turn(self.name, self._asks_put, tick, ask, self._seed), len(self.history))
+        pending = Pending(Turn(self.name, self._asks_put, tick, ask, self._seed), self._delivered + len(self.history))
         self._asks_put += 1
         if self._player:
             self._start(self._player, pending)
@@ -105,12 +106,14 @@ class Seat:
         """Hand over the events that no ask will bring."""
         journal = Journal()
         if self._player:
-            self._player.observe(self.history[self._delivered :], journal)
+            self._player.observe(self.history, journal)
             self._player.leave_seat()
         return journal.memories
 
     def _start(self, player: Player, pending: Pending) -> None:
-        events, self._delivered = tuple(self.history[self._delivered : pending.told]), pending.told
+        events = tuple(self.history[: pending.told - self._delivered])
+        del self.history[: len(events)]
+        self._delivered = pending.told
         if player.needs_io:
             self._latest = pending.answer = self._loop.submit(play(player, events, pending.turn, after=self._latest))
         else:

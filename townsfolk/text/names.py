@@ -52,8 +52,9 @@ class Roster:
         for words in self._full:
             self._by_last.setdefault(words[-1], []).append(words)
         self.mentions = lru_cache(maxsize=20_000)(self._mentions)
+        self.named_in = lru_cache(maxsize=20_000)(self._named_in)
 
-    def named_in(self, text: str) -> tuple[str, ...]:
+    def _named_in(self, text: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(mention.name for mention in self.mentions(text)))
 
     def _mentions(self, text: str, any_case: bool = False) -> tuple[Mention, ...]:

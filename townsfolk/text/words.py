@@ -39,7 +39,7 @@ _JAPANESE_ENDINGS = "ですか でしたか ていますか ましたか ませ�
 
 def one_line(text: str) -> str:
     """The text with no line break, control character or run of spaces, so that it cannot pass for markup."""
-    return " ".join(_CONTROL.sub(" ", encodable(text)).split())
+    return " ".join((text if text.isprintable() else _CONTROL.sub(" ", encodable(text))).split())
 
 
 def printable(text: str) -> str:
@@ -113,6 +113,8 @@ def terms(text: str) -> tuple[str, ...]:
 
 def search_terms(text: str) -> list[str]:
     """The `terms`, but with pairs of letters where words are not set apart. Only an ideograph also counts alone."""
+    if text.isascii():
+        return list(terms(text))
     parts = _UNSPACED_RUN.split(unicodedata.normalize("NFKC", text))
     pairs = [first + second for run in parts[1::2] for first, second in pairwise(words_in(run))]
     pairs = [pair for pair in pairs if pair not in _JAPANESE_ENDINGS]

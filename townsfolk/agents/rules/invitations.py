@@ -73,8 +73,12 @@ def gatherings_in(
                 yield gathering, own
 
 
+def names_a_time(text: str) -> bool:
+    return bool(_WHEN.search(text.lower()))
+
+
 def _gathering(text: str, speaker: str, reader: Reader, is_speech: bool) -> Gathering | None:
-    if not _WHEN.search(text.lower()):
+    if not names_a_time(text):
         return None
     text = _NO_SUBJECT.sub(lambda verb: f"I {verb[0].lower()}", text)
     hosting = re.search(rf"\b(?:{_HOSTING}|invit(?:es?|ing)|has invited|wants every\w+ to come)\b", text)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from townsfolk.agents.persona import Gathering, KnownPlace, Persona
 from townsfolk.agents.questions import Context
 from townsfolk.agents.rules.grammar import as_sentence, in_first_person, in_third_person, with_article
-from townsfolk.agents.rules.invitations import UNTITLED, Reader, gatherings_in
+from townsfolk.agents.rules.invitations import UNTITLED, Reader, gatherings_in, names_a_time
 from townsfolk.agents.rules.lexicon import groups_in
 from townsfolk.sim.records import Memory
 from townsfolk.text.names import Roster
@@ -105,10 +105,11 @@ def is_instruction(statement: str) -> bool:
 def open_statements(text: str) -> list[str]:
     """The sentences of a text but for the private ones, and those that the next sentence makes private."""
     found = sentences(straightened(text))
+    private = [is_private(each) for each in found]
     return [
         each
-        for each, following in zip(found, [*found[1:], ""], strict=False)
-        if not is_private(each) and not (is_private(following) and _REFERS_BACK.search(following))
+        for at, each in enumerate(found)
+        if not private[at] and not (any(private[at + 1 : at + 2]) and _REFERS_BACK.search(found[at + 1]))
     ]
 
 
@@ -116,6 +117,8 @@ def news_in(memory: Memory, context: Context) -> tuple[News, ...]:
     persona = context.persona
     if memory.kind == "background" and persona.says(memory.text):
         return ()  # It is read with the persona, where its neighbours can be seen.
+    if not _may_hold_news(memory.kind, memory.content, context.roster):
+        return ()
     day = context.clock.when(memory.tick).date()
     return _read(memory.kind, memory.content, memory.source, day, persona, context.places, context.roster)
 
@@ -165,15 +168,21 @@ def is_called_off(title: str, context: Context) -> bool:
 
 
 @lru_cache(maxsize=20_000)
+def _may_hold_news(kind: str, text: str, roster: Roster) -> bool:
+    """Most texts hold none for any reader, and that is worked out once for all who remember them."""
+    if kind == "observation":
+        return not any(each.start == 0 for each in roster.mentions(text))
+    if kind == "conversation":
+        statements = open_statements(text.replace("*", ""))
+        is_told = any(_LEAD_IN.match(each) or is_announcement(each) or calls_off(each) for each in statements)
+        return is_told or names_a_time(" ".join(statements))
+    return kind == "background" or (kind == "whisper" and not is_private(text))
+
+
+@lru_cache(maxsize=20_000)
 def _read(
     kind: str, text: str, source: str | None, day: date, me: Persona, places: tuple[KnownPlace, ...], roster: Roster
 ) -> tuple[News, ...]:
-    if kind not in ("background", "whisper", "conversation", "observation") or (
-        kind == "observation" and any(m.start == 0 for m in roster.mentions(text))
-    ):
-        return ()
-    if kind == "whisper" and is_private(text):
-        return ()
     statements, found = open_statements(text.replace("*", "")), []
     speaker, reader = source or me.name, Reader(me, day, places, roster)
     gatherings = [each for each, _ in gatherings_in(statements, speaker, reader, is_speech=kind == "conversation")]

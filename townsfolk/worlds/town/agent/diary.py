@@ -153,6 +153,9 @@ def at_hand(ctx: AskContext, numbers: Sequence[int]) -> list[Memory]:
     return [*ctx.reachable(numbers), *(fresh if ctx.settings.memory_window != 0 else ())]
 
 
+_STRANGER = Person()
+
+
 def people_known(ctx: AskContext, memories: Sequence[Memory], first: Sequence[str] = ()) -> tuple[str, ...]:
     """Whom a resident might mean to meet: those who are on their mind, and then those most lately met."""
     agent, persona = ctx.agent, ctx.agent.persona
@@ -160,7 +163,7 @@ def people_known(ctx: AskContext, memories: Sequence[Memory], first: Sequence[st
     latest = {
         name: max([*each.background, *each.talks[-1:]], default=-1)
         for name, each in agent.index.people.items()
-        if each != Person()
+        if each != _STRANGER
     }
     met = sorted(latest, key=latest.__getitem__, reverse=True)
     expected = [name for entry in diary_of(ctx) for name in entry.meet]
