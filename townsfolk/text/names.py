@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.text.words import fold, terms, word_spans, words_in
@@ -102,16 +103,23 @@ def places_in(text: str, places: tuple[str, ...]) -> tuple[str, ...]:
     stems, patterns = terms(text), _place_patterns(places)
     rest = f" {' '.join(stems)} "
     found: dict[str, int] = {}
-    for _, pattern, place in sorted(each for stem in patterns.keys() & stems for each in patterns[stem]):
+    runs = {" ".join(stems[at : at + length]) for length in patterns.lengths for at in range(len(stems))}
+    for _, pattern, place in sorted(each for run in patterns.by_stems.keys() & runs for each in patterns.by_stems[run]):
         if (at := rest.find(f" {pattern} ")) >= 0:
             found.setdefault(place, at)
             rest = rest.replace(f" {pattern} ", f" {'#' * len(pattern)} ")
     return tuple(sorted(found, key=found.__getitem__))
 
 
-@lru_cache(maxsize=1024)
-def _place_patterns(places: tuple[str, ...]) -> dict[str, list[tuple[int, str, str]]]:
-    """The stems by which each place is recognised, as (rank, stems, place), by first stem. The longest rank first.
+class _Patterns(NamedTuple):
+    by_stems: dict[str, list[tuple[int, str, str]]]
+    """Each as (rank, stems, place). The longest rank first."""
+    lengths: set[int]
+
+
+@lru_cache(maxsize=4096)
+def _place_patterns(places: tuple[str, ...]) -> _Patterns:
+    """The stems by which each place is recognised.
 
     A long name is also recognised without its last word, as in `the Rose and Crown` for the pub.
     """
@@ -123,8 +131,8 @@ def _place_patterns(places: tuple[str, ...]) -> dict[str, list[tuple[int, str, s
     filed: dict[str, list[tuple[int, str, str]]] = {}
     for rank, (stems, place) in enumerate(sorted(patterns, key=lambda each: -len(each[0]))):
         if stems:
-            filed.setdefault(stems[0], []).append((rank, " ".join(stems), place))
-    return filed
+            filed.setdefault(" ".join(stems), []).append((rank, " ".join(stems), place))
+    return _Patterns(filed, {len(stems) for stems, _ in patterns})
 
 
 def _caseless_ends(name: str) -> list[str]:

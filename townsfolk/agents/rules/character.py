@@ -10,6 +10,7 @@ from townsfolk.agents.questions import Context
 from townsfolk.agents.rules.lexicon import count_in, groups_in
 from townsfolk.agents.rules.news import is_announcement, open_statements
 from townsfolk.agents.rules.thoughts import EASY_TO_TALK_TO
+from townsfolk.files.limits import MOST_RESIDENTS
 from townsfolk.text.names import Roster
 from townsfolk.text.times import times_in
 from townsfolk.text.words import straightened
@@ -45,7 +46,7 @@ class Character:
     """`who bought the mill`."""
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=MOST_RESIDENTS)
 def character_of(persona: Persona) -> Character:
     """Only what is fit for others to see or hear: nothing here comes from a private statement."""
     lean = count_in("traits", "sociable", persona.traits) - count_in("traits", "reserved", persona.traits)

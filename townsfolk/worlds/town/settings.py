@@ -217,7 +217,11 @@ class TownScenario(Scenario):
         return home, home.room or next(with_bed, home.place.main_room)
 
     def persona_of(self, seat: str) -> Persona:
-        return self.persona_for(next(each for each in self.residents if each.name == seat))
+        return self.persona_for(self.residents[self._positions[seat]])
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {each.name: at for at, each in enumerate(self.residents)}
 
     def persona_for(self, resident: Resident) -> Persona:
         seat, (home, bedroom) = resident.name, self.bedroom(resident)

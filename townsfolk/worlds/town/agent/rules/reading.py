@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from townsfolk.agents.persona import Habit, KnownPlace, Persona
 from townsfolk.agents.rules.doubts import is_doubtful, predicate, with_sure_pronouns
 from townsfolk.agents.rules.lexicon import TRADE_WORDS, kinds_of, place_in
+from townsfolk.files.limits import MOST_RESIDENTS
 from townsfolk.text.times import DAY_MINUTES, EVERY_DAY, WEEKDAY_LIST, WEEKDAYS, part_of_day, split_off_days, times_in
 from townsfolk.text.words import fold, sentences, terms, words_in
 from townsfolk.worlds.town.agent.rules.routines import VISITING, habits_in
@@ -51,7 +52,7 @@ class Finding(NamedTuple):
     text: str = ""
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=MOST_RESIDENTS)
 def day_of(persona: Persona, places: tuple[KnownPlace, ...], weekday: int) -> UsualDay:
     return usual_day(habits_of(persona, places), weekday)
 
@@ -65,7 +66,7 @@ def is_duty(habit: Habit) -> bool:
     return habit.activity in _USUAL_HOURS or habit.minutes >= 3 * _HOUR
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=MOST_RESIDENTS)
 def findings_of(persona: Persona, places: tuple[KnownPlace, ...]) -> tuple[Finding, ...]:
     """A sentence is taken whole or not at all, and not if it clashes with the settings or with an earlier one."""
     found = [Finding("setting", each) for each in persona.habits]
