@@ -42,6 +42,7 @@ bench: $(READY) $(RIVALS)  ## The figures of docs/performance.md; the rivals nee
 	$(BIN)/python -m benchmarks.studies
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.voice
+	$(BIN)/python -m benchmarks.cities
 
 pictures: $(READY)  ## Draw the pictures of the README and the docs again
 	$(BIN)/townsfolk run town --out demo.db --force

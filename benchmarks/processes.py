@@ -1,10 +1,13 @@
-"""Measuring other processes: a command of ours, and the rivals in their own environment."""
+"""Measuring other processes: a command of ours, and the rivals in their own environment; and verdicts."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+import tarfile
 import time
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,16 +20,31 @@ class Spent(NamedTuple):
     megabytes: float
 
 
-def spent_by(*arguments: object) -> Spent:
-    """By the whole process of one command."""
+def verdict(what: str, figure: float, unit: str, *, most: float = inf, least: float = 0) -> None:
+    target = f"at least {least:g}" if least else f"at most {most:g}"
+    print(
+        f"  {what:<58}{figure:>9,.2f} {unit:<6}{target:<15}{'met' if least <= figure <= most else 'MISSED'}", flush=True
+    )
+
+
+def spent_by(*arguments: object, source: Path | None = None) -> Spent:
+    """By the whole process of one command. `source` is a folder with another version of the package."""
     began, command = time.monotonic(), [sys.executable, "-m", "townsfolk", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     return Spent(time.monotonic() - began, usage.ru_utime + usage.ru_stime, megabytes)
+
+
+def release(folder: Path, commit: str) -> Path:
+    """A folder with the package as it was at a commit."""
+    archive = subprocess.run(["git", "archive", commit, "townsfolk"], capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder / commit, filter="data")
+    return folder / commit
 
 
 class Rivals:

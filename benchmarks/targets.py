@@ -12,20 +12,18 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
 import numpy as np
 import openai
 
 import townsfolk as tf
-from benchmarks import smallville, viewer
-from benchmarks.processes import ONE_THREAD, Rivals, Spent, spent_by
+from benchmarks import smallville
+from benchmarks.processes import ONE_THREAD, Rivals, spent_by, verdict
 from tests.support.server import Server
 from townsfolk.agents.simple import RandomPlayer
-from townsfolk.api.watching import Watch
 from townsfolk.memory.settings import MemorySettings
 from townsfolk.memory.stream import MemoryStream
 from townsfolk.runs.in_memory import run_in_memory
@@ -36,13 +34,6 @@ from townsfolk.worlds.werewolf.actions import Speech
 TURNS = 7
 """How often each side is timed, in turn. A ratio is the median of the turns' ratios."""
 CONCURRENCY = 16
-
-
-def verdict(what: str, figure: float, unit: str, *, most: float = np.inf, least: float = 0) -> None:
-    target = f"at least {least:g}" if least else f"at most {most:g}"
-    print(
-        f"  {what:<58}{figure:>9,.2f} {unit:<6}{target:<15}{'met' if least <= figure <= most else 'MISSED'}", flush=True
-    )
 
 
 def cpu(work: Callable[[], object], times: int = 1) -> float:
@@ -60,26 +51,6 @@ def smallville_day(folder: Path, _: Rivals) -> None:
     seconds = median(spent_by("run", source, "--set", "days=1", "--out", out, "--force").cpu for _ in range(3))
     verdict("CPU of the whole process", seconds, "s", most=10)
     verdict("Run file, for each agent-day", out.stat().st_size / 25e3, "kB", most=200)
-
-
-@cache
-def city_day(folder: Path, residents: int) -> tuple[Path, Spent]:
-    out = folder / f"city-{residents}.db"
-    return out, spent_by("run", "city", "--set", f"residents={residents}", "--out", out)
-
-
-def city(folder: Path, _: Rivals) -> None:
-    (_, small), (out, large) = city_day(folder, 100), city_day(folder, 1000)
-    start = spent_by("run", "city", "--set", "residents=1", "--set", "days=0.001", "--out", folder / "start.db").cpu
-    verdict("A day of 1,000", large.seconds, "s", most=300)
-    verdict("Its memory", large.megabytes, "MB", most=2000)
-    verdict(
-        "CPU for each resident against 100, without start-up",
-        (large.cpu - start) / (small.cpu - start) / 10,
-        "times",
-        most=1.5,
-    )
-    verdict("Run file, for each agent-day", out.stat().st_size / 1e6, "kB", most=200)
 
 
 def long_town(folder: Path, _: Rivals) -> None:
@@ -117,7 +88,7 @@ def retrieval(_: Path, rivals: Rivals) -> None:
     print("  Ours {:.2f} ms, the bare product {:.2f} ms, Concordia {:.1f} ms.".format(*1000 * np.median(turns, axis=0)))
     print("  Not the same work: Concordia ranks by relevance alone, and we by recency and importance too.")
     verdict("As fast as Concordia", median(theirs / ours for ours, _, theirs in turns), "times", least=10)
-    verdict("As slow as the bare product", median(ours / bare for ours, bare, _ in turns), "times", most=2.5)
+    verdict("As slow as the bare product", median(ours / bare for ours, bare, _ in turns), "times", most=1.5)
 
 
 def _engine(url: str, out: Path) -> tuple[float, int, int]:
@@ -149,7 +120,7 @@ def model_calls(folder: Path, rivals: Rivals) -> None:
             seconds, calls, actions = pool.submit(_engine, server.url, folder / "model.db").result()
             turns.append((seconds / calls, pool.submit(_bare, server.url, server.requests[-calls:]).result()))
     print("  Ours {:.2f} ms a call, the bare client {:.2f} ms.".format(*1000 * np.median(turns, axis=0)))
-    verdict("CPU above a bare call", 1000 * median(ours - bare for ours, bare in turns), "ms", most=3)
+    verdict("CPU above a bare call", 1000 * median(ours - bare for ours, bare in turns), "ms", most=1.5)
     theirs, ours = rivals.do("actions", 50), median(each for each, _ in turns) * calls / actions
     print(f"  An action: ours {1000 * ours:.1f} ms and {calls / actions:.2f} calls;", end=" ")
     print(f"Concordia's basic entity {1000 * theirs['seconds']:.1f} ms and {theirs['calls']:.0f} calls.")
@@ -191,26 +162,7 @@ def start_up(_: Path, __: Rivals) -> None:
     verdict("Of mesa, numpy and openai, it imports", len(imported & {"mesa", "numpy", "openai"}), "", most=0)
 
 
-def crowd_on_screen(folder: Path, _: Rivals) -> None:
-    run, _ = city_day(folder, 1000)
-    for what, watch in (
-        ("All 1,000, on their way to work", Watch(at="day 1 09:00")),
-        ("Tracing news, at night", Watch(at="day 1 21:00", trace="bus fare")),
-        ("Following one", Watch(at="day 1 12:00", select=tf.load(run).seats[0])),
-    ):
-        frames, _ = viewer.frames_and_jumps(run, watch, (1920, 1080))
-        verdict(
-            f"{what}; 95th centile {1000 * quantiles(frames, n=20)[-1]:.0f} ms",
-            len(frames) / sum(frames),
-            "fps",
-            least=30,
-        )
-
-
-PARTS = {
-    each.__name__: each
-    for each in (start_up, smallville_day, long_town, retrieval, model_calls, werewolf, city, crowd_on_screen)
-}
+PARTS = {each.__name__: each for each in (start_up, smallville_day, long_town, retrieval, model_calls, werewolf)}
 
 
 def main(names: list[str]) -> None:

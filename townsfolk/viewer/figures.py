@@ -13,6 +13,8 @@ from townsfolk.viewer.colours import BLACK, INK, WHITE, Colour, mix, nth_colour,
 Facing = Literal["N", "E", "S", "W"]
 
 _WIDE, _TALL = 120, 168
+_AFAR, _LOOKS_FROM_AFAR = 30, 48
+"""A figure under so many pixels tall has one of so many looks, since each is a picture to be made."""
 _SKINS = [rgb(code) for code in ("f9d9bd", "c98e63", "efc09a", "8a5a3c", "dfa97c", "67412b", "f4cfae")]
 _HAIRS = [rgb(code) for code in ("35282a", "7a4a2b", "e0b65c", "1d1d28", "b8532e", "cfd2da", "55382a")]
 _TROUSERS = [rgb(code) for code in ("35415e", "4b3b36", "2f3440", "3f5548")]
@@ -28,7 +30,9 @@ class Pose(NamedTuple):
 
 
 def draw_figure(canvas: Canvas, number: int, feet: Point, height: float, pose: Pose | None = None) -> FRect:
-    return canvas.image(_scaled(number, pose or Pose(), max(round(height * canvas.scale), 4)), feet, "midbottom")
+    pixels = max(round(height * canvas.scale), 4)
+    number = number % _LOOKS_FROM_AFAR if pixels < _AFAR else number
+    return canvas.image(_scaled(number, pose or Pose(), pixels), feet, "midbottom")
 
 
 @lru_cache(maxsize=4096)

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 from math import floor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pygame
+from numpy.typing import NDArray
 from pygame import FRect
 
 from townsfolk.text.words import fold
@@ -21,11 +23,12 @@ from townsfolk.worlds.town.scene.sprites import Sprite, paint, scenery, sprite_f
 _SQUARE = 12
 """Tiles."""
 _PIXELS_KEPT = 30_000_000
-_LEAST_PAINTED = 5
-"""Pixels to a tile. From further off so many tiles are in sight that they are painted once, and scaled."""
+_LEAST_PAINTED = 6
+"""Pixels to a tile. From further off so many tiles are in sight that each is only a dot of one colour."""
 _TREE_SIZE = 1.6
 _GRASS, _LAWN, _SAND, _WATER, _HEDGE = map(rgb, ("88c070", "9bcf78", "e6d5ac", "5cb0e0", "3f8a50"))
 _FIXTURE = rgb("c49660")
+_DOTS = {marks.LAWN: _LAWN, marks.PATH: _SAND, marks.WATER: _WATER, marks.TREE: _HEDGE, marks.HEDGE: _HEDGE}
 _WALLS = [rgb(code) for code in ("b0705a", "76839e", "b3925f", "7d9583", "9b7590", "8c7a6c")]
 _WOODS = [rgb(code) for code in ("ecd2a8", "e6c79c", "efdab6")]
 _FLOORS = {
@@ -83,13 +86,13 @@ class Ground:
         """For each tile indoors, its room."""
         for number, place in enumerate(layout.places):
             self._add_place(place, _WALLS[number * 5 % len(_WALLS)], _WOODS[number % len(_WOODS)])
-        self._square = self._distant = cache(self._paint_square)
+        self._square = lru_cache(maxsize=1)(self._paint_square)
         self._view = lru_cache(maxsize=1)(self._join_squares)
         self._tile_pixels = 0
 
     def draw(self, canvas: Canvas, camera: Camera) -> None:
         if camera.tile_pixels != self._tile_pixels:
-            self._square = lru_cache(maxsize=_PIXELS_KEPT // (_SQUARE * camera.tile_pixels) ** 2)(self._fitted_square)
+            self._square = lru_cache(maxsize=_PIXELS_KEPT // (_SQUARE * camera.tile_pixels) ** 2)(self._paint_square)
             self._tile_pixels = camera.tile_pixels
         seen = camera.visible()
         columns, rows = (
@@ -102,6 +105,9 @@ class Ground:
 
     def _join_squares(self, columns: range, rows: range, size: int) -> pygame.Surface:
         side = _SQUARE * size
+        if size < _LEAST_PAINTED:
+            xs, ys = (np.arange(each.start * _SQUARE, each.stop * _SQUARE) for each in (columns, rows))
+            return pygame.transform.scale_by(pygame.surfarray.make_surface(self._dots_at(xs[:, None], ys)), size)
         view = pygame.Surface((len(columns) * side, len(rows) * side), depth=32)
         for (x, column), (y, row) in product(enumerate(columns), enumerate(rows)):
             view.blit(self._square(column, row, size), (x * side, y * side))
@@ -144,12 +150,33 @@ class Ground:
         mark = row[min(max(x, 0), len(row) - 1)] if row else marks.GRASS
         if mark in (marks.WATER, marks.PATH):
             return mark
-        return marks.TREE if _noise(x // 4, y // 4) % 3 and _noise(x, y) % 4 == 0 else marks.GRASS
+        return marks.TREE if _is_wood(x, y) else marks.GRASS
 
-    def _fitted_square(self, column: int, row: int, size: int) -> pygame.Surface:
-        if size > _LEAST_PAINTED:
-            return self._paint_square(column, row, size)
-        return pygame.transform.smoothscale(self._distant(column, row, _LEAST_PAINTED), (_SQUARE * size,) * 2)
+    @cached_property
+    def _dots(self) -> NDArray[np.uint8]:
+        """A colour for each tile of the map, by x and y."""
+        width = max(map(len, self._rows))
+        ground = np.array([row.ljust(width) for row in self._rows]).view("U1").reshape(-1, width).T
+        dots = np.full((*ground.shape, 3), _GRASS, np.uint8)
+        for mark, colour in _DOTS.items():
+            dots[ground == mark] = colour
+        indoors = {marks.WALL: self._walls, marks.FLOOR: self._floors, marks.DOOR: self._floors}
+        for mark, colours in indoors.items():
+            xs, ys = (ground == mark).nonzero()
+            usual = _WALLS[-1] if mark == marks.WALL else _SAND
+            tiles = zip(xs.tolist(), ys.tolist(), strict=True)
+            dots[xs, ys] = np.reshape([colours.get(tile, usual) for tile in tiles], (-1, 3))
+        dots[ground == marks.FIXTURE] = _FIXTURE
+        return dots
+
+    def _dots_at(self, x: NDArray[np.int64], y: NDArray[np.int64]) -> NDArray[np.uint8]:
+        """The colours of any tiles, with the same rivers, roads and woods beyond the edge as in `_mark`."""
+        near_x, near_y = x.clip(0, self._dots.shape[0] - 1), y.clip(0, self._dots.shape[1] - 1)
+        dots: NDArray[np.uint8] = self._dots[near_x, near_y]
+        is_wild = ((x != near_x) | (y != near_y)) & ~((dots == _WATER).all(2) | (dots == _SAND).all(2))
+        dots[is_wild] = _GRASS
+        dots[is_wild & _is_wood(x, y)] = _HEDGE
+        return dots
 
     def _paint_square(self, column: int, row: int, size: int) -> pygame.Surface:
         left, top = column * _SQUARE, row * _SQUARE
@@ -207,9 +234,13 @@ def _bounds(tiles: Sequence[Tile]) -> FRect:
     return FRect(tiles[0], (1, 1)).unionall([FRect(tile, (1, 1)) for tile in tiles]).inflate(2, 2)
 
 
-def _noise(x: int, y: int) -> int:
-    """A number that looks random, and is always the same for a tile."""
-    return (x * 73_856_093 ^ y * 19_349_663) ** 2 % 1_000_003
+def _noise(x: Any, y: Any) -> Any:
+    """A number that looks random, and is always the same for a tile. It takes numbers, or arrays of them."""
+    return ((x * 73_856_093 ^ y * 19_349_663) % 1_000_003) ** 2 % 1_000_003
+
+
+def _is_wood(x: Any, y: Any) -> Any:
+    return (_noise(x // 4, y // 4) % 3 > 0) & (_noise(x, y) % 4 == 0)
 
 
 @lru_cache(maxsize=256)
