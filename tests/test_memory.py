@@ -18,6 +18,7 @@ from townsfolk.memory.embedders import RemoteEmbedder, lexical_vector
 from townsfolk.memory.retrieval import Retriever
 from townsfolk.memory.settings import MemorySettings
 from townsfolk.memory.stream import MemoryStream
+from townsfolk.memory.vectors import VectorList, VectorTable
 from townsfolk.sim.records import Memory
 
 HOUR = 360
@@ -156,3 +157,17 @@ def test_a_vector_of_another_length_stops_the_run_and_is_not_kept(server):
         tf.resume(run.path, base_url=server.url)
     server.fault = None
     assert tf.resume(run.path, base_url=server.url).status == "finished"
+
+
+def test_agents_share_the_vectors_that_they_have_in_common_and_each_searches_only_its_own(monkeypatch):
+    monkeypatch.setattr("townsfolk.memory.vectors._OWN_COPY_FROM", 6)
+    rows = np.random.default_rng(0).standard_normal((8, 4), np.float32)
+    table, query = VectorTable(), np.ones(4, np.float32)
+    ann, bo = VectorList(table), VectorList(table)
+    ann.extend(list(rows[[0, 1, 2, 1]]))
+    bo.extend(list(rows[[2, 3, 0]]))
+    assert len(table.matrix.rows) == 4
+    assert bo.dot(query) == pytest.approx(rows[[2, 3, 0]] @ query)
+    ann.extend(list(rows[4:]))  # With so many, she gets a matrix of her own.
+    for chosen in (np.array([6]), np.array([0, 3, 7]), slice(2, 6)):
+        assert ann.dot(query, chosen) == pytest.approx(rows[[0, 1, 2, 1, 4, 5, 6, 7]][chosen] @ query)

@@ -267,6 +267,6 @@ class Cast:
 
 
 def _fact(title: str, value: str) -> str:
-    """Such as `Party: Green.` or `Do you cycle? Yes.`"""
+    """Such as `Diet: vegan.` or `Do you cycle? Yes.`"""
     title += "" if title.endswith(("?", ":", ".", "？", "：")) else ":"
     return f"{title} {value}" if value.endswith((".", "!", "?")) else f"{title} {value}."
