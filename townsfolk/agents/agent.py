@@ -1,6 +1,7 @@
 """A generative agent: a persona, a memory stream, and the list of parts that work on them."""
 
 import json
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
@@ -111,6 +112,7 @@ class Agent:
             raise RuntimeError("agent.remember is for a part's observe; elsewhere, use ctx.remember")
         if not self.is_loading:
             told, journal = self._observing
+            text = sys.intern(str(text))  # All who witness an event then share one copy.
             number, guess = len(self.stream), importance or provisional_importance(kind)
             self.add(Memory(number, told.tick, kind, text, guess, told.number, source, (), tuple(to), words), journal)
             if importance:

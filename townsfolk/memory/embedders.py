@@ -106,7 +106,7 @@ class RemoteEmbedder(Embedder):
             del self._in_flight[text]
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=4000)
 def lexical_vector(text: str) -> Vector:
     vector = np.zeros(LEXICAL_DIMENSIONS, np.float32)
     for term in dict.fromkeys(search_terms(text)):

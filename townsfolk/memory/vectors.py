@@ -16,7 +16,7 @@ _OWN_COPY_FROM = 2048
 
 
 class _Matrix:
-    """A matrix that grows."""
+    """A matrix that grows. The rows that it has in reserve take no memory until they are written."""
 
     def __init__(self) -> None:
         self._all = self.rows = np.zeros((0, 0), np.float32)
@@ -24,7 +24,7 @@ class _Matrix:
     def extend(self, vectors: Sequence[Vector] | NDArray[np.float32]) -> None:
         start, end = len(self.rows), len(self.rows) + len(vectors)
         if end > len(self._all):
-            grown = np.zeros((2 * end, len(vectors[0])), np.float32)
+            grown = np.zeros((4 * end, len(vectors[0])), np.float32)
             if start:
                 grown[:start] = self.rows
             self._all = grown

@@ -52,8 +52,8 @@ class Roster:
         self._by_last: dict[str, list[tuple[str, ...]]] = {}
         for words in self._full:
             self._by_last.setdefault(words[-1], []).append(words)
-        self.mentions = lru_cache(maxsize=20_000)(self._mentions)
-        self.named_in = lru_cache(maxsize=20_000)(self._named_in)
+        self.mentions = lru_cache(maxsize=10_000)(self._mentions)
+        self.named_in = lru_cache(maxsize=10_000)(self._named_in)
 
     def _named_in(self, text: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(mention.name for mention in self.mentions(text)))
@@ -97,7 +97,7 @@ class Roster:
         return None, 1
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def places_in(text: str, places: tuple[str, ...]) -> tuple[str, ...]:
     """The places that a text names, in order. Of two names that overlap, the longer is meant."""
     stems, patterns = terms(text), _place_patterns(places)

@@ -113,7 +113,7 @@ def date_and_time(text: str) -> datetime | None:
     return one
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def times_in(text: str) -> tuple[ClockTime, ...]:
     """The times of day in a sentence. An hour with no am or pm takes it from what stands around it."""
     text = text.translate(_LOOKALIKES)
@@ -131,7 +131,7 @@ def times_in(text: str) -> tuple[ClockTime, ...]:
     return tuple(found)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def day_in(text: str, today: date) -> date | None:
     """The day that a sentence said on `today` names: a date, `tomorrow`, `on Friday`."""
     text = text.translate(_LOOKALIKES)
@@ -146,7 +146,7 @@ def day_in(text: str, today: date) -> date | None:
     return today + timedelta({"last": ahead - 7, "next": ahead or 7, "": ahead}[shift])
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def occasion_in(text: str, today: date) -> Occasion | None:
     """The one moment that a text names with both a day and a time. A habit names none."""
     day = day_in(text, today)

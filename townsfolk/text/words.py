@@ -105,7 +105,7 @@ def stem(word: str) -> str:
     return "" if word in FUNCTION_WORDS else str(snowballstemmer.stemmer("english").stemWord(word))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def terms(text: str) -> tuple[str, ...]:
     """The stems of the words that carry meaning, in order."""
     return tuple(filter(None, map(stem, words_in(text))))

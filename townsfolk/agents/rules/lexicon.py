@@ -47,7 +47,7 @@ ROUTINES = tuple(
 )
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def groups_in(section: str, text: str) -> tuple[str, ...]:
     """The groups of a section that have a word in the text, in the lexicon's order."""
     return tuple(name for name, stems in _GROUPS[section].items() if not stems.isdisjoint(terms(text)))
@@ -62,7 +62,7 @@ def kinds_of(place: KnownPlace) -> tuple[str, ...]:
     return () if place.residence else groups_in("places", " ".join([place.name, *(r.name for r in place.rooms)]))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def place_in(text: str, places: tuple[KnownPlace, ...]) -> KnownPlace | None:
     """The place that a text speaks of: by its name, or as `the pub` where there is only one."""
     by_name = {place.name: place for place in places}

@@ -31,7 +31,7 @@ class Paths:
         self._width = marks.shape[1]
         self._cost: list[int] = ((_STEP + _GRASS * (marks == GRASS) + _TRESPASS * avoided) * walkable).ravel().tolist()
         self._depth = self._depths(walkable & (avoided == 0))
-        self.between = lru_cache(maxsize=20_000)(self._between)
+        self.between = lru_cache(maxsize=4000)(self._between)
 
     def _between(self, start: Tile, goal: Tile) -> tuple[Tile, ...]:
         """Every tile of the way, both ends included. Of equal steps it takes the southmost, then the eastmost."""
