@@ -1,6 +1,7 @@
 """Long-lived members: notes, skills, molting, workers, hired teammates and mail."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -30,10 +31,10 @@ def mail(to, words):
 
 
 def test_what_is_new_at_a_molt_stays_in_the_context_and_the_next_molt_sees_the_last_summary():
-    turns = [read("/mounted/0"), {"summary": "First."}, read("/mounted/1"), {"summary": "Second."}, answer(answer="A")]
-    run, prompts = converse(ALONE | {"files": PAGES, "agent.context_characters": 1000}, *turns)
-    shown = [[each for each in ("Page 0.", "Page 1.", "First.", "Second.") if each in prompt] for prompt in prompts]
-    assert shown == [[], ["Page 0."], ["Page 0.", "First."], ["Page 0.", "Page 1.", "First."], ["Page 1.", "Second."]]
+    turns = [read("/mounted/0"), read("/mounted/1"), {"summary": "First."}, read("/mounted/2"), {"summary": "Second."}]
+    run, prompts = converse(ALONE | {"files": PAGES, "agent.context_characters": 1000}, *turns, answer(answer="A"))
+    shown = [" ".join(sorted(re.findall(r"Page \d|First|Second", each))) for each in prompts]
+    assert shown == ["", "Page 0", "Page 0 Page 1", "First Page 1", "First Page 1 Page 2", "Page 2 Second"]
     assert tf.verify(run.path).digest == run.digest
 
 
@@ -50,6 +51,16 @@ def test_notes_and_skills_are_listed_opened_exported_and_there_in_the_next_run()
     assert read_folder(Path("out/notes")) == read_folder(Path("home")) | {"Ada/pad.md": "The code is\n  4711."}
     _, (prompt,) = converse(settings | {"notes": "out/notes"}, answer(answer="Tea"))
     assert '"pad.md": "The code is\\n  4711."' in prompt
+
+
+def test_writing_to_a_closed_note_adds_to_it_and_never_makes_it_too_long_for_the_next_run():
+    notes = {f"Ada/{name}": "Old." for name in ("closed", "open", "full")}
+    texts = {"closed": "New.", "open": "New.", "full": "x" * 10_000}
+    writing = {"write_notes": [{"name": name, "text": text} for name, text in texts.items()], "done": False}
+    run, prompts = converse(ALONE | {"notes": notes}, {"open_notes": ["open"]}, writing, answer(answer="A"))
+    kept = dict(run.table("files").values)
+    assert [kept[f"notes/Ada/{name}"] for name in texts] == ["Old.\nNew.", "New.", "Old."]
+    assert "too long to add to" in prompts[-1]
 
 
 @pytest.mark.slow

@@ -11,6 +11,7 @@ from townsfolk.agents.context import AskContext
 from townsfolk.agents.notes import NoteChanges, notes_at_hand
 from townsfolk.agents.parts import Part
 from townsfolk.agents.questions import Question
+from townsfolk.agents.wording import stamp
 from townsfolk.llm.schemas import AnswerSchema
 from townsfolk.sim.records import Memory
 from townsfolk.sim.values import Text
@@ -18,6 +19,8 @@ from townsfolk.text.words import quoted, verbatim
 
 _LONGEST_SUMMARY = 6000
 _RULE_SUMMARY = 500
+_LEAST_GAIN = 0.25
+"""The share of the context that a molt must free to be worth a call."""
 
 
 class Summary(NoteChanges):
@@ -74,9 +77,10 @@ class Molting(Part):
 
     async def prepare(self, question: Question[Any], ctx: AskContext) -> None:
         agent, state, notes = ctx.agent, self.state, notes_at_hand(ctx.agent)
-        is_full = sum(len(memory.text) for memory in self.recent(agent)) > ctx.settings.context_characters
-        if is_full and (leaving := len(self.recent(agent, state.seen))):
-            entries = tuple(map(as_entry, self.recent(agent)))
+        sizes, most = [len(memory.text) for memory in self.recent(agent)], ctx.settings.context_characters
+        leaving = len(self.recent(agent, state.seen))
+        if sum(sizes) > most and sum(sizes[:leaving]) > most * _LEAST_GAIN:
+            entries = tuple(f"[{stamp(agent.clock.when(each.tick))}] {as_entry(each)}" for each in self.recent(agent))
             molt = Molt(ctx.context(), entries[:leaving], entries[leaving:], has_notes=notes is not None)
             if answer := await ctx.ask(molt):
                 state.summary, state.since, state.molts = answer.summary, state.seen, state.molts + 1

@@ -73,11 +73,17 @@ class Notes(Part):
         return {name: text for name, text in (self._initial | self.state.written).items() if text}
 
     def change(self, changes: NoteChanges, ctx: AskContext) -> None:
-        """Write and open what an answer names. The agent remembers what it wrote."""
+        """Write and open what an answer names. A closed note is added to, since its text would be lost unseen."""
         for note in changes.write_notes:
-            self.state.written[note.name] = note.text
-            what = f"write the note {quoted(note.name)}: {verbatim(note.text)}"
-            ctx.remember(f"I {what}" if note.text else f"I delete the note {quoted(note.name)}.")
+            name, is_closed = quoted(note.name), note.name not in (PAD, *self.state.open)
+            unseen = self.files.get(note.name) if is_closed and note.text else None
+            text = f"{unseen}\n{note.text}" if unseen else note.text
+            if len(text) > LONGEST_NOTE:
+                ctx.remember(f"The note {name} is too long to add to; open it, and write it anew.")
+                continue
+            self.state.written[note.name] = text
+            what = f"{'add to' if unseen else 'write'} the note {name}: {verbatim(note.text)}"
+            ctx.remember(f"You {what}" if text else f"You delete the note {name}.")
         self.state.open = list(changes.open_notes or self.state.open)
 
     def context(self, question: Question[Any], agent: Agent) -> str | None:

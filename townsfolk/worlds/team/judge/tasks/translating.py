@@ -68,10 +68,10 @@ class Markdown(Problem):
             "heading follows the heading's translation. Answer a part with a line on what you did, and not with the "
             f"text. {self.settings.text}"
         ).strip()
-        glossary = "List the recurring terms of the pages, each with its translation, in /shared/glossary.md."
+        glossary = "List the recurring terms, and the headings that links lead to, each with its translation."
         proofreading = "Read the translations against the glossary, and mend or send back what is wrong."
         self.parts = (
-            Part(name="glossary", text=glossary, tool="write"),
+            Part(name="glossary", text=f"{glossary} Save that as /shared/glossary.md.", tool="write"),
             *(Part(name=path, text="Translate it.", needs=("glossary",), tool="write") for path in self._pages),
             Part(name="proofreading", text=proofreading, needs=("glossary", *self._pages), tool="read"),
         )
