@@ -2,12 +2,15 @@
 
 import json
 
+import pygame
 import pytest
 
 import townsfolk as tf
 from tests.support.chance import at_random
 from tests.support.runs import model_run
 from tests.support.server import Server, completion, purpose_of
+from townsfolk.api.watching import Watch, open_viewer
+from townsfolk.viewer.controls import Controls
 
 SMALL = {"people": 4, "rounds": 2, "punishment": True}
 
@@ -73,3 +76,12 @@ def test_the_plot_of_rounds_has_a_line_for_each_condition_or_option(scenario, se
     run = tf.run(scenario, settings=settings)
     assert [line.get_label() for line in run.plot("rounds").lines] == lines
     assert sum(bar.get_height() for bar in run.plot("choices").containers[0]) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("scenario", "settings"), [("opinions", {"rounds": 2}), ("public-goods", SMALL)])
+def test_the_scene_shows_everyone_and_a_seats_view_shows_no_others_answers(scenario, settings):
+    run, surface = tf.run(scenario, settings=settings), pygame.Surface((1280, 720), depth=32)
+    for seat, answering in ((None, set(run.seats)), ("P1", {"P1"})):
+        viewer = open_viewer(run.path, Watch(at=4, seat=seat))
+        Controls(viewer).draw(surface)
+        assert {name for name, answers in viewer.scene._answers.items() if answers.ticks} == answering

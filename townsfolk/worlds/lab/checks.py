@@ -8,8 +8,9 @@ from townsfolk.errors import BadInput, unknown
 from townsfolk.files.validation import located
 from townsfolk.files.variables import identifier
 from townsfolk.worlds.lab.formulas import Path, formula_template, text_template
+from townsfolk.worlds.lab.phases import OF_OTHERS, OWN, Phase
 from townsfolk.worlds.lab.reading import Reading, readings
-from townsfolk.worlds.lab.settings import MOST_PEOPLE, OF_OTHERS, OWN, LabScenario, Phase
+from townsfolk.worlds.lab.settings import MOST_PEOPLE, LabScenario
 
 STRATEGY_NAMES = ("round", "game", "low", "high", "options", "other")
 STRATEGY_SCOPES = ("mine", "seen", "all_seen")

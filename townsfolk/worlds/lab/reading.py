@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from townsfolk.worlds.lab.formulas import Path, formula_template, text_template
-from townsfolk.worlds.lab.settings import OWN, LabScenario
+from townsfolk.worlds.lab.phases import OWN
+from townsfolk.worlds.lab.settings import LabScenario
 
 ENDING = "(the end of a game)"
 """What `until` and `go_on` decide. No variable can have this name."""

@@ -12,8 +12,9 @@ from townsfolk.sim.scripts import Actions, Cue
 from townsfolk.sim.values import Value
 from townsfolk.worlds.lab import events
 from townsfolk.worlds.lab.actions import Moment, Prompt
+from townsfolk.worlds.lab.phases import Phase
 from townsfolk.worlds.lab.reading import ENDING, readings
-from townsfolk.worlds.lab.settings import LabScenario, Phase
+from townsfolk.worlds.lab.settings import LabScenario
 from townsfolk.worlds.personas import CastMember
 from townsfolk.worlds.secrets import Secrets
 

@@ -9,7 +9,7 @@ from townsfolk.text.words import quoted
 from townsfolk.worlds.lab.actions import Answer, Choice, Prompt, Words, number_between, numbers_between
 from townsfolk.worlds.lab.formulas import as_text, text_template
 from townsfolk.worlds.lab.judge.rounds import RoundState
-from townsfolk.worlds.lab.settings import Phase
+from townsfolk.worlds.lab.phases import Phase
 
 
 def order_of_others(state: RoundState, phase: Phase, name: str) -> list[str]:

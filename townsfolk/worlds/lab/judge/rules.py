@@ -19,7 +19,8 @@ from townsfolk.worlds.lab.judge.asks import ask_for, order_of_others, prompt_for
 from townsfolk.worlds.lab.judge.groups import Deal, Group
 from townsfolk.worlds.lab.judge.rounds import RoundState
 from townsfolk.worlds.lab.metrics import Tally
-from townsfolk.worlds.lab.settings import LabScenario, Phase, Role
+from townsfolk.worlds.lab.phases import Phase
+from townsfolk.worlds.lab.settings import LabScenario, Role
 
 
 class LabJudge(Judge[LabScenario]):
