@@ -129,6 +129,7 @@ def test_pairs_on_a_network_are_neighbours(play):
         "\ufeffSource;Target\r\nAnn;Bo\r\ncy;Bo\r\nBo;Ann\r\n",
         "# ties\nAnn Bo {}\nBo Cy {}\n",
         "from\tto\n1\t2\n2\t3\n",
+        "Who knows whom\n\n,Target,Source\n,Bo,Ann\n,Cy,bo\n",
     ],
 )
 def test_an_edge_list_reads_the_same_however_it_was_saved(play, text):

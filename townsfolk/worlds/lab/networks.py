@@ -9,11 +9,11 @@ from pydantic import BeforeValidator
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.io import read_text
-from townsfolk.files.rows import split
+from townsfolk.files.rows import Rows, header_index, split
 from townsfolk.text.spelling import as_key, spelt
-from townsfolk.text.words import one_line
+from townsfolk.text.words import fold, one_line
 
-_HEADERS = {("source", "target"), ("from", "to"), ("ego", "alter"), ("node1", "node2"), ("node_1", "node_2")}
+_HEADERS = (("source", "target"), ("from", "to"), ("ego", "alter"), ("node1", "node2"), ("node_1", "node_2"))
 
 
 def read_edges(path: Path) -> list[list[str]]:
@@ -22,30 +22,34 @@ def read_edges(path: Path) -> list[list[str]]:
     rows = split(text, path).rows
     if all(len(cells) == 1 for _, cells in rows):
         rows = [(line, cells[0].split()) for line, cells in rows]
-    if short := [line for line, cells in rows if len(cells) < 2 or not all(cells[:2])]:
+    columns, rows = _below_header(path, rows)
+    pairs = [["".join(cells[at : at + 1]) for at in columns] for _, cells in rows]
+    if short := [line for (line, _), pair in zip(rows, pairs, strict=True) if not all(pair)]:
         raise BadInput(f"{path}, line {short[0]}: a tie needs two names; part them with a comma")
-    if rows and _is_header(path, *rows[0], {name for _, cells in rows[1:] for name in cells[:2]}):
-        rows = rows[1:]
-    if not rows:
+    if not pairs:
         raise BadInput(f"{path}: has no ties; write two names on each line")
-    if wide := [(line, cells) for line, cells in rows if cells[2:] not in ([], ["{}"])]:
-        line, (one, other, *_) = wide[0]
-        warnings.warn(
-            f'{path}, line {line}: is read as a tie between "{one}" and "{other}"; further columns are left out',
-            stacklevel=2,
-        )
-    return [cells[:2] for _, cells in rows]
+    for (line, cells), (one, other) in zip(rows, pairs, strict=True):
+        if set(cells) - {one, other, "", "{}"}:
+            left_out = f'is read as a tie between "{one}" and "{other}", and further columns are left out'
+            warnings.warn(f"{path}, line {line}: {left_out}", stacklevel=2)
+            break
+    return pairs
 
 
-def _is_header(path: Path, line: int, cells: Sequence[str], later_names: set[str]) -> bool:
-    first = cells[:2]
-    if tuple(map(as_key, first)) in _HEADERS:
-        return True
-    if later_names.intersection(first) or not later_names or all(map(str.isdecimal, first)):
-        return False
-    if all(map(str.isdecimal, later_names)):
-        return True
-    raise BadInput(f"{path}, line {line}: could be a header or a tie; begin the file with the header source,target")
+def _below_header(path: Path, rows: Rows) -> tuple[list[int], Rows]:
+    """The columns of the two names, and the rows that are ties."""
+    for names in _HEADERS:
+        if (at := header_index(rows, names)) is not None:
+            return list(map([as_key(cell) for cell in rows[at][1]].index, names)), rows[at + 1 :]
+    later = {fold(name) for _, cells in rows[1:] for name in cells[:2]}
+    first = [fold(name) for _, cells in rows[:1] for name in cells[:2]]
+    if not later or later.intersection(first) or all(map(str.isdecimal, first)):
+        return [0, 1], rows
+    if all(map(str.isdecimal, later)):
+        return [0, 1], rows[1:]
+    raise BadInput(
+        f"{path}, line {rows[0][0]}: could be a header or a tie; begin the file with the header source,target"
+    )
 
 
 def _as_neighbours(given: Any) -> Any:
@@ -62,9 +66,14 @@ def _as_neighbours(given: Any) -> Any:
 
 
 def _tied(nodes: Iterable[object], pairs: Iterable[Sequence[object]]) -> dict[str, list[str]]:
-    neighbours: dict[str, set[str]] = {one_line(str(node)): set() for node in nodes}
-    for pair in pairs:
-        one, other = (one_line(str(node)) for node in pair)
+    """A name that comes again in another letter case is the same node."""
+    spellings: dict[str, str] = {}
+
+    def name(node: object) -> str:
+        return spellings.setdefault(fold(str(node)), one_line(str(node)))
+
+    neighbours: dict[str, set[str]] = {name(node): set() for node in nodes}
+    for one, other in (map(name, pair) for pair in pairs):
         neighbours.setdefault(one, set()).add(other)
         neighbours.setdefault(other, set()).add(one)
     order = sorted(neighbours, key=int) if all(map(str.isdecimal, neighbours)) else neighbours
