@@ -18,6 +18,7 @@ from tests.voice.stage import Keys, Stage
 from townsfolk.integrations.voice.console import Engines, VoiceConsole
 from townsfolk.integrations.voice.playing import table_of
 from townsfolk.llm.settings import Limits
+from townsfolk.replays.reader import RunFile
 from townsfolk.runs import commands, human_seat
 from townsfolk.runs.scenarios import Options
 from townsfolk.sim.tools import ToolResult
@@ -55,6 +56,7 @@ def test_the_first_find_stops_the_other_searchers_and_closes_their_browsers(step
     assert "chromium" in seen
     assert (run.metrics["score"], texts(run, "ruled")) == (1, ["Settled by: Esme.", "Stopped: Bram."])
     assert any("Farid Novak" in each and "Room 706" in each for each in steps)
+    assert '"found":true' in [row.data for row in RunFile(run.path).events() if row.kind == "answered"][-1]
     assert 'medicine: "down"' in texts(run, "handed_in")[0]
     assert {each for each in steps if each.startswith("closed")} == {
         f"closed {name}'s tools" for name in ("Bram", "Cleo", "Dev", "Esme")

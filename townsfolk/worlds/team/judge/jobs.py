@@ -93,10 +93,10 @@ class Job:
     def _take_report(self, work: Work) -> None:
         """Keep a turn's answers, what it sends back and its words."""
         seat, job, found = self._seat, self._job, work.found and self._shared.problem.one_is_enough
-        if new := tuple(Finding(by=seat, **dict(each)) for each in work.answers if each.part in job.parts):
+        if new := tuple(Finding(by=seat, found=found, **dict(each)) for each in work.answers if each.part in job.parts):
             self._findings |= {each.part: each for each in new}
             self._shared.show(Answered(actor=seat, findings=new), seat)
-        for part in [each.part for each in new] or list(self._findings) if found else ():
+        for part in list(self._findings) if found and not new else ():
             self._findings[part] = self._findings[part].model_copy(update={"found": True})
         self._faults = tuple(
             Fault(part=each.faulty_part, answer=job.answers.get(each.faulty_part, ""), reason=each.reason, by=seat)
