@@ -6,7 +6,7 @@ READY := .venv/.ready
 RIVALS := .venv-rivals/.ready
 VIEW := $(BIN)/townsfolk view demo.db --size 1920x1080 --force --screenshot docs/pictures
 
-.PHONY: demo test test-slow test-live test-full lint bench pictures notebooks
+.PHONY: demo test test-slow test-live test-full lint bench pictures notebooks reference
 
 demo: $(INSTALLED)  ## Install with no extras, run the built-in town on rules, and trace its concert
 	$(BIN)/townsfolk run town --out demo.db --force
@@ -55,6 +55,9 @@ pictures: $(READY)  ## Draw the pictures of the README and the docs again
 
 notebooks: $(READY)  ## Execute the notebooks, and store their output
 	$(BIN)/python -m tests.support.notebooks
+
+reference: $(READY)  ## Write docs/reference.md from the docstrings
+	$(BIN)/python -m tests.support.reference
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv

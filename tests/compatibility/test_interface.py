@@ -143,6 +143,7 @@ def test_what_a_page_shows_and_the_code_lacks_is_found(page, expected):
 
 
 def test_every_public_name_and_command_is_shown():
-    shown = "\n".join(line for page in PAGES.values() for line in code(page, "python"))
+    written = [page for name, page in PAGES.items() if name != "reference.md"]
+    shown = "\n".join(line for page in written for line in code(page, "python"))
     names = [name for name in (*tf.__all__, *testing.__all__) if not re.search(rf"\b{name}\b", shown)]
     assert names + [name for name in COMMANDS if f"`{name}" not in PAGES["commands.md"]] == []

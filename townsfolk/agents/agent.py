@@ -53,6 +53,8 @@ class AgentPast(NamedTuple):
 
 
 class Agent:
+    """A generative agent: a `persona`, a memory stream and a list of parts. It also has a `name` and a `clock`."""
+
     def __init__(self, persona: Persona, parts: Sequence[Part], retriever: Retriever, services: AgentServices) -> None:
         self.persona = persona
         self.parts = tuple(parts)
@@ -78,7 +80,7 @@ class Agent:
             part.begin(self)
 
     def part(self, kind: type[P]) -> P | None:
-        """The agent's part of that class, if it has one."""
+        """The agent's part of the class `kind`, or None if it has none."""
         return next((part for part in self.parts if isinstance(part, kind)), None)
 
     def parts_with(self, method: str) -> list[Part]:
@@ -104,9 +106,9 @@ class Agent:
         words: str | None = None,
         importance: int | None = None,
     ) -> None:
-        """Inside `Part.observe`, keep a memory of the event. For speech, `source` said the `words` to those in `to`.
+        """Inside `Part.observe`, keep `text` as a memory of the event, of some `kind`.
 
-        With an `importance`, no mind is asked to rate it.
+        For speech, `source` said the `words` to those in `to`. With an `importance`, no mind is asked to rate it.
         """
         if self._observing is None:
             raise RuntimeError("agent.remember is for a part's observe; elsewhere, use ctx.remember")
@@ -135,7 +137,7 @@ class Agent:
             self.add(Memory(number, tick, old.sort, old.text, old.importance, *provenance), journal)
 
     def pin(self, told: Told) -> None:
-        """Keep an event at the top of every prompt, in place of any of its kind that was pinned at an earlier tick."""
+        """Keep the event in `told` at the top of every prompt. It replaces any earlier one of its kind."""
         kind = told.event.kind
         kept = (each for each in self.pinned if each.kind != kind or each.tick == told.tick)
         self.pinned = (*kept, Pinned(told.tick, kind, told.event.describe()))

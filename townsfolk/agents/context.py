@@ -33,7 +33,7 @@ _WHOLE = ("observation", "plan")
 
 @dataclass(slots=True)
 class AskContext:
-    """A part's way to the agent's mind and memory during one ask. All that goes through it is recorded."""
+    """What a part gets as `ctx`: its access to the agent's mind and memory during one ask. All use is recorded."""
 
     agent: Agent
     turn: Turn
@@ -45,14 +45,15 @@ class AskContext:
 
     @property
     def now(self) -> datetime:
+        """The date and time in the world."""
         return self.agent.clock.when(self.turn.tick)
 
     def rng(self, purpose: str) -> Random:
-        """A random stream that depends only on the run's seed, the seat, the ask and the purpose."""
+        """A `random.Random` that depends only on the run's seed, the seat, the ask and the `purpose`, a label."""
         return self.turn.rng(f"{purpose} {self.turn.number}")
 
     async def ask(self, question: Question[V]) -> V | None:
-        """The mind's answer, or None if it found none. That is recorded, and never becomes a memory."""
+        """Put a `question` to the mind. Returns its answer, or None if it gave none that could be used."""
         name = type(question).__name__
         if not isinstance(getattr(question, "context", None), Context):
             raise Stopped(f"{name} was asked without its context; write ctx.ask(MyQuestion(ctx.context(), ...))")
@@ -67,7 +68,7 @@ class AskContext:
         return answer
 
     async def require(self, question: Question[V]) -> V:
-        """The mind's answer. If it finds none, the whole ask has none, and its fallback applies."""
+        """Like `ask`, but if the `question` gets no usable answer, the judge's whole ask takes its fallback."""
         if (answer := await self.ask(question)) is None:
             raise NoAnswer(f"no answer to {question.purpose}")
         return answer
@@ -86,9 +87,10 @@ class AskContext:
         about: Iterable[str] = (),
         importance: int | None = None,
     ) -> Memory:
-        """Keep a thought, which cites its `evidence`. It is dated, and can be recalled, from when this ask is due.
+        """Keep `text` as a memory of some `kind`, which cites the memories in `evidence`.
 
-        `about` names the people whom it concerns. With an `importance`, no mind is asked to rate it.
+        It can be recalled from the tick when this ask is due. `about` names the people whom it concerns. With an
+        `importance`, no mind is asked to rate it.
         """
         cites, guess = (
             tuple(dict.fromkeys(each.number for each in evidence)),
@@ -104,7 +106,7 @@ class AskContext:
         return [memory for memory in memories if not self.agent.stream.is_rated(memory.number)]
 
     def rate(self, memory: Memory, importance: int) -> None:
-        """Give a memory its importance, from 1 to 10. One that has been rated keeps its rating."""
+        """Give a `memory` its `importance`, from 1 to 10. One that has been rated keeps its rating."""
         if self.unrated([memory]):
             self.agent.rate(memory.number, importance, self.turn.journal)
 
@@ -120,10 +122,11 @@ class AskContext:
         with_persona: bool = False,
         by_relevance: bool = False,
     ) -> list[Memory]:
-        """The `k` memories that the retriever scores best for a query.
+        """The `k` memories that the retriever scores best for a `query`.
 
-        `kinds`, the kinds to do `without`, and the numbers in `among` narrow the search. `purpose` labels it.
-        Memories that only repeat the persona are left out, unless `with_persona`. `by_relevance` ranks by that alone.
+        `kinds` keeps only those kinds of memory, `without` leaves kinds out, and `among` keeps only the memories with
+        those numbers. `purpose` labels the search in the run file. Memories that only repeat the persona are left out,
+        unless `with_persona`. `by_relevance` ignores recency and importance.
         """
         stream, now = self.agent.stream, self.turn.tick
         numbers = self._within_reach(kinds, among, without)
@@ -144,7 +147,7 @@ class AskContext:
         return [stream[score.memory] for score in scores]
 
     def latest(self, count: int, *, kinds: Collection[str] = ()) -> list[Memory]:
-        """The newest memories, newest first."""
+        """The newest `count` memories, newest first. `kinds` keeps only those kinds."""
         stream = self.agent.stream
         numbers = self._within_reach(kinds)
         return [stream[number] for number in numbers[::-1][:count].tolist()]
@@ -167,7 +170,7 @@ class AskContext:
     def context(
         self, *memories: Iterable[Memory], people: Iterable[str] = (), places: Iterable[str | None] = ()
     ) -> Context:
-        """The first argument of a question: these memories, and what is known of the `people` and `places` named."""
+        """Make a question's first argument: these `memories`, and what is known of the `people` and `places`."""
         agent, services = self.agent, self.agent.services
         distinct = tuple({memory.number: memory for memory in chain(*memories)}.values())
         others = [name for name in dict.fromkeys(people) if name != agent.persona.name]

@@ -24,11 +24,11 @@ class State(BaseModel):
 
 
 class Part:
-    """One faculty of an agent. Override only the methods that you need.
+    """One faculty of an agent, such as planning. Subclass it, and override only the methods that you need.
 
-    An annotated class attribute with a default, such as `hours: float = 4`, is a setting. All that the part changes
-    as it runs belongs in `self.state`, an instance of its inner class `State`, so that a resumed run gets it back.
-    Other attributes may hold only what follows from `observe` and `remembered`, which are called again for the past.
+    An annotated class attribute with a default, such as `hours: float = 4`, is a setting. All that the part changes as
+    it runs belongs in `self.state`, an instance of its inner class `State`, so that a resumed run gets it back. Other
+    attributes may hold only what follows from `observe` and `remembered`, which are called again for the past.
     """
 
     name: ClassVar[str] = ""
@@ -43,23 +43,29 @@ class Part:
         cls.name = cls.name or snake_case(cls.__name__)
 
     def begin(self, agent: "Agent") -> None:
-        """Called once, before anything else."""
+        """Called once, before anything else, with the `agent` that the part belongs to."""
 
     def observe(self, told: Told, agent: "Agent") -> None:
-        """Called for each event that the seat is told. It may call `agent.remember`."""
+        """Called with each event that the seat is `told`. It may call `agent.remember`."""
 
     def remembered(self, memory: Memory, agent: "Agent") -> None:
-        """Called for each new memory, whichever part made it."""
+        """Called with each new `memory` of the `agent`, whichever part made it."""
 
     def context(self, question: "Question[Any]", agent: "Agent") -> str | None:
-        """A paragraph for the prompt of this question, of 2,000 characters at most, or None."""
+        """Return a paragraph to add to the prompt of a `question` that the `agent` is about to ask, or None.
+
+        It may have 2,000 characters.
+        """
         return None
 
     async def think(self, ctx: "AskContext") -> None:
-        """Called in the judge's regular `Think` ask."""
+        """Called whenever the judge gives the agent time to think. `ctx` is an `AskContext`."""
 
     async def prepare(self, question: "Question[Any]", ctx: "AskContext") -> None:
-        """Called before a question goes to the mind. It may ask a question of its own, for which no part prepares."""
+        """Called before a `question` goes to the mind. It may ask one of its own through `ctx`.
+
+        No part prepares for that second question.
+        """
 
     async def act(self, ctx: "AskContext") -> Action | None:
         """The answer to `ctx.turn.ask`, or None to leave it to another part. The last part is tried first."""

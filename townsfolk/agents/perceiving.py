@@ -6,10 +6,10 @@ from townsfolk.sim.events import Event, Recalled, Told, Whispered
 
 
 class Perceiving(Part):
-    """Remembers each event as it describes itself. A subclass can choose which, as what kind, and in which words."""
+    """Turns the events that a seat is told into memories. A subclass can choose which, and in what words."""
 
     def kind(self, told: Told, agent: Agent) -> str | None:
-        """The kind of memory that an event becomes, or None if it is not remembered."""
+        """The kind of memory that the event in `told` becomes, or None if the `agent` does not remember it."""
         if isinstance(told.event, Whispered):
             return "whisper"
         if self.pins(told):
@@ -17,6 +17,7 @@ class Perceiving(Part):
         return "conversation" if _is_speech(told.event) else "observation"
 
     def text(self, event: Event, agent: Agent) -> str:
+        """The words in which the `agent` remembers an `event`."""
         return event.describe()
 
     def importance(self, event: Event, agent: Agent) -> int | None:

@@ -64,7 +64,7 @@ class Context:
 @dataclass_transform(frozen_default=True)
 @dataclass(frozen=True)
 class Question(Generic[V]):
-    """What a part asks a mind. A subclass's annotated attributes are its fields, which follow `context`."""
+    """What a part asks a model or the rules. A subclass's annotated attributes are its arguments, after the context."""
 
     purpose: ClassVar[str]
     """Names its calls in the run file and its key under `[minds]`. By default, its class's name in snake case."""
@@ -78,6 +78,7 @@ class Question(Generic[V]):
     system: ClassVar[str] = "system"
     """The template of its system prompt, which gets only the persona."""
     max_tokens: ClassVar[int] = 500
+    """The most tokens that the reply may take."""
 
     context: Context
 
@@ -109,7 +110,7 @@ class Question(Generic[V]):
             raise Unusable(f"{type(self).__name__} has no rule, and no answer could be drawn") from None
 
     def check(self, answer: V) -> V:
-        """Mend what is unambiguous in an answer of the right form, or raise `Unusable`."""
+        """Return the `answer`, corrected if need be. It is called with each answer that has the right form."""
         return answer
 
     def shorter(self) -> Self:

@@ -33,7 +33,7 @@ class Thinking(Part):
 
 
 class Rating(Part):
-    """Rates the new memories in one call. In a crowd the least promising keep their provisional importance."""
+    """Rates the importance of new memories in one call. If there are too many, the rest keep their kind's default."""
 
     class State(parts.State):
         waiting: list[int] = Field(default_factory=list)
@@ -77,7 +77,7 @@ class Reflecting(Part):
             await self.reflect(ctx)
 
     async def reflect(self, ctx: AskContext) -> None:
-        """Ask what is salient, gather evidence for each question, and keep the insights with what they cite."""
+        """Through `ctx`, ask what is worth thinking about, recall evidence, and remember the insights."""
         settings = ctx.settings
         recent = ctx.latest(settings.reflection_records)
         topics = await ctx.ask(Focus(ctx.context(recent), settings.reflection_questions)) if recent else None

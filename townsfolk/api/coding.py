@@ -52,10 +52,18 @@ class Coded(NamedTuple):
 
 
 def code(source: File, codebook: "Book", **options: Unpack[CodeOptions]) -> Coded:
-    """Have models answer a codebook's questions about a run file, a study's folder or a CSV file of texts.
+    """Have models answer a codebook's questions about what was said or thought.
 
-    `codebook` is a built-in name, a TOML file or a dictionary. Answers are stored, so coding again buys only those that
-    are missing or failed.
+    The result has the tables `rows`, `summary`, `agreement` and `accuracy`. Answers are stored, so coding again pays
+    only for those that are missing or failed.
+
+    Args:
+        source: A run file, a study's folder or a CSV file of texts.
+        codebook: A built-in codebook's name, a TOML file or a dictionary.
+        **options: `model` names one coder or several, and `settings` changes the codebook. `thoughts` says whether
+            coders see private thoughts. `sample` draws so many passages, by `seed`. `labels` gives people's labels to
+            compare with, and `store` is where a CSV file's answers are kept. The endpoint and budgets are those of
+            `run`.
     """
     corpus, coders = prepare(source, codebook, options)
     given = options.get("labels") or ()
@@ -66,10 +74,11 @@ def code(source: File, codebook: "Book", **options: Unpack[CodeOptions]) -> Code
 def blind_sample(
     source: File, codebook: "Book", *, out: File, force: bool = False, **options: Unpack[CodeOptions]
 ) -> int:
-    """Write passages in a random order, as a coder sees them, for a person to label. Returns how many.
+    """Write passages to the CSV file `out` in a random order, for a person to label. Returns how many.
 
     The sheet names no arm, seed or player, and holds no model's answer. The questions go beside it, in a file whose
-    name ends in `.guide.txt`. Nothing is called.
+    name ends in `.guide.txt`. `source`, `codebook` and the `options` are those of `code`, and `force` overwrites. No
+    model is called.
     """
     check_writable(path := Path(out), force=force)
     check_writable(guide := guide_to(path), force=force)

@@ -21,7 +21,10 @@ class Rated(NamedTuple):
 
 
 def blind(runs: Run | File | Iterable[Run | File], *, out: File, key: File, seed: int = 0, force: bool = False) -> None:
-    """Write interview answers shuffled, and without their conditions, for raters to rank; and apart, their key."""
+    """Write the interview answers of `runs` to the CSV file `out`, for raters to rank.
+
+    They are shuffled by `seed`. Only the file `key` says which condition each came from. `force` overwrites.
+    """
     given = [runs] if isinstance(runs, Run | str | PathLike) else runs
     sources = [each.path if isinstance(each, Run) else Path(each) for each in given]
     paths = Path(out), Path(key)
@@ -34,7 +37,10 @@ def blind(runs: Run | File | Iterable[Run | File], *, out: File, key: File, seed
 
 
 def rate(sheets: File | Iterable[File], *, key: File) -> Rated:
-    """Read the raters' rankings back: the conditions from best to worst, and which two can be told apart."""
+    """Read the raters' filled-in `sheets`, with the `key` that `blind` wrote.
+
+    Returns two tables: the conditions from best to worst, and which pairs of them can be told apart.
+    """
     given = [sheets] if isinstance(sheets, str | PathLike) else sheets
     ratings, pairs = blinding.rate(list(map(Path, given)), Path(key))
     return Rated(ratings.frame(), pairs.frame())

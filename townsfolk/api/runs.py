@@ -42,20 +42,28 @@ if TYPE_CHECKING:
 
 
 class Run:
-    """A run file, as far as it had got when it was loaded."""
+    """One run, as its file stood when it was opened. `run` and `load` return one."""
 
     def __init__(self, path: File, reason: str | None = None) -> None:
         self.path = Path(path)
+        """The run file."""
         self._replay = replay = RunFile(self.path)
         self.world: str = replay.header.world
+        """The world's name, such as `town`."""
         self.seed: int = replay.header.seed
+        """The seed that it was run with."""
         self.seats: tuple[str, ...] = replay.header.seats
+        """The seats' names."""
         self.minds: str = replay.header.minds
+        """Who played, in words: the rules, or which models."""
         self.digest: str = replay.progress.digest
+        """A hash of all the events. Two runs with the same digest went the same way."""
         self.metrics: dict[str, float | int | None] = replay.progress.metrics
+        """The world's numbers that sum the run up, by name."""
         self.status: str = "stopped" if reason else replay.progress.status
+        """`finished`, or `stopped` if it ended early and can be resumed."""
         self.reason: str | None = reason or replay.progress.reason
-        """Why it stopped."""
+        """Why it stopped, if it did."""
         self._code: frozenset[str] = frozenset()
         """The `python:` names that the user gave to make this run, and so need not allow again."""
 
@@ -68,14 +76,17 @@ class Run:
 
     @property
     def events(self) -> "pd.DataFrame":
+        """A DataFrame of all that happened, with who was told of it."""
         return self.table("events")
 
     @property
     def memories(self) -> "pd.DataFrame":
+        """A DataFrame of every agent's memories."""
         return self.table("memories")
 
     @property
     def calls(self) -> "pd.DataFrame":
+        """A DataFrame of the calls to models and other outside players, with each request and reply."""
         return self.table("calls")
 
     @property
@@ -93,7 +104,11 @@ class Run:
     def table(
         self, name: str, *, seat: str | None = None, at: Time | None = None, **arguments: object
     ) -> "pd.DataFrame":
-        """A table that `townsfolk export` knows: all of it, or what one seat knew, or up to a time."""
+        """The table called `name`, as a DataFrame.
+
+        `seat` keeps only what that seat knew, and `at` only what had happened by then. Any further `arguments` are the
+        table's own, such as `news=` for `attendance`.
+        """
         columns, rows = reading.read_table(self._replay, name, seat, at, arguments)
         return Sheet(columns, list(rows)).frame()
 
@@ -107,7 +122,10 @@ class Run:
         force: bool = False,
         **arguments: object,
     ) -> Path:
-        """Write a `table` to a file whose name ends in .csv, .jsonl or .parquet; or `files` to a folder."""
+        """Write a table to the file `out`, whose name ends in .csv, .jsonl or .parquet. `files` goes to a folder.
+
+        `name`, `seat`, `at` and the `arguments` are those of `table`. `force` overwrites.
+        """
         if name == reading.FILES:
             reading.export_files(self._replay, Path(out), seat, at, force=force)
         else:
@@ -116,26 +134,36 @@ class Run:
         return Path(out)
 
     def plot(self, name: str, ax: "Axes | None" = None, **arguments: object) -> "Axes":
-        """One of the plots that the run's summary lists."""
+        """Draw the plot called `name` on the axes `ax`, or on new ones, and return the axes.
+
+        Any further `arguments` are the plot's own, such as `product=` for `prices`.
+        """
         return reading.plot(self._replay, name, ax, arguments)
 
     def trace(
         self, text: str, *, at: Time | None = None, by: Reading | None = None, **options: Unpack[RunOptions]
     ) -> Trace:
-        """Who has heard a claim or a topic, since when and from whom.
+        """Find who has heard a piece of news, since when and from whom.
 
-        `by` chooses the reader. Unless given, it is `"words"` for a run on rules, and otherwise `"meaning"`, which
-        downloads two small networks once. With `model=`, that language model reads, within any budget.
+        Args:
+            text: A claim, as a sentence, or a bare topic.
+            at: The time up to which to look; unless given, the end.
+            by: How lines are read. Unless given, it is `"words"` for a run on rules, and otherwise `"meaning"`, which
+                downloads two small networks once.
+            **options: With `model=`, that language model reads. The endpoint and budgets are those of `run`.
         """
         reader = reader_from(self._replay, by, options, only_reads=True)
         return trace(self._replay, text, self._replay.tick(at), reader)
 
     def network(self, *, at: Time | None = None) -> "nx.Graph[str]":
-        """Who knew each other from the start, and who has talked with whom."""
+        """A networkx graph of who knew each other from the start, and who had talked by the time `at`."""
         return network(reading.findings_of(self._replay).copies, self._replay, View.of(self._replay, None, at))
 
     def reflections(self, name: str, *, at: Time | None = None, most: int = 6, depth: int = 6) -> trees.Tree:
-        """An agent's reflections, each with `most` of the memories that it cites, and so on down."""
+        """A tree of the reflections that the agent `name` had made by the time `at`, with their evidence.
+
+        Each has at `most` so many of the memories that it cites, down to `depth` levels.
+        """
         return trees.reflections(self._replay, self._replay.seat(name), self._replay.tick(at), most, depth)
 
     def why(
@@ -149,14 +177,21 @@ class Run:
         most: int = 3,
         depth: int = 10,
     ) -> trees.Tree:
-        """From a seat's latest action, back through the memories behind it to those who said them, and why they did.
+        """A tree that leads from an action back to the memories behind it, and on to those who said them.
 
-        With `about`, only memories that speak of that are followed. They are read as in `trace`.
+        Args:
+            name: The seat that acted.
+            at: Its latest action by this time is taken; unless given, its last.
+            kind: Only an action of this kind, as in the table `actions`.
+            about: Follow only the memories that speak of this.
+            by: How they are read for that, as in `trace`.
+            most: The most memories to follow at each step.
+            depth: The most steps to go back.
         """
         return trees.why(self._replay, self._replay.seat(name), self._replay.tick(at), kind, about, by, most, depth)
 
     def beside(self, other: "Run | File") -> Comparison:
-        """A fork and its parent, from where they part."""
+        """Compare a fork with its parent, from where they part. `other` is the other of the two, or its file."""
         return compare(self._replay, _replay_of(other))
 
     def report(
@@ -168,7 +203,15 @@ class Run:
         force: bool = False,
         **reader_options: Unpack[ReaderOptions],
     ) -> Path:
-        """Write one self-contained page: plots, the transcript and the methods. News is read as in `trace`."""
+        """Write one self-contained web page with the plots, the transcript and the methods, and return its path.
+
+        Args:
+            out: The file to write; unless given, the run's name with `.html`.
+            trace: Pieces of news whose spread to show.
+            parent: For a fork, the run to compare it with.
+            force: Overwrite the file.
+            **reader_options: `by`, `model` and `base_url`, which say how news is read, as in `trace`.
+        """
         path = Path(out) if out else self.path.with_suffix(".html")
         if path.resolve() == self.path.resolve():
             raise BadInput(f"{path}: the report cannot take the run's place; choose another name")
@@ -182,7 +225,10 @@ class Run:
         return path
 
     def ask(self, name: str, question: str, *, at: Time | None = None, **options: Unpack[RunOptions]) -> str | None:
-        """Interview an agent. The answer is stored, never enters its memory, and is None if the model failed."""
+        """Put a `question` to the agent `name`, as it was at the time `at`. Returns None if the model failed.
+
+        The answer is stored, and never enters the agent's memory. The `options` are those of `run`.
+        """
         from townsfolk.experiments import interviews
 
         return interviews.ask(self.path, [(name, question)], at, self._invocation(options))[0].answer
@@ -196,9 +242,10 @@ class Run:
         by: Reading | None = None,
         **options: Unpack[RunOptions],
     ) -> "pd.DataFrame":
-        """Ask every agent about some news: who has `heard` it, and who `recalls` it.
+        """Ask every agent about the news in `text`. The table says who has `heard` it, and who `recalls` it.
 
-        `by` is as in `trace`. Here `model=` answers for the agents, and reads only with `by="model"`.
+        `question` replaces our wording. `at` and `by` are as in `trace`. The `options` are those of `run`: here
+        `model=` answers for the agents, and reads their answers only with `by="model"`.
         """
         from townsfolk.experiments import questioning
 
@@ -217,10 +264,10 @@ class Run:
         by: Reading | None = None,
         **options: Unpack[RunOptions],
     ) -> "pd.DataFrame":
-        """Put fifteen questions of five kinds to each agent, and count the claims that no memory supports.
+        """Put fifteen questions to each agent, or to those in `names`, and count the claims that no memory supports.
 
-        With `ablate`, they are put again with less and less of its memory within the agent's reach.
-        `by` is as in `recall`.
+        With `ablate`, they are put again with less and less of the agent's memory within its reach. `at`, `by` and the
+        `options` are as in `recall`.
         """
         from townsfolk.experiments import questioning
 
@@ -237,7 +284,14 @@ class Run:
         names: Sequence[str] | None = None,
         **options: Unpack[RunOptions],
     ) -> "pd.DataFrame":
-        """Put a survey to everyone at each time. The answers are stored, and never enter memory."""
+        """Put a survey to the agents, and return a row for each answer. No answer enters an agent's memory.
+
+        Args:
+            questions: A TOML file of items, or a list of dictionaries.
+            at: A time, or several; unless given, the end.
+            names: Whom to ask; unless given, everyone.
+            **options: Those of `run`, such as `model` and `max_cost`.
+        """
         from townsfolk.experiments import questioning
 
         answers = questioning.survey(
@@ -246,23 +300,32 @@ class Run:
         return questioning.as_sheet(self._replay, answers).frame()
 
     def code(self, codebook: "Book", **options: Unpack[CodeOptions]) -> Coded:
-        """Have models answer a codebook's questions about what was said or thought. The answers are stored."""
+        """Have models answer the questions of a `codebook` about this run. The `options` are those of `tf.code`."""
         return code(self.path, codebook, **options)
 
     def effect(self, item: str, **contrast: Unpack[ContrastOptions]) -> "pd.DataFrame":
-        """How much more the treated changed in a survey's item than the controls, with its 95% interval."""
+        """How much more the treated changed in a survey's `item` than the controls, with a 95% interval.
+
+        The keywords in `contrast` choose among what the run holds: the `treatment`, the surveys `before` and `after`
+        it, the item's `wording` and the `mind` that answered. `answer` gives the effect on the share who chose that
+        option, and `weight` names a column of survey weights.
+        """
         return Sheet(Effect._fields, [effect(self._replay, Contrast(item=item, **contrast))]).rounded().frame()
 
     def fork(
         self, *, at: Time, tell: Mapping[str, str] | None = None, out: File | None = None, **options: Unpack[RunOptions]
     ) -> "Run":
-        """Branch at a time, with whispered thoughts, other players or changed settings."""
+        """Copy the run up to the time `at`, play on from there with a change, and return the new `Run`.
+
+        `tell` gives thoughts to put into agents' heads, by name. `out` is the new file. The `options` are those of
+        `run`, and can change the players or the settings.
+        """
         from townsfolk.runs import commands
 
         return loaded(commands.fork(self.path, at, Path(out) if out else None, tell or {}, self._invocation(options)))
 
     def summary(self) -> dict[str, object]:
-        """What `--json` prints."""
+        """The run's status, counts and metrics, as `--json` prints them."""
         total = Usage.total("", self._replay.usage())
         return {
             "run": str(self.path),
@@ -286,7 +349,7 @@ class Run:
 
 
 def load(path: File) -> Run:
-    """Open a run file. This runs no code from it, and sends nothing anywhere."""
+    """Open the run file at `path` as a `Run`. This runs no code from it, and sends nothing anywhere."""
     return Run(path)
 
 

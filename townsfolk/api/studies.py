@@ -80,10 +80,10 @@ def tournament(
     moved: bool = False,
     **options: Unpack[RunOptions],
 ) -> Tournament:
-    """Rotate players through the seats of the same deals, and rate them. Run again, it does only what is missing.
+    """Rotate players through the seats of a game, and rate them. Run again, it does only what is missing.
 
-    `players` names two or more, such as `rules` or `model:NAME`. Each of the `seeds` is one deal. The other arguments
-    are those of `study`.
+    `players` names two or more, such as `rules` or `model:NAME`. Each of the `seeds` is one deal, which is played with
+    every line-up. `scenario`, `out`, `workers`, `scheduler`, `replays`, `moved` and the `options` are those of `study`.
     """
     invocation = invocation_from(options)
     planned = tournament_design(scenario, invocation.options, players, seeds)

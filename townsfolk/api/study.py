@@ -28,9 +28,9 @@ if TYPE_CHECKING:
 
 
 class Study:
-    """A study's folder, as far as it had got when it was opened.
+    """A study's results, as its folder stood when it was opened. `Study(path)` opens one.
 
-    A run counts toward the figures if it has finished, unless most of its questions of some kind fell back.
+    A run counts toward the figures if it has finished, unless most of its questions of some kind got no usable answer.
     """
 
     _reader: ClassVar[type[Results]] = Results
@@ -38,10 +38,13 @@ class Study:
     def __init__(self, path: File) -> None:
         self._results = results = self._reader(path)
         self.path: Path = results.path
+        """The study's folder."""
         self.arms: tuple[str, ...] = results.arms
+        """The names of the conditions that are compared."""
         self.seeds: tuple[int, ...] = results.seeds
+        """The seeds on which each arm is run."""
         self.outcomes: tuple[str, ...] = results.outcomes
-        """The study's own, and then each metric."""
+        """The names of what was measured: the study's own outcomes, and then each of the world's metrics."""
         self.minds: str = results.minds
         self.unfinished: int = results.unfinished
 
@@ -70,7 +73,10 @@ class Study:
         return self._results.summary_sheet().frame()
 
     def differences(self, control: str | None = None) -> "pd.DataFrame":
-        """Each arm less the control, which unless given is the first, paired by seed, with 95% intervals."""
+        """Each arm's outcomes minus those of the arm `control`, paired by seed, with 95% intervals.
+
+        Unless given, the control is the first arm.
+        """
         return self._results.differences_sheet(control=control).frame()
 
     def effects(self, outcomes: str | Sequence[str] = ()) -> "pd.DataFrame":
@@ -81,20 +87,24 @@ class Study:
         return self._results.effects_sheet(outcomes=outcomes).frame()
 
     def effect(self, item: str, **contrast: Unpack[ContrastOptions]) -> "pd.DataFrame":
-        """For each arm, how much more the treated changed in an item than the controls: the mean over seeds."""
+        """For each arm, a treatment's effect on a survey's `item`, over seeds. `contrast` is as in `Run.effect`."""
         return self._results.effect_sheet(Contrast(item=item, **contrast)).frame()
 
     def code(self, codebook: "Book", **options: Unpack[CodeOptions]) -> Coded:
-        """Code every run that counts, within one budget. The rows begin with `arm` and `seed`."""
+        """Have models apply a `codebook` to every run that counts. The `options` are those of `tf.code`."""
         return code(self.path, codebook, **options)
 
     def run(self, seed: int, arm: str | None = None) -> Run:
+        """The `Run` of one `seed` and `arm`. A study with one arm needs only the seed."""
         return Run(self._results.run_file(seed, arm))
 
     def table(
         self, name: str, *, seat: str | None = None, at: Time | None = None, **arguments: object
     ) -> "pd.DataFrame":
-        """A table of every run that counts, with the columns `arm` and `seed` in front; or one of the study's own."""
+        """The table called `name`: one of the study's own, or that of every run with `arm` and `seed` in front.
+
+        `seat`, `at` and the `arguments` are those of `Run.table`.
+        """
         columns, rows = reading.read_table(self._results, name, seat, at, arguments)
         return Sheet(columns, list(rows)).frame()
 
@@ -108,7 +118,10 @@ class Study:
         force: bool = False,
         **arguments: object,
     ) -> Path:
-        """Write a `table` to a file whose name ends in .csv, .jsonl or .parquet."""
+        """Write a table to the file `out`, whose name ends in .csv, .jsonl or .parquet.
+
+        `name`, `seat`, `at` and the `arguments` are those of `table`. `force` overwrites.
+        """
         check_writable(path := Path(out), force=force)
         export(path, *reading.read_table(self._results, name, seat, at, arguments))
         return path
@@ -122,9 +135,10 @@ class Study:
         force: bool = False,
         **reader: Unpack[ReaderOptions],
     ) -> Path:
-        """Write one self-contained page: the effects, plots, means and methods. Unless given, it goes in the folder.
+        """Write one self-contained web page with the effects, plots, means and methods, and return its path.
 
-        `outcomes` are as for `effects`, and `trace` is news whose spread to show.
+        Unless `out` names a file, it goes in the study's folder. `outcomes` are as for `effects`. `trace`, `force` and
+        the `reader` options are as for `Run.report`.
         """
         check_writable(path := Path(out) if out else self.path / "report.html", force=force)
         traces = [self._spread(text, reader) for text in ([trace] if isinstance(trace, str) else trace)]
@@ -134,7 +148,10 @@ class Study:
     def plot(
         self, outcome: str, ax: "Axes | None" = None, *, table: str | None = None, by: str | None = None
     ) -> "Axes":
-        """An outcome by arm, with each seed and the 95% interval; or a column of a table, by another of its columns."""
+        """Draw an `outcome` by arm, with each seed and the 95% interval, on the axes `ax` or on new ones.
+
+        With `table`, the outcome is a column of that table, and `by` names another column to group it by.
+        """
         if table is not None:
             return plots.means(ax, outcome, self.minds, plots.by_group(self._results, self.table(table), outcome, by))
         if by is not None:
@@ -142,7 +159,10 @@ class Study:
         return plots.outcome(ax, self._results, *self._results.chosen(outcome))
 
     def plot_trace(self, text: str, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """How many have heard, over time: each arm's mean with its 95% band. It takes the options of `Run.trace`."""
+        """Draw how many have heard the news in `text` over time: each arm's mean, with its 95% band.
+
+        It draws on the axes `ax`, or on new ones. The `options` are those of `Run.trace`.
+        """
         runs = list(self.runs())
         if not (options.get("by") or options.get("model")):
             options["by"] = usual_reader(*(RunFile(run.path) for *_, run in runs))
@@ -155,12 +175,15 @@ class Study:
         return Figure(lambda: ax, "Each arm's mean over seeds, with its 95% band.", wide=True)
 
     def runs(self) -> Iterator[tuple[str, int, Run]]:
-        """Each run that counts, with its arm and seed."""
+        """Each run that counts, as a tuple of its arm, its seed and the `Run`."""
         return ((arm, seed, Run(file)) for arm, seed, file in self._results.run_files())
 
 
 class Tournament(Study):
-    """Only deals whose line-ups have all finished count. A player's score in one is its mean over all its seats."""
+    """A `Study` whose arms are line-ups of players. `Tournament(path)` opens one.
+
+    A deal counts once all its line-ups have finished. A player's score in it is its mean over all its seats.
+    """
 
     _reader = Standings
     _results: Standings
@@ -173,6 +196,7 @@ class Tournament(Study):
         self.players: list[str] = self._results.players
         """The best first."""
         self.verdict: list[str] = self._results.verdict
+        """Sentences that say which players can be told apart."""
 
     def _repr_html_(self) -> str:
         return render(
@@ -181,6 +205,7 @@ class Tournament(Study):
 
     @property
     def standings(self) -> "pd.DataFrame":
+        """A row for each player, with its mean score, 95% interval, rating and cost."""
         return self._results.standings_sheet().frame()
 
     @property
@@ -189,6 +214,7 @@ class Tournament(Study):
         return self._results.pairs_sheet().frame()
 
     def plot_scores(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each player's score with its interval, on the axes `ax` or on new ones."""
         return plots.scores(ax, self._results)
 
 

@@ -57,16 +57,19 @@ class Judge(ABC, Generic[S]):
         return self.simulation.now
 
     def tell(self, event: Event, *, to: Audience) -> None:
-        """Record an event, and give it to one seat, several, `EVERYONE` or `NOBODY`."""
+        """Record an `event`, and give it `to` one seat, several, `EVERYONE` or `NOBODY`."""
         self.simulation.tell(event, to)
 
     def ask(self, seat: str, ask: Ask[A]) -> Steps[A]:
-        """Put an ask to one seat: `vote = yield from self.ask(seat, Ask(Vote, ...))`."""
+        """Put an `ask` to one `seat`, and wait for the action: `vote = yield from self.ask(seat, Ask(Vote, ...))`."""
         actions: dict[str, A] = yield Round({seat: ask}, ask.ticks)
         return actions[seat]
 
     def start(self, process: Steps[Any], *, detached: bool = False) -> Task:
-        """Start a process in this tick. Unless detached, it is cancelled with the one that started it."""
+        """Start a `process` in this tick. Unless `detached`, it is cancelled with the one that started it.
+
+        Returns a task. `yield task` waits for its result, and `task.cancel()` ends it.
+        """
         return self.simulation.processes.start(process, detached=detached)
 
     def together(self, processes: Iterable[Steps[T]]) -> Steps[list[T]]:

@@ -57,7 +57,7 @@ class LocalEmbedder(Embedder):
 
     @abstractmethod
     def encode(self, text: str) -> ArrayLike:
-        """A vector for the text, of the same length for every text."""
+        """A vector for the `text`, of the same length for every text."""
 
 
 class SentenceEmbedder(LocalEmbedder):

@@ -24,7 +24,7 @@ class Candidates(NamedTuple):
 
     numbers: NDArray[np.intp]
     hours_unused: Floats
-    """Since each was last retrieved, or else made."""
+    """The hours since each was last retrieved, or else since it was made."""
     importance: Floats
     """From 1 to 10."""
     stream: Sequence[Memory]
@@ -32,21 +32,28 @@ class Candidates(NamedTuple):
 
     @property
     def memories(self) -> list[Memory]:
+        """The memories themselves."""
         return [self.stream[number] for number in self.numbers.tolist()]
 
 
 class Retriever:
-    """Override `can_recall`, `score` or both. A retriever keeps nothing from call to call, and may have settings."""
+    """Decides which memories come to mind. Override `can_recall`, `score` or both.
+
+    A retriever keeps nothing from call to call, and may have settings.
+    """
 
     def __init__(self, weights: MemorySettings) -> None:
         self.weights = weights
 
     def can_recall(self, candidates: Candidates) -> NDArray[np.bool_]:
-        """False for each memory that is out of reach now. It is then in no prompt, by retrieval or otherwise."""
+        """An array that is False for each of the `candidates` that is out of reach. That one is in no prompt."""
         return np.ones(len(candidates.numbers), np.bool_)
 
     def score(self, candidates: Candidates, recency: Floats, importance: Floats, relevance: Floats) -> Floats:
-        """The higher, the sooner a memory is retrieved. Each of the three terms is in [0, 1]."""
+        """An array of scores for the `candidates`, of which the highest is retrieved first.
+
+        `recency`, `importance` and `relevance` are arrays with a value from 0 to 1 for each candidate.
+        """
         weights = self.weights
         usual = 1 if weights.formula == "paper" else 3
         total = weights.recency_weight * recency + weights.importance_weight * importance

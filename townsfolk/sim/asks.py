@@ -25,7 +25,11 @@ class Action(Value):
 
     @classmethod
     def at_random(cls, ask: "Ask[Action]", rng: Random) -> Self:
-        """By default, a field is drawn uniformly from its options; or, unless it has a default, within its bounds."""
+        """The answer to an `ask` of a player who chooses by chance, with `rng`. You can override it.
+
+        By default a field is drawn uniformly from its options. One with none keeps its default, or is drawn within its
+        bounds.
+        """
         return draw(cls, ask.options, rng)
 
 
@@ -82,7 +86,7 @@ class Ask(Generic[A]):
 
     @property
     def leaves_a_choice(self) -> bool:
-        """Whether a draw would take anything from its random stream, which is dear to seed."""
+        """True if a random answer needs a draw. Otherwise no random stream need be seeded, which is slow."""
         own_way = self.action.at_random.__func__ is not Action.at_random.__func__  # type: ignore[attr-defined]
         return own_way or bool(_drawn(self.action, tuple(self.options)))
 
@@ -93,6 +97,7 @@ class Ask(Generic[A]):
         return next(breaches(action, self.options), None)
 
     def random_action(self, rng: Random) -> A:
+        """A legal answer, drawn with the `random.Random` in `rng`."""
         return self.action.at_random(self, rng)
 
 

@@ -16,19 +16,23 @@ _DAY_AND_TIME = re.compile(r"(?:day\s*(?P<day>\d{1,5})\b[\s,]*(?:at\s+)?)?(?P<ti
 
 @dataclass(frozen=True, slots=True)
 class Clock:
-    """Tick 0 is `start`, and day 1 is the calendar day on which it falls."""
+    """Converts between ticks and dates. Tick 0 is `start`, and a tick lasts `tick_seconds`.
+
+    Day 1 is the calendar day on which `start` falls.
+    """
 
     start: datetime
     tick_seconds: int
 
     def when(self, tick: int) -> datetime:
+        """The date and time of a `tick`."""
         return self.start + _SECOND * (tick * self.tick_seconds)
 
     def tick_at(self, moment: datetime) -> int:
         return int((moment - self.start).total_seconds() // self.tick_seconds)
 
     def ticks(self, *, minutes: float) -> int:
-        """A length of time in ticks: at least one."""
+        """So many `minutes` as a number of ticks, which is at least one."""
         return max(1, round(minutes * 60 / self.tick_seconds))
 
     def label(self, tick: int) -> str:
@@ -37,7 +41,7 @@ class Clock:
         return f"day {(moment.date() - self.start.date()).days + 1} {moment:%H:%M}"
 
     def parse(self, given: Time) -> int:
-        """The tick that a user means. `day 2` alone is that day's start, and `17:30` alone is on day 1."""
+        """The tick of the time that is `given`. `day 2` alone is that day's start, and `17:30` alone is on day 1."""
         if isinstance(given, datetime):
             tick = self.tick_at(given.replace(tzinfo=None))
         elif re.fullmatch(r"-?\d{1,15}", text := str(given).strip()):

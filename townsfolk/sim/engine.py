@@ -24,7 +24,10 @@ class _Seats(dict[str, Seat]):
 
 
 class Simulation(mesa.Model):
-    """Carries events to seats and actions back to the judge. Only the thread that steps it changes the world."""
+    """The engine of one run, as a `mesa.Model`. It carries events to the seats, and their actions to the judge.
+
+    Only the thread that steps it changes the world.
+    """
 
     def __init__(
         self,
@@ -64,7 +67,7 @@ class Simulation(mesa.Model):
         self._main = self.processes.start(process)
 
     def step(self) -> None:
-        """Wait for the answers that are due, run the processes, and record the tick."""
+        """Run one tick: wait for the answers that are due, run the judge's processes, and record what happened."""
         due = self._due.pop(self.now, [])
         for pending in due:
             self.seats[pending.turn.seat].settle(pending, self._record.asks)

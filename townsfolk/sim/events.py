@@ -70,14 +70,16 @@ class _Everyone(Enum):
 
 
 EVERYONE = _Everyone.EVERYONE
+"""As the audience of an event: all the seats of the cast."""
 NOBODY: tuple[str, ...] = ()
+"""As the audience of an event: no seat. The event is still recorded, for the viewer and the analysis."""
 
 Audience = _Everyone | str | Iterable[str]
 """`EVERYONE`, `NOBODY`, one seat or several."""
 
 
 class Told(NamedTuple):
-    """An event as one seat gets it. `number` counts that seat's events alone, so it gives nothing away."""
+    """An `event` as one seat gets it, with its `tick`. `number` counts that seat's events alone."""
 
     number: int
     tick: int

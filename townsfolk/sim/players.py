@@ -17,7 +17,7 @@ class NoAnswer(Exception):
 
 @dataclass(slots=True)
 class Turn:
-    """One ask, as its player gets it."""
+    """One ask, as its player gets it: the `seat`, the `tick` and the `ask`."""
 
     seat: str
     number: int
@@ -36,7 +36,10 @@ class Turn:
         return self.tick + self.ask.ticks
 
     def rng(self, purpose: str, tick: int | None = None) -> Random:
-        """A random stream for this seat. Give a fixed `tick` for a draw that must hold from ask to ask."""
+        """A seeded `random.Random` for this seat and a `purpose`, which is any label.
+
+        Give a fixed `tick` for a draw that must come out the same from ask to ask.
+        """
         return stream(self.seed, purpose, self.tick if tick is None else tick)
 
 
@@ -50,10 +53,14 @@ class Player:
     """For a person, who watches the game between turns: called with each event as it is told."""
 
     def observe(self, events: Sequence[Told], journal: Journal) -> None:
-        """Take in what the seat was told since the last call. Called before each ask, and at the end."""
+        """Take in the `events` that the seat was told since the last call. Called before each ask, and at the end.
+
+        `journal` is where the built-in agent records its memories. Other players can ignore it.
+        """
 
     def leave_seat(self) -> None:
         """Called when the run is over, after the last `observe`."""
 
     def act(self, turn: Turn) -> Action | Awaitable[Action]:
+        """Return an instance of `turn.ask.action` that keeps to `turn.ask.options`. It may be `async`."""
         raise NotImplementedError(f"{type(self).__name__} must define act(turn)")

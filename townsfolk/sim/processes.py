@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Sleep:
+    """`yield Sleep(ticks)` waits for so many ticks."""
+
     ticks: int
 
 
@@ -35,19 +37,20 @@ class Round:
 
 
 class First:
-    """Waits for the first of several things and withdraws the rest; resumes with its index and its value."""
+    """`yield First(a, b)` waits for the first of several things, and gives its index and value. It cancels the rest."""
 
     def __init__(self, *waits: "Wait") -> None:
         self.waits = waits
 
 
 class Signal:
-    """Wakes the processes that are waiting for it now. It is not remembered for later ones."""
+    """`yield signal` waits until another process fires it. A signal is not remembered for those who wait later."""
 
     def __init__(self) -> None:
         self.listeners: dict[Task, Callable[[Any], None]] = {}
 
     def fire(self, value: object = None) -> None:
+        """Wake the processes that are waiting, and give each the `value`."""
         listeners, self.listeners = self.listeners, {}
         for listener in listeners.values():
             listener(value)
@@ -94,6 +97,7 @@ Wait: TypeAlias = Sleep | Round | Mapping[str, Ask[Action]] | Signal | Task | Fi
 Steps: TypeAlias = Generator[Wait, Any, T]
 """Part of a process, to be used with `yield from`."""
 Process: TypeAlias = Steps[None]
+"""The type of a judge's generator. It yields what it waits for: asks, a `Sleep`, a `Signal`, a task or `First`."""
 
 
 class _Waiting:

@@ -13,7 +13,10 @@ Outcome = Literal["answered", "cut_off", "refused", "too_long", "failed", "lost"
 
 @dataclass(frozen=True, slots=True)
 class Memory:
-    """One entry of a memory stream, with its provenance. All its numbers count within the seat."""
+    """One memory of an agent: its `text`, the `tick` when it was made, and where it came from.
+
+    Each agent numbers its own memories and events.
+    """
 
     number: int
     tick: int

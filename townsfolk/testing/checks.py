@@ -23,7 +23,7 @@ from townsfolk.testing.leaks import audit_world
 
 
 class CheckFailed(AssertionError):
-    pass
+    """Raised by `check_world`, with what went wrong."""
 
 
 class _Vandal(RandomPlayer):
@@ -37,8 +37,11 @@ class _Vandal(RandomPlayer):
 
 
 def check_world(scenario: File, *, seed: int = 0, redeals: int = 16, settings: Mapping[str, Any] | None = None) -> None:
-    """Raise `CheckFailed` unless a scenario, played on rules, ends, survives illegal actions, repeats, resumes and
-    passes the audit, if its world declares secrets."""
+    """Raise `CheckFailed` unless a `scenario` passes the checks that every world should.
+
+    Played on rules, it must end, survive illegal actions, repeat exactly, and resume. If its world declares secrets, it
+    must pass the audit. `seed`, `redeals` and `settings` are those of `audit`.
+    """
     options = Options({**(settings or {}), "minds": {}, "memory.embedder": "lexical"}, {"*": "rules"})
     spec = RunSpec(*resolve(scenario, options), seed)
     _check_ends(spec, RandomPlayer, "random players")

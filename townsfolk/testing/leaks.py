@@ -34,15 +34,19 @@ _MOST_LEAKS = 10
 
 @dataclass(slots=True)
 class Audit:
+    """What an audit tested, and what it found."""
+
     runs: int = 0
     marks: int = 0
     redeals: int = 0
     changed: int = 0
     """Re-deals in which something that the seat could not see was really otherwise. At zero, nothing was tested."""
     leaks: list[str] = field(default_factory=list)
+    """A sentence for each leak: what leaked, to whom and when."""
 
     @property
     def passed(self) -> bool:
+        """True if nothing leaked, and some secret was really put to the test."""
         return self.changed > 0 and not self.leaks
 
 
@@ -54,7 +58,11 @@ def audit(
     redeals: int = 16,
     settings: Mapping[str, Any] | None = None,
 ) -> Audit:
-    """Audit so many runs from a first seed, each with so many re-deals. Rules play, through the real prompts."""
+    """Play a `scenario` on rules, and look for anything that a seat learns and should not. Returns an `Audit`.
+
+    It plays `seeds` runs, from the first `seed`. In each it deals the other seats' secrets anew `redeals` times, and
+    checks that one seat's view stays the same. `settings` changes the scenario by dotted key.
+    """
     _, world, resolved = resolve(scenario, Options(settings or {}))
     return audit_world(world, resolved, range(seed, seed + seeds), redeals)
 

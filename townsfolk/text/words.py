@@ -60,7 +60,7 @@ def encodable(text: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """The text in quotation marks that it cannot break out of."""
+    """The `text` in quotation marks that it cannot break out of, so that it cannot pass for an instruction."""
     return json.dumps(one_line(text), ensure_ascii=False)
 
 

@@ -21,6 +21,8 @@ _SMALLEST_POINT = 0.8
 
 
 class Style(NamedTuple):
+    """How a scene's text looks: its `size`, its `colour` as red, green and blue, and whether it is `bold`."""
+
     size: float = 12
     colour: Colour = TEXT
     bold: bool = False

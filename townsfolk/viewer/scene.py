@@ -46,10 +46,15 @@ class Scene(ABC):
         return None
 
     @abstractmethod
-    def add_event(self, event: EventRow) -> None: ...
+    def add_event(self, event: EventRow) -> None:
+        """Take note of the next `event`, which has a `tick`, `kind`, `actor`, `audience` and `text`."""
 
     @abstractmethod
-    def draw(self, canvas: Canvas, area: FRect, frame: FrameState) -> SeatBoxes: ...
+    def draw(self, canvas: Canvas, area: FRect, frame: FrameState) -> SeatBoxes:
+        """Draw the moment `frame.now` on the `canvas`, within the rectangle `area`.
+
+        Returns a rectangle for each seat that can be clicked, by name.
+        """
 
     def is_routine(self, event: EventRow) -> bool:
         """Whether the transcript leaves it out, unless it is asked for everything."""
@@ -91,4 +96,5 @@ class Scene(ABC):
         return first if self._first_names[first] == 1 else name
 
     def colour(self, name: str | None) -> Colour:
+        """The colour in which the viewer shows the seat `name`."""
         return nth_colour(self.timeline.numbers.get(name or "", len(self.timeline.seats)))

@@ -64,6 +64,7 @@ class Track(Generic[T]):
             self.add(*entry)
 
     def add(self, tick: int, value: T) -> None:
+        """Note that `value` holds from this `tick`, which is no earlier than the last."""
         self.ticks.append(tick)
         self.values.append(value)
 
@@ -75,9 +76,11 @@ class Track(Generic[T]):
         return Dated(self.ticks[at], self.values[at]) if at >= 0 else None
 
     def value(self, now: float, otherwise: U) -> T | U:
+        """The latest value at the tick `now`, or `otherwise` if there is none yet."""
         return self.values[at - 1] if (at := self.count(now)) else otherwise
 
     def until(self, now: float) -> tuple[T, ...]:
+        """All the values up to and including the tick `now`."""
         return tuple(self.values[: self.count(now)])
 
     def between(self, since: float, now: float) -> list[Dated[T]]:

@@ -27,6 +27,8 @@ _PLAYERS = ("rules", "random", "human", "lexical", "minilm", "multilingual")
 
 
 class Scenario(Settings):
+    """The settings that every world has. Subclass it, and add your world's own as pydantic fields."""
+
     unnamed: ClassVar[str] = ""
     """What a cast's row with no name is called, before its number. With none, it gets a made-up name."""
 
@@ -69,7 +71,7 @@ class Scenario(Settings):
 
     @classmethod
     def for_cast(cls, names: tuple[str, ...]) -> dict[str, object]:
-        """The settings that give the seats these names, which are those of a cast's rows."""
+        """The settings that give the seats these `names`, which are those of a cast's rows."""
         return {}
 
     @property
@@ -100,7 +102,7 @@ class Scenario(Settings):
 
     @property
     def clock(self) -> Clock:
-        """By default a tick is a minute."""
+        """The world's `Clock`. By default a tick is a minute."""
         return Clock(datetime(2025, 1, 6, 9), 60)
 
     @property

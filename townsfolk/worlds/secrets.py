@@ -60,7 +60,7 @@ class CrowdSecrets(Secrets[C]):
 
 
 def anonymous(*kinds: type[Action]) -> type[Secrets[Any]]:
-    """The secrets of a world in which no seat may learn which of the others took which of these actions.
+    """The secrets of a world in which no seat may learn who took which action of these `kinds`.
 
     Totals may be told, and so may the words of other actions.
     """

@@ -54,10 +54,13 @@ class World(Generic[S]):
     """A kind of simulation. Only `name` and `judge` are needed."""
 
     name: str
+    """What the world is called in run files and summaries."""
     folder: Path = Path(os.devnull)
-    """Holds any `scenarios/` and `prompts/`."""
+    """The folder that holds its `scenarios/` and `prompts/`, if it has any."""
     settings: type[S] = Scenario  # type: ignore[assignment]
+    """Your subclass of `Scenario`, if the world has settings of its own."""
     judge: Callable[["Simulation", S], Judge[S]]
+    """Your subclass of `Judge`."""
     headline: Callable[[Metrics], str] = in_figures
     """What happened, in a sentence."""
     secrets: type[Secrets[S]] | None = None
@@ -71,7 +74,7 @@ class World(Generic[S]):
     rules: Rules = field(default_factory=lambda: THINKING)
     """How the rule mind answers each question that the world's agents ask."""
     version: int = 1
-    """Of the judge's rules. Raise it when the same actions would give other events."""
+    """The version of the judge's rules. Raise it when the same actions would give other events."""
     filters: tuple[Callable[..., str], ...] = ()
     """Functions that the world's templates use as filters, under their own names."""
     from_recording: Callable[[Path], Recording | None] = lambda _: None

@@ -19,9 +19,14 @@ def env(
     seats: Mapping[str, str] | None = None,
     render_mode: str | None = None,
 ) -> "AECEnv":
-    """A scenario as a PettingZoo environment, whose agents are the seats in `learners`, or all of them.
+    """A game as a PettingZoo environment with action masks.
 
-    `settings` and `seats` are those of `run`. The other seats are played by rules, at random or by your classes.
+    Args:
+        scenario: `"werewolf"`, `"duopoly"`, or a scenario file of either game.
+        learners: The seats that are the environment's agents; unless given, all.
+        settings: Changes to the scenario, by dotted key.
+        seats: Who plays the other seats: `rules`, `random` or `python:module.Class`.
+        render_mode: With `"ansi"`, `render()` returns the game as text. With `"human"`, it is printed as it goes.
     """
     require("pettingzoo", "a PettingZoo environment", "pettingzoo", "gymnasium")
     from pettingzoo.utils import OrderEnforcingWrapper  # type: ignore[import-untyped]

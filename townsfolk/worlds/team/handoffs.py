@@ -63,6 +63,7 @@ class Handoff(Value):
 
     @property
     def answers(self) -> dict[str, str]:
+        """The answers in its facts and drafts, by part."""
         return {each.part: each.answer for each in (*self.facts, *self.drafts)}
 
     @property
@@ -71,11 +72,11 @@ class Handoff(Value):
         return tuple(each for each in self.faults if each.by)
 
     def but(self, **changes: Any) -> Self:
-        """A copy with other fields."""
+        """A copy with the `changes` made to its fields."""
         return type(self)(**{**dict(self), **changes})
 
     def after(self, *reports: "Handoff") -> Self:
-        """With what the reports add: their notes and files, and each author's latest draft of each part."""
+        """A copy with what the `reports` add: their notes and files, and each author's latest draft of each part."""
         everything: tuple[Handoff, ...] = (self, *reports)
         drafts = {(each.part, each.by): each for one in everything for each in one.drafts}
         notes = {each.by: each for one in everything for each in one.notes}
@@ -83,11 +84,11 @@ class Handoff(Value):
         return self.but(drafts=tuple(drafts.values()), notes=tuple(notes.values()), files=tuple(files))
 
     def revised(self, report: "Handoff") -> Self:
-        """Like `after`, but the report's answers replace everyone's."""
+        """Like `after`, but the answers in `report` replace everyone's."""
         return self.but(drafts=[each for each in self.drafts if each.part not in report.answers]).after(report)
 
     def settled(self) -> Self:
-        """With one draft of each part: the answer that most give, and in a tie the surest, and then the first."""
+        """A copy with one draft of each part: the answer that most give, in a tie the surest, and then the first."""
         by_part: defaultdict[str, list[Finding]] = defaultdict(list)
         for each in self.drafts:
             by_part[each.part].append(each)

@@ -12,11 +12,15 @@ class Step(Value):
     """Go somewhere and do something. The walk counts towards its minutes."""
 
     where: str = Field(description="Where do you go?")
+    """The address of a place, a room or a thing."""
     activity: Annotated[Line, Field(min_length=1, max_length=300)] = Field(
         default="waiting", description="What are you doing there?"
     )
+    """What others see the resident doing."""
     minutes: int = Field(default=60, ge=1, le=2 * 24 * 60, description="For how many minutes?")
+    """How long it lasts."""
     asleep: bool = Field(default=False, description="Do you sleep?")
+    """Whether the resident sleeps there."""
     leaves_it: Annotated[Line, Field(max_length=200)] | None = None
     """The state in which the thing is left at the end."""
     meeting: tuple[Line, ...] = Field(default=(), max_length=12)

@@ -34,6 +34,7 @@ class Team:
 
     @property
     def lead(self) -> str:
+        """The first member's name."""
         return self.members[0]
 
     @property
@@ -56,7 +57,10 @@ class Team:
         return replace(self, members=tuple(members))
 
     def work(self, seat: str, job: Handoff, *, told: bool = False) -> Steps[Handoff]:
-        """A member does a job. If the role is a team, and is not leading this one, its team does."""
+        """Have the member in `seat` do a `job`, and return its report. `told` is True if it has seen the job.
+
+        If the role is a team, and is not leading this one, its team does the job.
+        """
         if (role := self.shared.staff.get(seat)) is None:
             raise BadInput(f"the pattern has {unknown('member', seat, self.shared.staff)}")
         if role.pattern and not set(role.members) & set(self.members):
@@ -80,7 +84,10 @@ class Team:
         return working.result or Handoff()
 
     def call(self, sender: str, to: str, job: Handoff, *, sealed: bool = False) -> Steps[Handoff]:
-        """Send a job, and wait for the report, which is empty if none comes. A sealed one is shown to nobody."""
+        """Send a `job` from `sender` `to` a member, and wait for the report, which is empty if none comes.
+
+        A `sealed` report is shown to nobody.
+        """
         if sender == to:
             return (yield from self.work(to, job))
         return (yield from self.open_call(sender, to, job, sealed=sealed).report())
@@ -102,7 +109,7 @@ class Team:
         return Call(self.shared, envelope, steps, team.stop_flag, sealed=sealed)
 
     def send(self, sender: str, to: str, body: Handoff) -> Steps[Handoff]:
-        """Send a message over the bus, and return its body if it arrives, or else an empty handoff."""
+        """Send the handoff `body` from `sender` `to` a member. Returns it if it arrives, or else an empty one."""
         if sender == to:
             return body
         arrived = []
@@ -115,7 +122,7 @@ class Team:
         return arrived[0] if arrived else Handoff()
 
     def together(self, steps: Iterable[Steps[T]]) -> Steps[list[T]]:
-        """Run several steps at the same time, and return the result of each."""
+        """Run several `steps` at the same time, and return the result of each."""
         return self.shared.judge.together(steps)
 
     def start(self, steps: Steps[T]) -> Task:
@@ -129,7 +136,7 @@ class Team:
         options: Sequence[Choice],
         state: Handoff,
     ) -> Steps[Choice]:
-        """Have a seat choose among options, of which the first is the fallback.
+        """Have a `seat` choose among `options`, of which the first is the fallback.
 
         `what` names the choice, `text` is the question, and `state` must hold only what the seat has been told.
         """
@@ -145,7 +152,7 @@ class Team:
         return next((each for each in options if action and each == action.choice), options[0])
 
     def check(self, seat: str, report: Handoff) -> Steps[tuple[Fault, ...]]:
-        """Run the task's checker on a report's answers. Its faults are shown to the seat, and returned."""
+        """Run the task's checker on the answers in a `report`. Its faults are shown to the `seat`, and returned."""
         if not (self.settings.checks and self.shared.problem.has_checker and report.answers):
             return ()
         yield from self.shared.run_checks(report.answers)

@@ -27,7 +27,7 @@ _MOST_CITED = 3
 
 
 class Conversing(Part):
-    """After a talk, one call gives its summary, the commitments made, and a note on each of the others."""
+    """Speaks for a resident. After a talk, one call gives its summary, the commitments, and a note on each person."""
 
     class State(parts.State):
         intents: dict[str, str] = Field(default_factory=dict)

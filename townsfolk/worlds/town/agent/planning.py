@@ -52,7 +52,7 @@ _WITHOUT_THE_PLAN = ("day", "hours", "steps", "importance", "focus", "reflection
 
 
 class Planning(Part):
-    """Answers each ask for an agenda with the steps of the next stretch of the day."""
+    """Plans a resident's day, and gives the town the next steps whenever it asks for an agenda."""
 
     class State(parts.State):
         day: date | None = None
@@ -68,7 +68,7 @@ class Planning(Part):
         """The latest steps, until one is begun. If the judge drops them, they need not be thought out again."""
 
     def reconsider(self, memory: Memory) -> None:
-        """Have the rest of the day planned again, with this memory in view."""
+        """Have the rest of the day planned again, with this `memory` in view."""
         if memory.number not in self.state.replan_triggers:
             self.state.replan_triggers.append(memory.number)
 

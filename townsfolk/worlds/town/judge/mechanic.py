@@ -38,7 +38,8 @@ class Mechanic:
     def objection(self, name: str, attempt: Attempt, target: str) -> str | None:
         """Why the resident `name` cannot do something, in words that they are told; None lets them.
 
-        `target` is the address of the room to "enter" or of the thing to "use", or the name of whom to "talk" to.
+        The `attempt` is to "enter" a room, "use" a thing or "talk" to someone. `target` is the address of that room or
+        thing, or the person's name.
         """
         return None
 
@@ -48,7 +49,7 @@ class Mechanic:
 
     @classmethod
     def may_read(cls, reader: str, writer: str, action: Action) -> bool | None:
-        """For the leak audit: whether `reader` may be told the free text in an action of `writer`'s.
+        """For the leak audit: whether `reader` may be told the free text in an `action` of `writer`'s.
 
         None leaves it to the town's rule, which is that the two must be in one room.
         """

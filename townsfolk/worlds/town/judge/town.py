@@ -31,7 +31,7 @@ Listener = Callable[[Event, tuple[str, ...]], Process | None]
 
 
 class Town(Judge[TownScenario]):
-    """Moves the residents and shows them each other. All else is up to its mechanics.
+    """The town's judge, which a mechanic has as `self.town`. It moves the residents and shows them each other.
 
     An address, such as `where`, is "place", "place: room" or "place: room: thing".
     """
@@ -56,14 +56,14 @@ class Town(Judge[TownScenario]):
             self._add_listeners(self._mechanics[-1])
 
     def mechanic(self, kind: type[M]) -> M:
-        """The town's mechanic of that class, for one mechanic that builds on another."""
+        """The town's mechanic of the class `kind`, for one mechanic that builds on another."""
         for mechanic in self._mechanics:
             if isinstance(mechanic, kind):
                 return mechanic
         raise BadInput(f"the town has no mechanic {kind.__name__}; add it to the scenario's mechanics")
 
     def near(self, name: str, within: int | None = None) -> list[str]:
-        """The others in a resident's room or stretch of street, awake or not, and at most `within` tiles off."""
+        """The others in the same room or stretch of street as `name`, awake or not, and `within` so many tiles."""
         if name in self.absent:
             return []
         body = self.residents[name]
@@ -71,7 +71,7 @@ class Town(Judge[TownScenario]):
         return [other.name for other in others if within is None or distance(here, other.position(self.now)) <= within]
 
     def witnesses(self, name: str, within: int | None = None) -> list[str]:
-        """Those of `near` who would notice the resident: awake, and among the `senses.attention` nearest."""
+        """Those `within` so many tiles who would notice `name`: awake, and among the `senses.attention` nearest."""
         if name in self.absent:
             return []
         return [other.name for other in self._senses.witnesses(self.residents[name], within)]
@@ -81,7 +81,7 @@ class Town(Judge[TownScenario]):
         return self._senses.situation(self.residents[name])
 
     def occupants(self, where: str) -> list[str]:
-        """Those who are in a room, or in any room of a place."""
+        """Those who are at the address `where`: in a room, or in any room of a place."""
         site = self.settings.map.find(where)
         zones = [self._rooms.sites[site.address][0]] if site.room else self._rooms.of_place(site.place)
         return [body.name for zone in zones for body in zone.occupants]
@@ -98,23 +98,27 @@ class Town(Judge[TownScenario]):
         super().tell(event, to=to)
 
     def interrupt(self, name: str) -> None:
-        """Have a resident asked to react to what they have just been told. One who sleeps is asked on waking."""
+        """Ask the resident `name` to react to what they have just been told. One who sleeps is asked on waking."""
         self.residents[name].interrupt()
 
     def whisper(self, seat: str, thought: str) -> None:
+        """Put a `thought` into the head of the resident in `seat`."""
         if seat not in self.absent:
             self.give_directions([seat], thought)
             super().whisper(seat, thought)
             self.interrupt(seat)
 
     def give_directions(self, names: Iterable[str], text: str, *, by: str | None = None) -> None:
-        """Teach residents the way to the places that a text names; with `by`, to those that this resident knows."""
+        """Teach the residents in `names` the way to the places that a `text` mentions.
+
+        With `by`, they learn only the places that this resident knows.
+        """
         places = [each for each in self._senses.places_in(text) if not by or each.name in self.residents[by].addresses]
         for name in filterfalse(self.absent.__contains__, names):
             self._senses.teach_route(self.residents[name], places)
 
     def set_state(self, where: str, state: str) -> None:
-        """Put the thing at an address into a state, such as "on fire". Whoever sees it is asked to react."""
+        """Put the thing at `where` into a `state`, such as "on fire". Whoever sees it is asked to react."""
         zone, thing = self._rooms.sites[self.settings.map.find(where).address]
         if thing is None:
             raise BadInput(f'"{where}" is no thing, and only a thing has a state; write "place: room: thing"')
@@ -135,7 +139,10 @@ class Town(Judge[TownScenario]):
             self._movement.resume(body)
 
     def divert(self, name: str, step: Step) -> None:
-        """Have a resident drop their agenda for a step, whose minutes count from now. One who is held goes later."""
+        """Have the resident `name` drop their agenda for a `step`, whose minutes count from now.
+
+        One who is held goes once they are released.
+        """
         body = self.residents[name]
         end = self.now + self.clock.ticks(minutes=step.minutes)
         body.detour = TimedStep(self._with_exact_address(step), self.now, end)
@@ -148,7 +155,7 @@ class Town(Judge[TownScenario]):
             self._movement.go_to_find(self.residents[name], current, self.residents[other])
 
     def hold(self, name: str, *, beside: str | None = None) -> Task | None:
-        """Keep a resident from their agenda until `release`.
+        """Keep the resident `name` from their agenda until `release`.
 
         With `beside`, they first walk up to that resident in their room, and the result is that walk, to wait for.
         """
@@ -158,7 +165,7 @@ class Town(Judge[TownScenario]):
         return body.task
 
     def release(self, name: str) -> None:
-        """Undo one `hold`. When none is left, the resident goes back to their agenda."""
+        """Undo one `hold` of the resident `name`. When none is left, they go back to their agenda."""
         body = self.residents[name]
         body.holds = max(body.holds - 1, 0)
         self._movement.resume(body)
@@ -168,7 +175,7 @@ class Town(Judge[TownScenario]):
         return next(filter(None, (each.objection(name, attempt, target) for each in self._mechanics)), None)
 
     def refuse(self, name: str, attempt: str, reason: str, kind: type[events.Refused] = events.Refused) -> None:
-        """Tell a resident "<name> cannot <attempt>: <reason>", and count it among the refusals."""
+        """Tell a resident "`name` cannot `attempt`: `reason`" in an event of the class `kind`, and count that."""
         self._movement.refuse(self.residents[name], attempt, reason, kind)
 
     def admit(self, name: str) -> None:
