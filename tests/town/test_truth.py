@@ -329,6 +329,40 @@ def test_a_burnt_stove_is_planned_around_and_is_never_again_said_to_be_on_fire()
     assert 'was on fire then. By Mon 08:11 you had left it "burnt out"' in server.prompts("speech", ODILE)[0]
 
 
+def test_one_who_overhears_their_own_name_can_join_in_however_spent_the_limits_are():
+    days = {JONAH: [part("07:00", GREEN), part("07:30", CAFE, PRIYA)], PRIYA: [part("07:00", CAFE)]}
+    run, _ = live(
+        days | {ODILE: [part("07:00", CAFE)]},
+        {"pace.burst": 1, "pace.react_every_minutes": 600, "senses.earshot": 20, "days": 0.035},
+        speech=lambda *_: {"words": "Hello, Odile!"},
+        reaction=lambda name, prompt: name == ODILE and "Hello, Odile!" in prompt and {"talk_to": JONAH},
+    )
+    joined = run.events.query("kind == 'joined' and actor == @ODILE").time
+    assert [(each - lines(run).time.min()).total_seconds() for each in joined] == [100]
+
+
+def test_one_who_is_spoken_to_on_the_way_to_another_is_told_of_no_refusal():
+    sought = {ODILE: JONAH, JONAH: PRIYA, PRIYA: ODILE}
+    run, _ = live(
+        {name: [part("07:00", CAFE)] for name in HOMES},
+        {"days": 0.02, "happenings": [{"at": "07:15", "where": CAFE, "text": "A tray falls."}]},
+        reaction=lambda name, prompt: "Just now" in prompt and {"talk_to": sought[name]},
+    )
+    assert (len(lines(run).data.iloc[0]["to"]), "cannot talk" in " ".join(run.memories.text)) == (2, False)
+
+
+def test_a_host_stays_where_guests_can_come_and_does_not_seek_one_of_them_in_a_bedroom():
+    home = HOMES[JONAH]
+    days = {JONAH: [part("07:00", home), part("07:15", home, PRIYA, ODILE)], PRIYA: [part("07:00", home)]}
+    days[ODILE] = [part("07:00", GREEN), part("07:15", home, JONAH)]
+    run, _ = live(
+        days,
+        {"days": 0.02, "residents[2].home": home},
+        steps=lambda name, _: name == PRIYA and {"steps": [step("bedroom: desk")]},
+    )
+    assert [set(each) for each in lines(run).audience[:1]] == [{JONAH, ODILE}]
+
+
 @pytest.mark.parametrize("meets", [(JONAH,), ()], ids=["one joins", "one comes near"])
 def test_a_line_reaches_only_those_whom_its_prompt_showed_as_able_to_hear_it(meets):
     days = {JONAH: [part("07:00", CAFE, PRIYA), part("08:00", GREEN)], PRIYA: [part("07:00", CAFE)]}
@@ -457,9 +491,10 @@ def test_having_voted_a_resident_can_strike_the_vote_from_their_diary_and_plan()
         {},
         {"polls": [poll], "days": 0.045},
         day=lambda *_: plan | {"commitments": [entry]},
-        ballot=lambda *_: {"choice": "Yes"},
+        ballot=lambda *_: {"thought": "Why not.", "choice": "Yes"},
         hours=lambda *_: {"parts": [part("07:15", GREEN, activity="resting")], "bedtime": "22:00", "settled": [1]},
     )
+    assert 'Of the vote on "Hives?" you thought: Why not.' in set(run.memories.text)
     assert "07:45: vote" in server.prompts("hours", JONAH)[0]
     struck = run.table("memories", seat=JONAH).query("text.str.startswith('Struck')").time
     assert [f"{each:%H:%M}" < "07:25" for each in struck] == [True]

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from townsfolk.agents.agent import Agent
-from townsfolk.agents.answering import Deciding, decide
+from townsfolk.agents.answering import Deciding
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.parts import Part
 from townsfolk.agents.questions import Question
@@ -13,7 +13,7 @@ from townsfolk.agents.rules.mind import Rules
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Told
 from townsfolk.sim.records import Memory
-from townsfolk.text.words import sentences, terms
+from townsfolk.text.words import quoted, sentences, terms
 from townsfolk.worlds.town.agent.planning import Planning
 from townsfolk.worlds.town.agent.senses import TELLING
 from townsfolk.worlds.town.polls import Ballot, BallotCast, PollCalled, PollClosed, PollVisit
@@ -75,7 +75,10 @@ class Voting(Part):
         for choice in poll.choices:
             recalled.append(await ctx.recall(choice, k=5, kinds=_HEARD, by_relevance=True, purpose="ballot"))
         context = ctx.context(*recalled, ctx.latest(3), people=ctx.named_in(poll.choices))
-        return await decide(ctx, (ChooseBallot if ask.action is Ballot else ChooseVisit)(context, ask, None))
+        answer = await ctx.require((ChooseBallot if ask.action is Ballot else ChooseVisit)(context, ask, None))
+        if thought := getattr(answer, "thought", ""):
+            ctx.remember(f"Of the vote on {quoted(poll.question)} you thought: {thought}", importance=3)
+        return Ballot(choice=answer.choice) if ask.action is Ballot else PollVisit(at=answer.at)
 
 
 def vote(question: Deciding[None]) -> Ballot:

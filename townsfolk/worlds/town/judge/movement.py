@@ -51,8 +51,13 @@ class Movement:
             yield from self._walk(body, goal or body.tile, body.zone, other.name)
 
     def go_to_find(self, body: Body, current: TimedStep, other: Body) -> None:
-        """Move a step to the room that another resident is in, if that is in the same place and can be entered."""
+        """Move a step to the room that another resident is in, if that is in the same place and can be entered.
+
+        One who expects several people does not follow one of them into a private room, where the rest cannot come.
+        """
         zone, goal = other.zone, self._rooms.sites[current.step.where][0]
+        if zone.room and zone.room.private and len(current.step.meeting) > 1:
+            return
         if zone is not goal and zone.room and zone.place is goal.place and not self._obstacle(body, zone, zone):
             current.step = current.step.model_copy(update={"where": zone.address, "leaves_it": None})
             self.resume(body)
@@ -84,7 +89,7 @@ class Movement:
                 yield from self._wait(current.end, partial(self._obstacle, body, self._shut_doors[body], zone))
             elif thing and body.using != thing.name and not (step.asleep or step.meeting):
                 self._begin(body, current, f"waiting for the {thing.name}")
-                yield from self._wait_for_thing(body, zone, thing, current.end)
+                yield from self._wait_for_thing(body, zone, thing, current)
             else:
                 if step.meeting:
                     yield from self._look_for_company(body, current)
@@ -109,10 +114,10 @@ class Movement:
         body.arrived.fire()
         yield Sleep(min(self._judge.clock.ticks(minutes=_LOOKING_MINUTES), current.end - self._judge.now))
 
-    def _wait_for_thing(self, body: Body, zone: Zone, thing: Thing, end: int) -> Process:
-        """After a long wait, the resident is asked to react."""
+    def _wait_for_thing(self, body: Body, zone: Zone, thing: Thing, current: TimedStep) -> Process:
+        """Once the step is long overdue, the resident is asked to react. A talk does not start the wait anew."""
         judge, obstacle = self._judge, partial(self._why_unusable, body, zone, thing)
-        patience = judge.now + judge.clock.ticks(minutes=judge.settings.talk.patience_minutes)
+        patience, end = current.start + judge.clock.ticks(minutes=judge.settings.talk.patience_minutes), current.end
         yield from self._wait(min(patience, end), obstacle)
         if judge.now < end and (reason := obstacle()):
             self.refuse(body, f"use the {thing.name}", reason, TurnedAway)

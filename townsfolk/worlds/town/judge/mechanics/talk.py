@@ -52,7 +52,7 @@ class Talk(Mechanic):
         self._limits: defaultdict[str, RateLimit] = defaultdict(RateLimit)
         self._last_noticed: defaultdict[str, dict[str, int]] = defaultdict(dict)
         self.wanted: defaultdict[str, set[str]] = defaultdict(set)
-        """For each resident, those whom they sought in vain, or with whom their talk has lapsed."""
+        """For each resident, those whom they sought in vain, heard speak of them, or have fallen silent with."""
         self._last_met: dict[frozenset[str], int] = {}
         """When each pair last came out of the talk of a meeting."""
         self._last_talked: dict[frozenset[str], int] = {}
@@ -107,8 +107,6 @@ class Talk(Mechanic):
             return "they are no longer near"
         if body.asleep:
             return "they are asleep"
-        if town.residents[name].company:
-            return "another conversation came between"
         if not on_purpose and len(body.company) + 1 >= town.settings.talk.max_people:
             return "too many are talking already"
         return town.objection(name, "talk", other)
@@ -117,6 +115,9 @@ class Talk(Mechanic):
         """Have a resident go over to another, and start a conversation or join theirs."""
         town, body = self.town, self.town.residents[name]
         if body.asleep or other in body.company:
+            return
+        if body.company:  # Someone else was quicker, so this can wait until that talk is over.
+            self.wanted[name].add(other)
             return
         last_met = self._last_met.get(frozenset((name, other)))
         on_purpose = on_purpose or (last_met is not None and town.now - last_met <= 2 * self._lull)
@@ -163,9 +164,13 @@ class Talk(Mechanic):
         town, ended = self.town, self.town.now
         yield Sleep(self._lull)
         if other in town.near(one) and not self.has_talked(one, other, since=ended + 1):
-            for name, partner in ((one, other), (other, one)):
-                self.wanted[name].add(partner)
-                town.residents[name].saw_change.fire()
+            self._offer(one, other)
+            self._offer(other, one)
+
+    def _offer(self, name: str, other: str) -> None:
+        """Have a resident asked whether they go up to another, whatever the limits on idle chat."""
+        self.wanted[name].add(other)
+        self.town.residents[name].saw_change.fire()
 
     @property
     def _lull(self) -> int:
@@ -248,5 +253,8 @@ class Talk(Mechanic):
         town.give_directions(audience, words, by=speaker)
         said = Said(actor=speaker, to=tuple(sorted(hearers)), words=words)
         town.tell(said, to=[speaker, *audience])
+        for name in town.roster.named_in(words) if bystanders else ():
+            if name in bystanders:
+                self._offer(name, speaker)
         self._counts.add_line(said, overheard=bool(bystanders))
         self._lines_by_day[speaker, town.clock.when(town.now).date()] += 1
