@@ -168,6 +168,18 @@ def test_one_who_finds_a_thing_taken_waits_and_does_it_only_once_it_is_free():
     assert "07:40" <= memories[f"{PRIYA} is cooking at {CAFE}."] < "07:45"
 
 
+def test_a_talk_does_not_start_the_wait_for_a_thing_anew():
+    days = {JONAH: [part("07:00", CAFE)], PRIYA: [part("07:00", GREEN), part("07:15", CAFE)]}
+    run, _ = live(
+        days,
+        {"days": 0.04},
+        steps=lambda _, prompt: f"Spots at {CAFE}" in prompt and {"steps": [step("kitchen: sink")]},
+        reaction=lambda name, prompt: name == JONAH and f'go up to "{PRIYA}"' in prompt and {"talk_to": PRIYA},
+    )
+    first = run.table("events", seat=PRIYA).groupby("kind").time.first()
+    assert 0 < (first["turned_away"] - first["parted"]).total_seconds() < 5 * 60
+
+
 def test_a_resident_waits_at_the_door_for_one_who_is_out_and_finds_another_in_the_back_room():
     days = {JONAH: [part("07:00", "Orchard End", PRIYA), part("09:00", CAFE)]}
     days[PRIYA] = [part("07:00", GREEN), part("07:30", "Orchard End")]
