@@ -3,6 +3,8 @@
 python -m benchmarks.model_cost
 """
 
+import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,13 +15,28 @@ from random import Random
 from typing import Any
 
 import townsfolk as tf
-from tests.support.server import Server, error, purpose_of
+from tests.support import actor
+from tests.support.server import Reply, Server, error, prompt_of, purpose_of
 from townsfolk.files.io import read_toml
 from townsfolk.replays.reader import RunFile
 from townsfolk.runs.scenarios import built_in
 from townsfolk.worlds.town.maps.drawing import read_map
 
 SEEDS = range(3)
+
+
+class PlansBySeed(Server):
+    """Plans each day by the seed and the resident. By the prompt alone, all seeds would share one draw of plans."""
+
+    seed = 0
+
+    def answer(self, body: Any) -> Reply:
+        reply = super().answer(body)
+        if purpose_of(body) == "day":
+            who = re.findall("You are [^,]+, aged", prompt := prompt_of(body))[0]
+            plan = actor.day(prompt, Random(f"{self.seed} {who}"))
+            reply.body["choices"][0]["message"]["content"] = json.dumps(plan)
+        return reply
 
 
 def hundred(*, crowded: bool) -> dict[str, object]:
@@ -100,8 +117,11 @@ def main() -> None:
     losses = Random(0)
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "day.db"
-        with Server() as server:
-            runs = [day(server, out.with_stem(str(seed)), "--concurrency", "64", "--seed", str(seed)) for seed in SEEDS]
+        with PlansBySeed() as server:
+            runs = []
+            for seed in SEEDS:
+                server.seed = seed
+                runs.append(day(server, out.with_stem(str(seed)), "--concurrency", "64", "--seed", str(seed)))
             report(server, runs)
         lexical, digests = ("--set", "memory.embedder=lexical"), {}
         for concurrency in ("64", "1"):

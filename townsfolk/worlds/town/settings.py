@@ -151,7 +151,7 @@ class PaceSettings(Settings):
     """A resident is prompted by the mere sight of people at most this often, and not after talking more often than
     that, but can save up this many of each. So a crowd does not multiply what each of them costs."""
     think_minutes: int = Field(default=30, ge=1)
-    think_every_minutes: int = Field(default=130, ge=1)
+    think_every_minutes: int = Field(default=135, ge=1)
 
 
 class TownScenario(Scenario):
