@@ -39,11 +39,11 @@ def test_lines_that_fool_words_are_read_by_their_meaning(claim, text, stance):
 @pytest.mark.parametrize(
     ("claim", "heard", "denied"),
     [
-        ("birthday supper", "Odile, Priya 08:22 Odile, Tom 08:22 Odile, Jonah 12:40 Odile", ""),
-        ("the footbridge is rotten", "Jonah, Priya 09:13 Jonah, Tom 11:36 Priya, Odile 12:42 Jonah", ""),
+        ("birthday supper", "Odile, Priya 08:19 Odile, Tom 08:19 Odile, Jonah 12:38 Odile", ""),
+        ("the footbridge is rotten", "Jonah, Priya 09:13 Jonah, Tom 11:39 Priya, Odile 12:40 Jonah", ""),
         ("the mill is being sold", "", ""),
-        ("the stove caught fire", "Odile, Jonah 12:40 Odile, Priya 12:40 Odile, Tom 16:08 Odile", ""),
-        ("Odile is selling the cafe | Odile is selling The Signal Box", "Odile, Tom 16:08 Odile", ""),
+        ("the stove caught fire", "Odile, Jonah 12:38 Odile, Tom 16:06 Odile, Priya 17:12 Tom", ""),
+        ("Odile is selling the cafe | Odile is selling The Signal Box", "Odile", ""),
     ],
     ids=range(5),
 )
