@@ -384,7 +384,7 @@ def test_a_line_reaches_only_those_whom_its_prompt_showed_as_able_to_hear_it(mee
         company = prompt.partition("before this talk):")[2].partition("Around you")[0]
         assert "walking" not in company
         hearers = re.findall(r"^- (\w+ \w+):", company, re.MULTILINE) + re.findall(
-            r"(\w+ \w+) will hear it too", prompt
+            r"(\w+ \w+) can overhear you", prompt
         )
         return {"words": " and ".join(sorted([name, *hearers]))}
 
