@@ -12,7 +12,7 @@ import pytest
 import townsfolk as tf
 
 SUMMARY = ["run", "world", "seed", "status", "digest", "seats", "events", "calls", "unanswered", "tokens"]
-SUMMARY += ["fallbacks", "metrics", "flags"]
+SUMMARY += ["fallbacks", "metrics", "flags", "remarks"]
 
 
 def test_a_run_prints_one_object_and_keeps_progress_off_standard_output(cli):

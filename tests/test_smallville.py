@@ -140,7 +140,7 @@ def customised(changes, **settings):
         ({HISTORY: 'Past,Who,Checked\n"Bees, wasps",Ann Lee,yes'}, ["Bees, wasps"], "statements: 1"),
         ({HISTORY: "Ann Lee;Bees\nBob Ray;Tea\nZed;Ale"}, ["Bees"], "rows for Zed are not used"),
         ({HISTORY: 'Name,Whisper\nAnn Lee,"Bees" sting\nBob Ray,"a\nb"'}, ["Bees sting"], "statements: 2"),
-        ({f"{SIM}/personas/own.csv": "Name,Whisper\nAnn Lee,Bees"}, ["Bees"], "It has nothing for Bob Ray"),
+        ({f"{SIM}/personas/own.csv": "Name,Whisper\nAnn Lee,Bees"}, ["Bees"], "own.csv has nothing for Bob Ray"),
         ({HISTORY: "Name,Whisper\nAnn Lee,Bees\nZed,Ale\nYan,Ale"}, [], "No history was loaded.*--set history=FILE"),
         ({HISTORY: None, f"{ASSETS}/old_history.csv": "\0\1"}, [], "Passed over: old_history.csv"),
         ({META: {"step": 7}}, [], "has been run before"),
@@ -149,7 +149,7 @@ def customised(changes, **settings):
 def test_a_history_is_found_by_whom_it_names_and_the_remarks_say_what_was_read(tiny, changes, memories, note):
     scenario = customised(changes)
     assert list(scenario.residents[0].memories) == memories
-    assert re.search(note, " ".join(scenario.remarks))
+    assert re.search(note, " ".join([*scenario.remarks, *scenario.guesses]))
 
 
 def test_of_histories_that_fit_alike_the_user_chooses(tiny, cli):
@@ -183,7 +183,15 @@ def test_of_histories_that_fit_alike_the_user_chooses(tiny, cli):
     ],
 )
 def test_what_the_original_tolerates_runs_with_a_note(tiny, changes, note):
-    assert note in " ".join(customised(changes).remarks)
+    assert note in " ".join(customised(changes).guesses)
+
+
+def test_python_is_warned_of_a_guess_and_not_of_what_was_only_read(tiny):
+    customised({META: {"maze_name": "dale_school"}})
+    with pytest.warns(UserWarning, match='no map "dale_school"') as caught:
+        run = tf.run(tiny, settings={"days": 0.002})
+    assert "The history is" not in str(caught[0].message)
+    assert re.search('The history is.*no map "dale_school"', " ".join(run.remarks))
 
 
 def test_a_setting_mends_what_the_folder_holds(tiny):
@@ -339,7 +347,8 @@ def test_names_of_files_and_keys_may_have_any_case_and_files_any_encoding(tiny, 
                 path.rename(path.with_name(rename(path.name)))
         told = read_recording(recording)
         scenario = read_simulation(Path(tiny), {})
-        return scenario | {"remarks": [note.lower() for note in scenario["remarks"]]}, told.scenario, told.memories
+        notes = {key: [note.lower() for note in scenario[key]] for key in ("remarks", "guesses")}
+        return scenario | notes, told.scenario, told.memories
 
     before = rewrite(
         lambda text: (

@@ -96,8 +96,35 @@ def test_a_workbook_keeps_the_zeros_that_it_shows():
 
 def test_a_city_gives_no_job_to_those_whose_row_says_that_they_have_none():
     cast = "age,Employment,works\n40,Full-time,yes\n40,Not in paid work,\n60,Retired,\n40,,false\n"
-    found = people(cast, "city", facts=["employment", "works"])
+    found = people(cast, "city", facts=["employment", "works"], employed="{{ works }}")
     assert [" works at" in each.routine for each in found] == [True, False, False, False]
+
+
+@pytest.mark.parametrize(
+    ("cast", "persona", "works"),
+    [
+        ("age,situation\n40,chômeur\n", {"facts": ["situation"]}, False),
+        ("age,about\n58,Took early retirement.\n", {}, False),
+        ("age,about\n58,Took early retirement.\n", {"blank": True}, False),
+        ("age,employed\n40,Retired\n", {}, False),
+        ("age,employed,about\n40,1,Votes.\n", {}, True),
+        ("age,traits\n40,calm\n", {}, True),
+    ],
+)
+def test_a_city_makes_up_a_job_only_where_the_cast_says_yes_or_could_not_say_otherwise(cast, persona, works):
+    assert (" works at" in people(cast, "city", **persona)[0].routine) == works
+
+
+def test_no_child_of_a_cast_frequents_an_inn_and_no_infant_goes_to_school():
+    found = resolve("city", Options({"cast": [{"age": age} for age in [2, *[9, 30] * 12]]}))[2].residents
+    assert {each.age for each in found if " Inn" in " ".join(each.memories)} == {30}
+    assert {each.age for each in found if "School" in each.routine} == {9}
+
+
+def test_none_is_false_and_other_words_among_tested_numbers_get_a_warning():
+    with pytest.warns(UserWarning, match='"Refused" in kids counts as true'):
+        found = abouts("kids\nNone\n2\n3+\nRefused\n", "{{ 'Parent' if kids else 'Childless' }}.")
+    assert found[:3] == ["Childless.", "Parent.", "Parent."]
 
 
 def test_labels_may_be_keyed_by_numbers_and_count_as_their_codes():

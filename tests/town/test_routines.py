@@ -10,7 +10,8 @@ from tests.town.test_truth import CAFE, GREEN, JONAH, live, part, place_at
 from townsfolk.errors import BadInput
 from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.worlds.town.settings import Resident, Whisper
-from townsfolk.worlds.town.understanding import remarks_on, rows_of
+from townsfolk.worlds.town.understanding import rows_of
+from townsfolk.worlds.town.world import WORLD
 
 AT_HOME = {"place": "Orchard End", "start": "10:00", "end": "22:00", "days": "Monday", "activity": "drawing"}
 NIGHTS = {"place": CAFE, "start": "10 pm", "end": "06:00", "days": "Mon-Tue", "activity": "baking"}
@@ -148,12 +149,72 @@ def test_a_gathering_that_is_past_denied_or_hedged_is_not_held(reading, verb):
 
 @pytest.mark.parametrize(
     ("before", "after"),
-    [("Ann's sister is visiting. She", ""), ("Ann", " Bo must not find out."), ("Ann", " Or so she dreams.")],
+    [
+        ("Ann's sister is visiting. She", ""),
+        ("Ann", " Bo must not find out."),
+        ("Ann", " Or so she dreams."),
+        ("Ann", " Update: it's off, the boiler burst."),
+        ("Ann", " Sorry, make that Saturday."),
+        ("Ann", " She is baking a cake. The council has banned dancing."),
+        ("Ann", " She is dropping the dance."),
+        ("Ann", " She has changed her mind."),
+    ],
 )
 def test_a_gathering_that_a_neighbouring_sentence_puts_in_doubt_is_not_held(reading, before, after):
     taken, unread = reading(currently=f"{before} is hosting a dance at Halt Green on Sunday at 7 pm.{after}")
     assert not taken
     assert any("is hosting a dance" in each for each in unread)
+
+
+@pytest.mark.parametrize("after", ["All welcome.", "She is baking a cake.", "She loves music."])
+def test_a_gathering_stands_before_a_sentence_that_cannot_correct_it(reading, after):
+    taken, _ = reading(currently=f"Ann is planning a dance at Halt Green on Sunday at 7 pm. {after}")
+    assert taken == ["Ann Lee is hosting the dance at Halt Green on Sunday, February 16, at 7 pm"]
+
+
+@pytest.mark.parametrize(
+    "what",
+    [
+        "is planning a robbery at",
+        "is planning a marriage proposal at",
+        "is having a job interview at",
+        "is having a picnic with Bo at",
+        "is going to visit",
+    ],
+)
+def test_what_is_not_surely_open_to_all_is_no_gathering(reading, what):
+    currently = f"Ann {what} Halt Green on Friday at 7 pm."
+    assert reading(currently=currently) == ([], [currently])
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        {"routine": "Wakes up at 5am. Well, that was before the baby grew up."},
+        {"routine": "Goes to bed at 10pm. In theory."},
+        {"routine": "Here is how she once lived. Gets up at 5 am."},
+        {"routine": "Works at The Signal Box from 9am to 1pm. Saturdays only."},
+        {"routine": "Works at The Signal Box from 9am to 1pm. She goes in later on Mondays."},
+        {"routine": "Works at The Signal Box from 9am to 1pm.", "currently": "Ann is off work with flu."},
+        {"about": "Ann works at The Signal Box. Or did, until she was let go."},
+        {"about": "Ann is the cook at The Signal Box. She is on sick leave until March."},
+    ],
+)
+def test_nothing_is_taken_from_a_sentence_that_an_unread_one_may_correct(reading, texts):
+    taken, unread = reading(**texts)
+    assert not taken
+    assert next(iter(texts.values())).startswith(unread[0])
+
+
+def test_any_title_is_a_gathering_if_the_text_invites(reading):
+    currently = "Ann is planning a seance at Halt Green on Sunday at 7 pm."
+    assert reading(currently=currently) == ([], [currently])
+    assert "is hosting the seance" in reading(currently=f"{currently} Everyone is invited.")[0][0]
+
+
+def test_hours_stand_beside_an_unread_outing(reading):
+    walk = "Walks the dog on Halt Green at 7am."
+    assert reading(routine=f"Up at 6am. {walk}") == (["getting up at 06:00"], [walk])
 
 
 def test_days_that_may_go_on_into_the_next_sentence_leave_it_unread(reading):
@@ -241,12 +302,55 @@ def test_the_summary_names_what_was_not_read_and_a_whispered_order_is_followed(c
     assert place_at(tf.load("o.db"), JONAH, "09:16") == GREEN
 
 
+def test_python_a_notebook_json_and_a_study_are_told_what_went_unread():
+    settings, line = (
+        {"days": 0.002, "whispers": [], "residents[2].routine": "Naps <b>a lot."},
+        'Anand: "Naps <b>a lot."',
+    )
+    with pytest.warns(UserWarning, match=line):
+        tf.run("town-small", settings=settings, out="naps.db")
+    run = tf.load("naps.db")
+    assert f"  Priya {line}" in run.remarks
+    assert run.summary()["remarks"] == run.remarks
+    assert "Naps &lt;b&gt;a lot." in run._repr_html_()
+    with pytest.warns(UserWarning, match=line) as caught:
+        tf.study("town-small", settings=settings, seeds=1, vary={"tick_seconds": [30, 60]}, workers=1)
+    assert sum(line in str(each.message) for each in caught) == 1
+
+
+@pytest.mark.parametrize("name", ["town", "town-small", "city"])
+def test_a_built_in_town_gives_no_warning(name):
+    assert not WORLD.doubts(resolve(name, Options({}))[2])
+
+
+@pytest.mark.parametrize(("after", "doubts"), [("", 0), (" Tickets have sold out.", 1)])
+def test_a_treatment_whose_gathering_goes_unread_is_named(after, doubts):
+    message = f"There will be a fair at Halt Green on May 13 at 5 pm.{after}"
+    town = resolve("town-small", Options({"treatments": [{"at": "day 1 08:00", "message": message, "share": 0.5}]}))[2]
+    assert sum(message in each for each in WORLD.doubts(town)) == len(WORLD.doubts(town)) == doubts
+
+
+def test_after_midnight_the_hours_prompt_counts_days_from_the_calendar_day():
+    night = {"parts": [part("15:00", "Ash Cottage"), part("22:00", CAFE)], "bedtime": "06:00"}
+    whisper = {"at": "day 2 01:00", "to": "Jonah", "thought": "The oven needs mending."}
+    entry = {"what": "mend the oven", "days_from_today": 0, "time": "17:00"}
+    settings = {"whispers": [whisper], "days": 0.93, "tick_seconds": 60}
+    run, server = live(
+        {},
+        settings,
+        day=lambda name, _: name == JONAH and night,
+        hours=lambda name, _: name == JONAH and {"parts": [], "bedtime": "06:00", "commitments": [entry]},
+    )
+    assert "0 is Tuesday, May 13" in json.dumps(server.prompts("hours")[-1])
+    assert run.memories.text.str.contains("diary for Tuesday, May 13, 17:00: mend the oven").any()
+
+
 def test_the_summary_of_a_large_cast_is_brief_and_that_of_models_is_silent():
     city = resolve("city", Options({"residents": 40}))[2]
-    assert len(list(remarks_on(city))) == 1
+    assert len(WORLD.remarks_on(city)) == 1
     city = city.model_copy(update={"residents": [e.model_copy(update={"routine": "Naps."}) for e in city.residents]})
-    assert list(remarks_on(city))[-2] == "  and 34 more, in that table"
-    assert not list(remarks_on(city.model_copy(update={"seats": {"*": "model:any"}})))
+    assert WORLD.remarks_on(city)[-2] == "  and 34 more, in that table"
+    assert not WORLD.remarks_on(city.model_copy(update={"seats": {"*": "model:any"}}))
 
 
 def test_a_model_is_told_typed_facts_and_can_plan_a_day_that_crosses_three_in_the_morning():

@@ -77,8 +77,8 @@ def simulation(
     """
     from townsfolk.api.stepping import SteppedSimulation
     from townsfolk.runs import commands
+    from townsfolk.runs.spec import warn_of_doubts
 
     invocation = invocation_from(options)
-    return SteppedSimulation.open(
-        commands.spec_for(scenario, seed, invocation.options), Path(out) if out else None, invocation
-    )
+    warn_of_doubts([spec := commands.spec_for(scenario, seed, invocation.options)])
+    return SteppedSimulation.open(spec, Path(out) if out else None, invocation)

@@ -95,6 +95,11 @@ class Run:
         return reading.flags_of(self._replay)
 
     @property
+    def remarks(self) -> list[str]:
+        """The summary's lines on the scenario: what was taken from it, what was guessed, and what went unread."""
+        return reading.remarks_on(self._replay)
+
+    @property
     def methods(self) -> dict[str, Any]:
         """For a methods section: the players, versions, templates' hashes, scenario, changes, and what was sent."""
         changes = [(c.tick, c.kind, c.target, c.value) for c in self._replay.changes()]
@@ -341,6 +346,7 @@ class Run:
             "fallbacks": total.fallbacks,
             "metrics": self.metrics,
             "flags": [flag._asdict() for flag in self.flags],
+            "remarks": self.remarks,
         }
 
     def _invocation(self, options: RunOptions) -> "Invocation":

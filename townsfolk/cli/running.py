@@ -1,5 +1,6 @@
 """The commands that execute a run."""
 
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -90,7 +91,9 @@ def run_and_summarise(context: typer.Context, execute: Callable[["Invocation"], 
     from townsfolk.api import runs
     from townsfolk.cli.summary import say_summary
     from townsfolk.runs import commands
+    from townsfolk.runs.spec import UnsureReading
 
+    warnings.simplefilter("ignore", UnsureReading)  # The summary says the same.
     try:
         path, stop, _ = execute(o.invocation(context))
         reason, status = (str(stop), STOPPED) if stop else (None, 0)

@@ -26,7 +26,7 @@ def say_summary(run: Run, *, as_json: bool) -> None:
             say(f"It is a fork, and parts from its parent at {replay.clock.label(replay.header.forked_at)}.{same}")
         if run.world != "panel":  # Nobody plays it, and who answers is named with each survey.
             say_minds(run.minds)
-        for remark in spec.world.warnings_about(spec.scenario):
+        for remark in spec.world.remarks_on(spec.scenario):
             say(remark)
         if run.metrics:
             say(spec.world.headline(run.metrics))

@@ -55,6 +55,16 @@ def flags_of(replay: RunFile) -> list[degeneracy.Flag]:
     return degeneracy.flags(replay, findings_of(replay).openings)
 
 
+def remarks_on(replay: RunFile) -> list[str]:
+    """Nothing, for a world that is not at hand."""
+    from townsfolk.runs.spec import RunSpec
+
+    with suppress(BadInput):
+        spec = RunSpec.of(replay)
+        return spec.world.remarks_on(spec.scenario)
+    return []
+
+
 def _files(replay: RunFile, view: View) -> Rows:
     yield from findings_of(replay).files(replay, view).items()
     yield from ((f"notes/{path}", text) for path, text in notes_in(replay, view).items())
@@ -96,6 +106,7 @@ def plot(replay: RunFile, name: str, ax: Axes | None, arguments: Mapping[str, ob
 def summary_page(replay: RunFile) -> str:
     known = {"tables": tables_of(replay), "plots": plots_of(replay), "headline": _headline(replay)}
     counts = {"events": replay.count_events(), "usage": Usage.total("", replay.usage()), "flags": flags_of(replay)}
+    known["remarks"] = remarks_on(replay)
     return report.render("run", header=replay.header, progress=replay.progress, clock=replay.clock, **known, **counts)
 
 

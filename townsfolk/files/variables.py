@@ -27,6 +27,11 @@ def identifier(column: str) -> str:
     return f"_{name}" if name[0].isdigit() or name in _RESERVED else name
 
 
+def is_yes(text: str) -> bool:
+    """True for `yes`, `true` or `1`, and false for any text that is not surely one of these."""
+    return _TRUTH.get(fold(text).partition(",")[0], text == "1")
+
+
 class Gap(jinja2.UndefinedError):
     """A template has used a missing value."""
 
@@ -115,7 +120,7 @@ class Text(str):
         return not self == other
 
     def __bool__(self) -> bool:
-        return _TRUTH.get(fold(self).partition(",")[0], self.code != 0)
+        return _TRUTH.get(fold(self).partition(",")[0], self.code != 0 and fold(self) not in ("none", "never"))
 
     def __iter__(self) -> Iterator[str]:
         raise TypeError(f'"{self}" in {self.column} is a text, and no list; make one of it with .split(", ")')

@@ -36,7 +36,7 @@ from townsfolk.runs.players import ExternalIO
 from townsfolk.runs.progress import progress_bar
 from townsfolk.runs.scenarios import Options, resolve
 from townsfolk.runs.seating import SeatAssignment, a2a, is_code, tools
-from townsfolk.runs.spec import RunSpec
+from townsfolk.runs.spec import RunSpec, warn_of_doubts
 from townsfolk.sim.clock import Time
 from townsfolk.sim.engine import Simulation
 from townsfolk.sim.players import Player
@@ -95,6 +95,7 @@ def start(given: File, seed: int, out: Path | None, invocation: Invocation) -> O
     spec = spec_for(given, seed, invocation.options)
     check_model_plays(spec.seating_at(), invocation.options.model)
     warn_of_language(spec.seating_at())
+    warn_of_doubts([spec])
     return record(spec, out, invocation)
 
 

@@ -1,7 +1,9 @@
 """All that decides a run apart from outside answers: its scenario, seed and changes."""
 
 import platform
+import warnings
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import metadata
@@ -95,6 +97,17 @@ class RunSpec:
             forked_at=forked_at,
             lineup=self.lineup(),
         )
+
+
+class UnsureReading(UserWarning):
+    """Some of a scenario went unread, or was guessed."""
+
+
+def warn_of_doubts(specs: Iterable[RunSpec]) -> None:
+    """Before these runs begin. What several have in common is said once."""
+    for text in dict.fromkeys("\n".join(each.world.doubts(each.scenario)) for each in specs):
+        if text:
+            warnings.warn(UnsureReading(text), stacklevel=4)
 
 
 @cache

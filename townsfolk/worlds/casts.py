@@ -18,9 +18,9 @@ from townsfolk.files.limits import MOST_RESIDENTS
 from townsfolk.files.sandbox import FAILURES
 from townsfolk.files.spreadsheets import Spreadsheet, of_frame
 from townsfolk.files.validation import located
-from townsfolk.files.variables import MISSING, Gap, Items, Text, cell_sandbox, identifier, is_blank, variable
+from townsfolk.files.variables import MISSING, Gap, Items, Text, cell_sandbox, identifier, is_blank, is_yes, variable
 from townsfolk.text.words import one_line
-from townsfolk.worlds.demographics import Age, Gender, genders, read_age, says_no_job
+from townsfolk.worlds.demographics import Age, Gender, genders, read_age
 from townsfolk.worlds.personas import PersonaSettings, as_code
 from townsfolk.worlds.scenario import Scenario
 
@@ -33,7 +33,7 @@ _TAG = re.compile(r"\{[{%].*?[}%]\}", re.DOTALL)
 _DOTTED = re.compile(r"\w+(?:\.\w+)+")
 _BARE_CONDITION = re.compile(r"\b(?:if|elif|and|or) +(?:not +)?(\w+) *(?=-?[%}]\}|else\b|and\b|or\b)")
 _COLUMNS_SHOWN = 8
-_FIELDS = ("name", "age", "traits", "about", "currently", "routine", "language", "household")
+_FIELDS = ("name", "age", "traits", "about", "currently", "routine", "language", "household", "employed")
 _OLDEST = 125
 
 
@@ -101,9 +101,12 @@ class Cast:
         used = {*self._facts, *(column for own in self._variables.values() for column in own.values())}
         self._used = [column for column in sheet.columns if column in used]
         self._memories = self._columns.get("memories", []) if settings.memories is None else []
+        told = ("about", "currently", "routine", "memories")
+        self._has_prose = bool(self._facts or self._memories or any(k.startswith(told) for k in self._templates))
+        """Whether the personas hold words of the user's own, which a made-up job might contradict."""
         if settings.blank:
             self._templates = {
-                key: it for key, it in self._templates.items() if key in ("name", "language", "household")
+                key: it for key, it in self._templates.items() if key in ("name", "language", "household", "employed")
             }
             self._facts, self._memories = [], []
         own_labels = {self._column("labels", column): own for column, own in settings.labels.items()}
@@ -167,10 +170,9 @@ class Cast:
             )
         return read_age(text) if number is None else Age(int(number))
 
-    def has_no_job(self, row: Row) -> bool:
-        """True if a column that the persona uses says so."""
-        titles = self.settings.titles
-        return any(says_no_job(each, row.shown[key]) for key in self._used for each in (key, titles.get(key, "")))
+    def may_work(self, row: Row) -> bool:
+        """Whether a job can be made up for a row: if `employed` says yes, or if nothing could say otherwise."""
+        return is_yes(self.text("employed", row)) if "employed" in self._templates else not self._has_prose
 
     def _doubts(self) -> Iterator[str]:
         """What was not read, or may not be meant as it was."""
@@ -183,6 +185,12 @@ class Cast:
             if identifier(column) in self._tested and list(texts.values()) == [True, True] and self.rows[2:]:
                 one, other = texts
                 yield f'"{one:.40}" and "{other:.40}" in {column} both count as true; if one means no, compare with =='
+            words = [text for text, is_true in texts.items() if is_true and not re.search(r"\d", text)]
+            has_numbers = any(
+                read_number(str(row.shown[column])) is not None for row in self.rows if row.columns[column]
+            )
+            if identifier(column) in self._tested and has_numbers and words and not is_yes(words[0]):
+                yield f'"{words[0]:.40}" in {column} counts as true; if it means no value, list it in persona.missing'
         channels = [cells.get("DistributionChannel") for _, cells in self._sheet.rows]
         if tests := channels.count("preview") + channels.count("test"):
             yield f"rows that Qualtrics marks as previews or tests: {tests:,}; take them out, or they count as people"

@@ -1,4 +1,4 @@
-"""Reading ages, genders and work from a cast, so that what is made up about a person does not contradict the row."""
+"""Reading ages and genders from a cast, so that what is made up about a person does not contradict the row."""
 
 import re
 from collections import Counter
@@ -25,11 +25,6 @@ _OVER = re.compile(
     r"|(\d\d) ?(?:\+|(?:et )?plus|und alter|(?:or|and|&) (?:older|over|above|more|up))"
 )
 _UNDER = re.compile(r"(?:<=?|≤|under|below|(?:less|younger) than) ?(\d\d?)|(\d\d?) (?:or|and|&) (?:younger|under|less)")
-_ABOUT_WORK = re.compile(r"employ|occupation|job|work|wrk|labou?r|profession|status")
-_NO_JOB = re.compile(
-    r"\b(?:unemployed|retired|homemaker|keeping house|jobless|out of work|unable to work"
-    r"|not (?:employed|working|in (?:paid work|(?:the )?(?:labou?r|work) ?force)))\b"
-)
 _OPEN_BAND = 5
 """How many years past the start of a band such as `65+` a typical member is taken to be."""
 
@@ -57,14 +52,6 @@ def read_age(text: str) -> Age | None:
     if under := _UNDER.fullmatch(plain):
         return Age(max(int(under[1] or under[2]) - 1, 0), text)
     return None
-
-
-def says_no_job(heading: str, cell: object) -> bool:
-    """True for a cell such as `Retired` in a column about work, and for a no in the column `employed` or `works`."""
-    if is_blank(cell) or not _ABOUT_WORK.search(heading := fold(heading)):
-        return False
-    is_no = heading in ("employed", "works", "working") and not cell
-    return is_no or bool(_NO_JOB.search(fold(str(cell)).replace("_", " ")))
 
 
 def genders(columns: Mapping[str, Sequence[object]], titles: Mapping[str, str]) -> list[Gender]:

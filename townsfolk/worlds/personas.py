@@ -33,6 +33,8 @@ class PersonaSettings(Settings):
     """Columns that are added to `about` as they are, each after its title."""
     household: Template | None = None
     """Those for whom it gives the same text live together."""
+    employed: Template | None = None
+    """A city makes up a job for those for whom it gives a yes."""
     labels: dict[str, dict[Annotated[str, BeforeValidator(str)], str]] = Field(default_factory=dict)
     """By column and code. Once a cast is read, these and the `titles` include its file's own."""
     titles: dict[str, Line] = Field(default_factory=dict)

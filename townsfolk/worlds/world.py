@@ -87,8 +87,10 @@ class World(Generic[S]):
     """Generates what a scenario only asks for, once its files are read. A run keeps the result."""
     preflight: Callable[[S], object] = lambda _: None
     """Checks a scenario that the user is about to run, and so may load the code that it names."""
-    warnings: Callable[[S], Iterable[str]] = lambda _: ()
+    remarks: Callable[[S], Iterable[str]] = lambda _: ()
     """What the summary should point out about a scenario."""
+    doubts: Callable[[S], Iterable[str]] = lambda _: ()
+    """What of a scenario went unread or was guessed. It stands among the remarks, and is also given as a warning."""
     from_folder: Callable[[Path, Raw], Raw | None] = lambda folder, settings: None
     """Reads another tool's folder as a scenario, if this world knows it. It takes out the settings that it uses."""
     always_ends: bool = False
@@ -126,9 +128,9 @@ class World(Generic[S]):
         simulation.begin(judge.run())
         return judge
 
-    def warnings_about(self, scenario: S) -> list[str]:
+    def remarks_on(self, scenario: S) -> list[str]:
         """What the summary of a run points out about its scenario."""
-        return [*self.warnings(scenario), *unused_columns(scenario)]
+        return [*self.remarks(scenario), *self.doubts(scenario), *unused_columns(scenario)]
 
 
 def world_names() -> list[str]:

@@ -12,11 +12,21 @@ _DOUBT = re.compile(
     r"|actually|alone|surprise|used to|was|were|last|stopped|quit|avoids?"
     r"|cancell?ed|postponed|call\w* (?:it )?off|is off|moved|instead)\b"
 )
+_ASIDE = re.compile(
+    r"(?:is|am|are) (?:also |always |very )?(?:\w+ing|an?|passionate|dedicated)\b|(?:also )?(?:love|like|enjoy)s?\b"
+)
+_REFERRING = re.compile(r"\b(?:it|this|that|these|now|off|mind|plans?|ideas?|job|cancel\w*|postpon\w*|retir\w*)\b")
 
 
 def is_doubtful(text: str) -> bool:
     """Whether a statement denies, hedges, restricts, or speaks of the past."""
     return bool(_DOUBT.search(text.lower()))
+
+
+def is_aside(sentence: str, persona: Persona) -> bool:
+    """Whether a sentence plainly adds what the agent is, is doing or likes. Any other may correct an earlier one."""
+    said = predicate(sentence, persona)
+    return bool(_ASIDE.match(said)) and not (is_doubtful(said) or _REFERRING.search(said))
 
 
 def predicate(sentence: str, persona: Persona) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from townsfolk.agents.persona import Gathering, KnownPlace, Persona
-from townsfolk.agents.rules.doubts import is_doubtful, with_sure_pronouns
+from townsfolk.agents.rules.doubts import is_aside, is_doubtful, with_sure_pronouns
 from townsfolk.agents.rules.hours import TIME, UNTIL, meanings_of, span_of
-from townsfolk.agents.rules.lexicon import INVITING_WORDS, place_in
+from townsfolk.agents.rules.lexicon import GATHERING_WORDS, INVITING_WORDS, place_in
 from townsfolk.text.names import Roster
 from townsfolk.text.times import DAY_MINUTES, WEEKDAYS, day_in, split_off_days
 from townsfolk.text.words import fold, sentences, terms, words_in
@@ -41,6 +41,8 @@ _AT_HOME = re.compile(r"\bat (?:home|(?:my|his|her|your|our) (?:house|place))")
 _NO_SUBJECT = re.compile(r"^(?:Hosting|Holding|Throwing|Organi[sz]ing|Planning|Wants)\b")
 _TWO_READINGS = re.compile(r"next|last|(?:0?\d|1[012])/(?:0?\d|1[012])\b")
 """`Next Friday` is this week's to some and next week's to others, and `3/4` is in March or in April."""
+_INVITING = re.compile(r"\b(?:[Hh]ost|[Tt]hrow|[Ii]nvit|[Ee]very(?:one|body)|welcome)")
+_ORDER = re.compile(r"(?:^|\b[Yy]ou (?:should|must) )(?:[Gg]o to|[Vv]isit)\b")
 _SMALL_HOURS = 5 * 60
 
 
@@ -59,18 +61,37 @@ def gatherings_in(
 ) -> Iterator[tuple[Gathering, Sequence[str]]]:
     """Each gathering, with the one to three neighbouring sentences that give it.
 
-    In speech they may hold other words too. Elsewhere every word must be one that the rules know.
+    In speech they may hold other words too. Elsewhere every word must be one that the rules know,
+    and no later sentence may be a correction.
     """
+    found: list[tuple[Gathering, range]] = []
     used: set[int] = set()
     sure = set(statements if is_speech else with_sure_pronouns(statements, reader.me))
     for size in (1, 2, 3):
         for at in range(len(statements) - size + 1):
-            own, following = statements[at : at + size], " ".join(statements[at + size : at + size + 1])
+            own = statements[at : at + size]
             is_open = used.isdisjoint(range(at, at + size)) and own[0] in sure
-            is_retracted = not is_speech and is_doubtful(following)
-            if is_open and not is_retracted and (gathering := _gathering(" ".join(own), speaker, reader, is_speech)):
+            if is_open and (gathering := _gathering(" ".join(own), speaker, reader, is_speech)):
                 used.update(range(at, at + size))
-                yield gathering, own
+                found.append((gathering, range(at, at + size)))
+    for gathering, span in found:
+        own = statements[span.start : span.stop]
+        later = [each for at, each in enumerate(statements) if at >= span.stop and at not in used]
+        if is_speech or (
+            _is_for_all(gathering, own, later, reader)
+            and not any(_may_correct(each, gathering, speaker, reader) for each in later)
+        ):
+            yield gathering, own
+
+
+def _may_correct(sentence: str, gathering: Gathering, speaker: str, reader: Reader) -> bool:
+    """True unless the sentence only invites, gives the same place and start again, or is an aside on something else."""
+    if INVITING_WORDS.issuperset(words_in(fold(sentence))):
+        return False
+    if again := _gathering(sentence, speaker, reader, is_speech=True):
+        return (again.place, again.start) != (gathering.place, gathering.start) or not is_aside(sentence, reader.me)
+    names_it = set(terms(gathering.title)[-1:]) & set(terms(sentence))
+    return bool(names_it or names_a_time(sentence) or split_off_days(sentence)[0]) or not is_aside(sentence, reader.me)
 
 
 def names_a_time(text: str) -> bool:
@@ -104,12 +125,19 @@ def _gathering(text: str, speaker: str, reader: Reader, is_speech: bool) -> Gath
         part[1] if part else "",
     ]
     known = INVITING_WORDS.union(words_in(fold(" ".join(names))))
-    is_event = title or re.search(r"\binvit|\b[Gg]o to\b|\b[Vv]isit\b", text)
+    is_event = title or "invit" in text or _ORDER.search(text)
     if not (is_speech or (is_event and known.issuperset(words_in(fold(_WHEN.sub(" ", rest)))))):
         return None
     start = datetime.combine(day, time()) + timedelta(minutes=hours[0])
     end = start + timedelta(minutes=hours[1]) if hours[1] else None
     return Gathering(title or UNTITLED, place.name, room, start, end, host)
+
+
+def _is_for_all(gathering: Gathering, own: Sequence[str], later: Sequence[str], reader: Reader) -> bool:
+    """Whether its kind, or words of invitation, show it to be open. A robbery is not, nor is a picnic for two."""
+    if len({gathering.host, *reader.roster.named_in(" ".join(own))} - {None}) > 1:
+        return False
+    return fold(gathering.title).split()[-1] in GATHERING_WORDS or any(map(_INVITING.search, [*own, *later]))
 
 
 def _day(phrases: list[str], today: date) -> date | None:

@@ -23,6 +23,7 @@ _GROUPS = {
     for section in ("traits", "voices", "ties", "places", "things")
 }
 INVITING_WORDS = frozenset(_WORDS["sure"]["inviting"].split())
+GATHERING_WORDS = frozenset(_WORDS["sure"]["gatherings"].split())
 TRADE_WORDS = frozenset(_WORDS["sure"]["trades"].split())
 
 

@@ -33,7 +33,7 @@ from townsfolk.runs import commands
 from townsfolk.runs.changes import CONNECTION
 from townsfolk.runs.scenarios import Options, built_in, resolve, setting_key
 from townsfolk.runs.seating import SeatAssignment
-from townsfolk.runs.spec import RunSpec
+from townsfolk.runs.spec import RunSpec, warn_of_doubts
 from townsfolk.sim.clock import Time
 from townsfolk.sim.tools import TOOL_PLAYER
 from townsfolk.text.spelling import as_key, spelt
@@ -147,6 +147,7 @@ def design(
     asked, scenarios = _survey(base.survey, survey, at), [arm.spec.scenario for arm in made]
     _check_arms_differ(made, surveyed=asked is not None)
     _warn_of_service_models(scenarios)
+    warn_of_doubts(arm.spec for arm in made)
     crossed = {key for key, values in grid.items() if len(values) > 1}
     _check_settings_used(scenario, made, {key for arm in made for key in arm.varied} - crossed)
     if not options.is_arm:

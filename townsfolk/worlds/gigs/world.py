@@ -14,7 +14,7 @@ from townsfolk.worlds.gigs.settings import GigsScenario
 from townsfolk.worlds.world import World
 
 
-def _warnings(scenario: GigsScenario) -> Iterator[str]:
+def _remarks(scenario: GigsScenario) -> Iterator[str]:
     usual = scenario.seats.get("*") or scenario.llm.model or "rules"
     if scenario.tasks and {usual, *scenario.seats.values(), *scenario.minds.values()} == {"rules"}:
         yield "Rule players bid only for sums, sorting, spelling and meter readings. For other tasks, add --model."
@@ -30,7 +30,7 @@ WORLD = World(
     version=2,
     filters=(verbatim,),
     preflight=lambda scenario: [checker_of(each) for each in scenario.tasks],
-    warnings=_warnings,
+    remarks=_remarks,
     headline=headline,
     always_ends=True,
     secrets=GigsSecrets,

@@ -14,7 +14,7 @@ from townsfolk.worlds.lab.settings import LabScenario
 from townsfolk.worlds.world import World
 
 
-def _warnings(scenario: LabScenario) -> Iterator[str]:
+def _remarks(scenario: LabScenario) -> Iterator[str]:
     played = dict.fromkeys(
         scenario.strategy_of(seat) for seat in scenario.cast if scenario.plays_by_rule(seat, "choice")
     )
@@ -31,7 +31,7 @@ WORLD = World(
     rules=RULES,
     files={"network": read_edges},
     preflight=rehearse,
-    warnings=_warnings,
+    remarks=_remarks,
     headline=headline,
     always_ends=True,
     secrets=LabSecrets,

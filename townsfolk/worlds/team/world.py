@@ -19,7 +19,7 @@ def _with_own_task(raw: Raw, source: str) -> Raw:
     return raw | {"task": "own", "problem": problem | {"text": task}} if is_own else raw
 
 
-def _warnings(scenario: TeamScenario) -> list[str]:
+def _remarks(scenario: TeamScenario) -> list[str]:
     if scenario.task in (*GENERATED, *ON_THE_WEB) or not all(
         scenario.plays_by_rule(seat, "work") for seat in scenario.staff
     ):
@@ -37,7 +37,7 @@ WORLD = World(
     headline=headline,
     version=2,
     files={"mount": read_folder},
-    warnings=_warnings,
+    remarks=_remarks,
     always_ends=True,
     secrets=TeamSecrets,
     question="What have you found?",

@@ -30,8 +30,11 @@ class _History(NamedTuple):
 
 def read_history(
     chosen: str | None, folder: Path, assets: Path, names: Sequence[str], notes: list[str]
-) -> dict[str, list[str]]:
-    """Each persona's statements, from the `chosen` file or else the one that fits best. `notes` gets what was read."""
+) -> tuple[dict[str, list[str]], str]:
+    """Each persona's statements, from the `chosen` file or else the one that fits best, and a remark that names it.
+
+    `notes` gets what was left out.
+    """
     own = [*files_in(folder, ".csv"), *files_in(within(folder, "personas"), ".csv")]
     shared = [*files_in(assets, ".csv"), *files_in(assets.parent, ".csv")]
     if chosen is None:
@@ -39,16 +42,18 @@ def read_history(
     else:
         history = None if fold(chosen) in ("", "none", "false") else _named(chosen, [*own, *shared], names)
     if history is None:
-        why = "" if chosen is not None else f", since no CSV file fits these personas; name one with {_HOW}"
-        notes.append(f"No history was loaded{why}.")
-        return {}
+        if chosen is None:
+            notes.append(f"No CSV file fits these personas as their history; name one with {_HOW}, or none.")
+        return {}, "No history was loaded."
     count = sum(map(len, history.statements.values()))
-    notes.append(f"The history is {history.file.name} (statements: {count:,}); {_HOW} chooses another, or none.")
+    remark = f"The history is {history.file.name} (statements: {count:,}); {_HOW} chooses another, or none."
     if without := [name for name in names if not history.statements.get(name)]:
-        notes.append(f"It has nothing for {_some(without)}.")
+        notes.append(f"{history.file.name} has nothing for {_some(without)}.")
     if history.strangers:
-        notes.append(f"Its rows for {_some(history.strangers)} are not used, since no persona has such a name.")
-    return history.statements
+        notes.append(
+            f"The history's rows for {_some(history.strangers)} are not used, since no persona has such a name."
+        )
+    return history.statements, remark
 
 
 def _named(chosen: str, files: list[Path], names: Sequence[str]) -> _History:
@@ -82,7 +87,7 @@ def _best(files: list[Path], names: Sequence[str], notes: list[str]) -> _History
         choices = listed([each.file.name for each in best])
         raise BadInput(f"{best[0].file.parent}: {choices} fit the personas alike; choose one with {_HOW}, or none")
     if others := [each.file.name for each in fitting if each not in best]:
-        notes.append(f"These fit the personas too, and are not used: {_some(others)}.")
+        notes.append(f"These histories fit the personas too, and are not used: {_some(others)}.")
     return next(iter(best), None)
 
 

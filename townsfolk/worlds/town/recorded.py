@@ -91,7 +91,7 @@ def read_recording(path: Path) -> Recording | None:
         "map": layout,
         # Nobody is asked anything, so any place will do for a home that is not known.
         "residents": [each | {"memories": [], "home": each.get("home") or layout.places[0].name} for each in residents],
-        "remarks": list(dict.fromkeys(notes)),
+        "guesses": list(dict.fromkeys(notes)),
         "playback": [
             {"tick": tick, "kind": event.kind, "data": event.model_dump_json(), "audience": audience}
             for tick, event, audience in told

@@ -175,7 +175,9 @@ class TownScenario(Scenario):
     talk: TalkSettings = TalkSettings()
     pace: PaceSettings = PaceSettings()
     remarks: tuple[Line, ...] = ()
-    """Written by the reader of a Generative Agents folder: what it chose, mended or left out."""
+    """Written by what made the scenario from a folder or a cast, for the summary."""
+    guesses: tuple[Line, ...] = ()
+    """Written by the reader of a Generative Agents folder: what it mended or left out."""
     playback: tuple[Played, ...] = ()
     """Written by `import`. With any, nobody is asked anything, and these are all that happens."""
 

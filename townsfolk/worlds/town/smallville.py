@@ -1,6 +1,6 @@
 """Reading a simulation folder of Generative Agents (Park et al. 2023) as a town scenario.
 
-What the original tolerates is taken as well as it can be, and the scenario's `remarks` say so.
+What the original tolerates is taken as well as it can be, and the scenario's `guesses` say so.
 """
 
 import difflib
@@ -97,9 +97,9 @@ def read_simulation(folder: Path, settings: dict[str, Any]) -> dict[str, Any] | 
             f"where PLACE is one of: {', '.join(place.name for place in layout.places)}"
         )
     if chosen.history is None and meta.step > 0 and any(each["memories"] for each in residents):
-        notes.append("It has been run before, so its personas have their memories; --set history=FILE adds a history.")
+        remark = "It has been run before, so its personas have their memories; --set history=FILE adds a history."
     else:
-        history = read_history(chosen.history, folder, assets, names, notes)
+        history, remark = read_history(chosen.history, folder, assets, names, notes)
         for each in residents:
             each["memories"] = list(dict.fromkeys([*history.get(each["name"], []), *each["memories"]]))
     tick = min(get_args(TickSeconds), key=lambda each: abs(each - meta.sec_per_step))
@@ -113,7 +113,8 @@ def read_simulation(folder: Path, settings: dict[str, Any]) -> dict[str, Any] | 
         "tick_seconds": tick,
         "map": layout,
         "residents": residents,
-        "remarks": list(dict.fromkeys(notes)),
+        "remarks": [remark],
+        "guesses": list(dict.fromkeys(notes)),
     }
 
 

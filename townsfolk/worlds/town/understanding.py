@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from townsfolk.agents.persona import KnownPlace, KnownRoom, Persona
-from townsfolk.agents.rules.invitations import Reader, gatherings_in
+from townsfolk.agents.rules.invitations import Reader, gatherings_in, names_a_time
 from townsfolk.agents.rules.lexicon import place_in
 from townsfolk.agents.rules.news import open_statements
 from townsfolk.text.names import Roster, places_in
@@ -54,11 +54,9 @@ def rows_of(scenario: TownScenario) -> Iterator[Row]:
                     yield Row(persona.name, "other", "", each)
 
 
-def remarks_on(scenario: TownScenario) -> Iterator[str]:
-    """For a run's summary: every resident of a small cast, or else the first few sentences that went unread."""
-    rows = list(rows_of(scenario))
-    by_name = {name: list(own) for name, own in groupby(rows, key=lambda row: row.name)}
-    unread = [row for row in rows if row.status == "unread"]
+def what_was_taken(scenario: TownScenario) -> Iterator[str]:
+    """Lines for a run's summary. Only a small cast is listed."""
+    by_name = {name: list(own) for name, own in groupby(rows_of(scenario), key=lambda row: row.name)}
     if 0 < len(by_name) <= _MOST_LISTED:
         yield "The rules took this from the scenario:"
         for name, own in by_name.items():
@@ -66,10 +64,17 @@ def remarks_on(scenario: TownScenario) -> Iterator[str]:
             yield f"  {name}: {'; '.join(taken)}"
     elif by_name:
         yield f"The table routines has what the rules took from the scenario, for each of {len(by_name):,} residents."
-    if unread:
+
+
+def what_was_not_read(scenario: TownScenario) -> Iterator[str]:
+    """Lines for a run's summary: every unread sentence of a small cast, or else the first few."""
+    rows = list(rows_of(scenario))
+    if rows and scenario.treatments:
+        yield from _Town(scenario).unread_treatments()
+    if unread := [row for row in rows if row.status == "unread"]:
         counts = f"sentences: {len(unread):,}, residents: {len({row.name for row in unread}):,}"
         yield f"The rules could not read these, and do not act on them ({counts}):"
-        shown = unread if len(by_name) <= _MOST_LISTED else unread[:_MOST_LISTED]
+        shown = unread if len(scenario.residents) <= _MOST_LISTED else unread[:_MOST_LISTED]
         yield from (f"  {row.name}: {quoted(row.text)}" for row in shown)
         if len(shown) < len(unread):
             yield f"  and {len(unread) - len(shown):,} more, in that table"
@@ -120,6 +125,16 @@ class _Town:
         texts += tuple(text for text, _ in self._whispers.get(resident.name, ()))
         names = [self._scenario.map.find(each).place.name for each in addresses]
         return tuple(map(self._places.__getitem__, dict.fromkeys([*names, *places_in(" ".join(texts), self._names)])))
+
+    def unread_treatments(self) -> Iterator[str]:
+        """A line for each message that names a place and a time, but gives no gathering."""
+        scenario, places = self._scenario, tuple(self._places.values())
+        for each in scenario.treatments:
+            day = scenario.clock.when(scenario.clock.parse(each.at)).date()
+            reader = Reader(scenario.persona_for(scenario.residents[0]), day, places, self._roster)
+            is_meant = names_a_time(each.message) and place_in(each.message, places)
+            if is_meant and not any(gatherings_in(open_statements(each.message), reader.me.name, reader)):
+                yield f"The rules read no gathering in the treatment {quoted(each.message)}"
 
     def gatherings(self, resident: Resident, persona: Persona, places: tuple[KnownPlace, ...]) -> Iterator[Row]:
         """Those that the resident knows of, and the sentences that may be about one but give none."""

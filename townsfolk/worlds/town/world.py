@@ -20,7 +20,7 @@ from townsfolk.worlds.town.secrets import TownSecrets
 from townsfolk.worlds.town.sequel import continue_town, read_town
 from townsfolk.worlds.town.settings import TownScenario
 from townsfolk.worlds.town.smallville import read_simulation
-from townsfolk.worlds.town.understanding import remarks_on
+from townsfolk.worlds.town.understanding import what_was_not_read, what_was_taken
 from townsfolk.worlds.world import Raw, World
 
 
@@ -36,11 +36,11 @@ def _expand(raw: Raw, source: str) -> Raw:
     return found_city(continue_town(raw, source), source)
 
 
-def _warnings(scenario: TownScenario) -> Iterator[str]:
+def _remarks(scenario: TownScenario) -> Iterator[str]:
     if not "".join(scenario.map.ground).strip(WALKABLE):
         yield 'Nothing on the map blocks the way. In Tiled, walls go on a layer called "collisions".'
     yield from scenario.remarks
-    yield from remarks_on(scenario)
+    yield from what_was_taken(scenario)
     for poll in scenario.polls:
         if scenario.clock.parse(poll.closes) >= scenario.horizon:
             yield f'The run ends before "{poll.name}" is counted, so nobody is told the result. Give it more days.'
@@ -59,7 +59,8 @@ WORLD = World(
     files={"map": read_map_file, "residents_from": read_town},
     expand=_expand,
     preflight=mechanics_of,
-    warnings=_warnings,
+    remarks=_remarks,
+    doubts=lambda scenario: [*scenario.guesses, *what_was_not_read(scenario)],
     from_recording=read_recording,
     from_folder=read_simulation,
     changeable=("talk", "pace", "senses.earshot", "senses.attention"),

@@ -224,7 +224,7 @@ class Planning(Part):
         """Replace the plan from the answer's first part on. The past stays as it was."""
         state, since = self.state, question.since
         if diary := ctx.agent.part(Diary):
-            diary.update(ctx, answer, question.diary, question.day, evidence)
+            diary.update(ctx, answer, question.diary, question.today, evidence)
         if not (new := question.stretches(answer)):
             return
         cut, end = max(new[0].start, since), _end_of_night(new, question, state.plan[-1].end)

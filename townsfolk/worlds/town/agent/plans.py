@@ -233,6 +233,11 @@ class PlanHours(PlanDay):
     """From `since` on. Its last stretch is the night."""
     news: tuple[Memory, ...]
 
+    @property
+    def today(self) -> date:
+        """After midnight this is no longer the planned day."""
+        return self.context.now.date()
+
     def stretches(self, answer: Schedule) -> list[Stretch]:
         """A time of day is taken to lie in the 24 hours before the night ends."""
         return answer.stretches(self.day, (self.plan[-1].end - moment(self.day, DAY_MINUTES)) // timedelta(minutes=1))

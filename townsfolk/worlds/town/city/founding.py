@@ -56,6 +56,8 @@ def found_city(raw: dict[str, Any], source: str) -> dict[str, Any]:
     raw["columns"] = {each.name: each.row.columns for each in everyone if each.row}
     if cast:
         raw["persona"] = cast.settings.model_dump()
+        if not any(each.may_work for each in everyone):
+            raw["remarks"] = ["The city makes up no jobs for this cast, unless persona.employed says yes."]
     return raw | _seats(raw, city, everyone, source)
 
 
@@ -90,7 +92,9 @@ def _resident(person: Person, cast: Cast | None, rng: Random) -> dict[str, Any]:
         "currently": f"{first} is {_TASKS.get(person.job) or rng.choice(PARTS.pursuits)}.",
     }
     memories = [f"{other.name} is your {tie}." for other, tie in person.ties.items()]
-    memories += [meeting[place].format(place=place) for place in rng.sample(list(meeting), _HAUNTS)]
+    is_child = cast and person.age is not None and person.age < people.ADULT
+    haunts = [place for place in meeting if not (is_child and place == f"{person.district} Inn")]
+    memories += [meeting[place].format(place=place) for place in rng.sample(haunts, _HAUNTS)]
     age = person.age
     if cast and person.row:
         texts = {key: cast.text(key, person.row, name) for key in ("traits", "currently", "language")}

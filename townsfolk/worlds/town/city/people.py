@@ -13,7 +13,7 @@ from townsfolk.worlds.people import SURNAMES, first_names
 from townsfolk.worlds.town.city.parts import PARTS
 from townsfolk.worlds.town.city.settings import CitySettings
 
-ADULT, RETIRED = 18, 67
+PUPIL, ADULT, RETIRED = 5, 18, 67
 _HOUSEHOLDS = {1: 0.28, 2: 0.34, 3: 0.18, 4: 0.2}
 """The share of each size."""
 _TEAM = 4
@@ -63,7 +63,7 @@ def from_cast(cast: Cast, rng: Random) -> list[Household]:
     named: defaultdict[str, Household] = defaultdict(list)
     for row in cast.rows:
         age = cast.age(row)
-        person = Person(age.years if age else None, row, cast.text("name", row), may_work=not cast.has_no_job(row))
+        person = Person(age.years if age else None, row, cast.text("name", row), may_work=cast.may_work(row))
         named[fold(cast.text("household", row))].append(person)
     rest = named.pop("", [])
     rng.shuffle(rest)
@@ -93,9 +93,9 @@ def christen(households: list[Household], rng: Random) -> None:
 def employ(people: list[Person], districts: list[str], settings: CitySettings, rng: Random) -> None:
     kinds = [kind for kind, building in PARTS.places.items() for _ in range(building.staff)]
     for person in people:
-        if person.age is not None and person.age < ADULT:
+        if person.age is not None and PUPIL <= person.age < ADULT:
             person.workplace, person.job = f"{person.district} School", "a pupil"
-        elif person.may_work and (person.age is None or person.age < RETIRED):
+        elif person.may_work and (person.age is None or ADULT <= person.age < RETIRED):
             district, kind = (
                 rng.choice(districts) if rng.random() < settings.far else person.district,
                 rng.choice(kinds),

@@ -1,14 +1,14 @@
 """The habits by which a resident on rules lives: those of the typed settings, and those that the prose surely gives."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from townsfolk.agents.persona import Habit, KnownPlace, Persona
-from townsfolk.agents.rules.doubts import is_doubtful, predicate, with_sure_pronouns
+from townsfolk.agents.rules.doubts import is_aside, is_doubtful, predicate, with_sure_pronouns
 from townsfolk.agents.rules.lexicon import TRADE_WORDS, kinds_of, place_in
 from townsfolk.files.limits import MOST_RESIDENTS
 from townsfolk.text.times import DAY_MINUTES, EVERY_DAY, WEEKDAY_LIST, WEEKDAYS, part_of_day, split_off_days, times_in
@@ -27,7 +27,9 @@ _AT_WORK = {"teach|professor|lecturer": "teaching", "student|pupil": "taking cla
 _AT_WORK |= {"bartender|keeper|cashier|barista": "working at the counter"}
 _BY_NIGHT = re.compile(r"\bnights\b|overnight|nocturnal|graveyard|(?<!at )(?<!every )(?<!each )\bnight\b")
 _OF_SOME_DAYS = re.compile(rf"(?:on |every |at )?(?!every ?day|daily){WEEKDAY_LIST}")
-_OF_HOURS = re.compile(r"\b(?:nights|shifts?|sleeps?|wakes?|gets? up|bed|on (?:\w+ )?leave|off work)\b")
+_TIME_OFF = re.compile(r"\b(?:on (?:\w+ )?leave|off work)\b")
+_OF_HOURS = re.compile(rf"\b(?:nights|shifts?|a?sleeps?|wakes?|gets? up|lies?[ -]in|bed)\b|{_TIME_OFF.pattern}")
+_OUTING = re.compile(r"(?:in the \w+, \w+ )?(?:go|goe|like|open|spend|stand|walk|work)s?\b")
 _HAUNTING = re.compile(
     r"frequents?\b|visits?\b|(?:is|are) (?:a regular|at .* most (?:days|\w+ings|nights))"
     r"|(?:often|sometimes|regularly|likes? to) (?:ha[sv]|go|visit|spend|stud|writ|read|shop|buy|take|eat|sit|walk)"
@@ -68,7 +70,7 @@ def is_duty(habit: Habit) -> bool:
 
 @lru_cache(maxsize=MOST_RESIDENTS)
 def findings_of(persona: Persona, places: tuple[KnownPlace, ...]) -> tuple[Finding, ...]:
-    """A sentence is taken whole or not at all, and not if it clashes with the settings or with an earlier one."""
+    """A sentence is taken whole or not at all, and not if it clashes with another or may be corrected by one."""
     found = [Finding("setting", each) for each in persona.habits]
     routine, about = sentences(persona.routine), sentences(persona.about)
     own = [*with_sure_pronouns(routine, persona), *with_sure_pronouns(about, persona)]
@@ -80,6 +82,7 @@ def findings_of(persona: Persona, places: tuple[KnownPlace, ...]) -> tuple[Findi
         may_be_of_some_days = _OF_SOME_DAYS.match(fold(before)) and any(each.days == EVERY_DAY for each in said)
         new = [_with_length(habit, sentence) for each in said if (habit := _left_by_settings(each, persona))]
         found += new if said and not may_be_of_some_days and _fits(new, found) else [Finding("unread", None, sentence)]
+    found = list(_without_the_corrected(found, persona, places))
     has_duty = any(each.habit and is_duty(each.habit) for each in found)
     has_own_hours = by_night or any(
         not each.habit and times_in(each.text) and "work" in each.text.lower() for each in found
@@ -87,7 +90,12 @@ def findings_of(persona: Persona, places: tuple[KnownPlace, ...]) -> tuple[Findi
     for sentence, job in jobs.items() if not has_duty else ():
         up = usual_day([each.habit for each in found if each.habit], 0).wake
         new = [Finding("assumed", replace(job, start=max(job.start, up + _HOUR)), sentence)]
-        found += new if not has_own_hours and _fits(new, found) else [Finding("unread", None, sentence)]
+        text = about if sentence in about else routine
+        later = [
+            each for each in text[text.index(sentence) + 1 :] if not any(f.habit and f.text == each for f in found)
+        ]
+        is_sure = not (has_own_hours or _has_time_off(persona)) and all(is_aside(each, persona) for each in later)
+        found += new if is_sure and _fits(new, found) else [Finding("unread", None, sentence)]
     for sentence in (each for each in about if each not in jobs and not haunts_in([each], persona, places)):
         may_be_a_job = not has_duty and (place := place_in(sentence, places)) and not place.residence
         if may_be_a_job or (not persona.habits and (is_dated(sentence) or is_about_hours(sentence))):
@@ -116,6 +124,31 @@ def is_dated(statement: str) -> bool:
     """Whether a statement names a time of day or a day."""
     days = re.search(rf"\b(?:{'|'.join(WEEKDAYS)}|weekend|weekday)", statement, re.IGNORECASE)
     return bool(days or times_in(statement) or split_off_days(statement)[0])
+
+
+def _without_the_corrected(found: list[Finding], persona: Persona, places: tuple[KnownPlace, ...]) -> Iterator[Finding]:
+    """A sentence of a routine counts as unread if an unread one may change what it says."""
+    unread = [each.text for each in found if each.status == "unread"]
+    for text, group in groupby(found, key=lambda each: each.text):
+        own = list(group)
+        habits = [each.habit for each in own if each.habit and each.status != "setting"]
+        is_corrected = any(_may_correct(each, habit, persona, places) for each in unread for habit in habits)
+        is_suspended = _has_time_off(persona) and any(map(is_duty, habits))
+        yield from [Finding("unread", None, text)] if is_corrected or is_suspended else own
+
+
+def _may_correct(sentence: str, habit: Habit, persona: Persona, places: tuple[KnownPlace, ...]) -> bool:
+    """True unless the sentence plainly tells of an outing, and one that is not this habit."""
+    said, place = predicate(sentence, persona), place_in(sentence, places)
+    is_outing = _OUTING.match(said or fold(sentence)) or (said and place and not is_doubtful(said))
+    if not is_outing or is_about_hours(sentence):
+        return True
+    is_elsewhere = place and place.name != habit.place and not (is_doubtful(sentence) or "work" in sentence.lower())
+    return bool(habit.place) and not is_elsewhere
+
+
+def _has_time_off(persona: Persona) -> bool:
+    return bool(_TIME_OFF.search(fold(f"{persona.about} {persona.currently} {persona.routine}")))
 
 
 def _job(sentence: str, persona: Persona, places: tuple[KnownPlace, ...]) -> Habit | None:
