@@ -118,7 +118,7 @@ def test_a_city_makes_up_a_job_only_where_the_cast_says_yes_or_could_not_say_oth
 def test_no_child_of_a_cast_frequents_an_inn_and_no_infant_goes_to_school():
     found = resolve("city", Options({"cast": [{"age": age} for age in [2, *[9, 30] * 12]]}))[2].residents
     assert {each.age for each in found if " Inn" in " ".join(each.memories)} == {30}
-    assert {each.age for each in found if "School" in each.routine} == {9}
+    assert {each.age for each in found if "takes classes" in each.routine} == {9}
 
 
 def test_none_is_false_and_other_words_among_tested_numbers_get_a_warning():
