@@ -52,6 +52,7 @@ pictures: $(READY)  ## Draw the pictures of the README and the docs again
 	$(VIEW)/werewolf.png
 	$(BIN)/townsfolk run arena --set strategies=cartel,cartel,cartel,undercutter --set days=120 --out demo.db --force
 	$(VIEW)/arena.png
+	$(BIN)/python -c "import townsfolk as tf; tf.compare('examples/goods/goods.db').plot('path').figure.savefig('docs/pictures/people.png', dpi=130)"
 
 notebooks: $(READY)  ## Execute the notebooks, and store their output
 	$(BIN)/python -m tests.support.notebooks

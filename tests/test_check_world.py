@@ -19,6 +19,7 @@ SHORTER = {
     **{name: {"agents": 8, "years": 1, "weeks": 3} for name in ("life", "life-academy", "life-school")},
     "forum": {"agents": 20, "days": 1.3},
     "herding": {"agents": 20, "days": 0.5},
+    "public-goods": {"people": 8, "punishment": True, "rounds": 4},
     "naming": {"people": 6, "rounds": 6},
     "gigs": {"needs": 3},
     "town": {"days": 0.5},

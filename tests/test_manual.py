@@ -140,7 +140,9 @@ class TestFollowing:
     def test_the_lab_and_its_people(self, model):
         save("lab.md", 0, "mine.toml")
         assert len(tf.run("mine.toml").table("rounds")) == 80
-        assert "Herrmann" in follow_the_page("lab.md", {"--seeds 1": "--seeds 1 --set rounds=2 --redeals 2"})
+        assert "Herrmann" in follow_the_page(
+            "lab.md", {"--seeds 1": "--seeds 1 --set people=8 --set rounds=2 --redeals 2"}
+        )
         smaller = {"--seeds 3": "--seeds 2 --set people=4 --workers 1", "--only defaults --max-calls 2000": ""}
         model = {
             "--model MODEL": "--model actor --set memory.embedder=lexical --only defaults --set people=2 --workers 1"

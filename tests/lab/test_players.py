@@ -68,7 +68,11 @@ def test_a_seats_table_has_only_its_own_answers():
 @pytest.mark.parametrize(
     ("scenario", "settings", "lines"),
     [
-        ("public-goods", {"rounds": 2, "between.punishment": [False, True]}, ["punishment=no", "punishment=yes"]),
+        (
+            "public-goods",
+            {"people": 8, "rounds": 2, "between.punishment": [False, True]},
+            ["punishment=no", "punishment=yes"],
+        ),
         ("dilemma", {"people": 2, "games": 1, "rounds": 2, "chance_of_more": 1}, ["X", "Y"]),
     ],
 )

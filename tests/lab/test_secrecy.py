@@ -25,7 +25,7 @@ pay = "sum(group.gift) - gift"
 
 
 def test_nobody_in_an_anonymous_game_is_told_another_name(play):
-    run = play("public-goods", punishment=True, rounds=3)
+    run = play("public-goods", people=8, punishment=True, rounds=3)
     asks = [each.ask.about.describe() for each in run.transcript.asks.values() if each.seat == "P1" and each.ask.about]
     assert set(re.findall(r"P\d", " ".join(run.told("P1") + asks))) == {"P1"}
 

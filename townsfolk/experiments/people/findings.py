@@ -13,6 +13,8 @@ ALIKE_WITHIN = 0.1
 """Two figures are alike if the interval of their difference lies within this share of the measure's range."""
 ALIKE_DISTRIBUTIONS = 0.25
 """The same for the largest gap between two cumulative distributions, which cannot be bounded as closely."""
+_FEWEST_ALIKE = 5
+"""Fewer observations can lie close together by chance, and so give a narrow interval."""
 
 Verdict = Literal["differs", "alike", "unclear"]
 Terms = Sequence[tuple[int, Sample]]
@@ -91,6 +93,7 @@ def judged(found: Sequence[Contrast]) -> list[Finding]:
     for at, each in enumerate(found):
         _, difference, low, high = each.around(CONFIDENCE)
         is_close = low is not None and high is not None and max(-low, high) <= each.margin
+        is_close &= min(each.n_agents, each.n_people) >= _FEWEST_ALIKE
         verdict: Verdict = "alike" if is_close else "differs" if at in clear else "unclear"
         findings.append(Finding(*each[:5], difference, low, high, each.n_agents, each.n_people, verdict))
     return findings
