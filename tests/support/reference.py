@@ -32,8 +32,9 @@ SECTIONS = {
     "Errors": "TownsfolkError BadInput Stopped Difference",
 }
 MEMBERS = {
-    "Run": """path world seed seats minds status reason digest metrics events memories calls flags methods summary
-        table export plot report trace network reflections why ask recall battery survey effect code fork beside""",
+    "Run": """path world seed seats minds status reason digest metrics events memories calls flags remarks methods
+        summary table export plot report trace network reflections why ask recall battery survey effect code fork
+        beside""",
     "Study": """path arms seeds outcomes results summary differences effects effect run runs table export plot
         plot_trace report code""",
     "Tournament": "standings pairs verdict plot_scores",
