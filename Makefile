@@ -45,6 +45,8 @@ bench: $(READY) $(RIVALS)  ## The figures of docs/performance.md; the rivals nee
 	$(BIN)/python -m benchmarks.cities
 
 pictures: $(READY)  ## Draw the pictures of the README and the docs again
+	$(BIN)/townsfolk view examples/supper/supper.db --size 1920x1080 --force --screenshot docs/pictures/supper.png \
+		--at "day 2 19:15"
 	$(BIN)/townsfolk run town --out demo.db --force
 	$(VIEW)/town.png --at "day 2 18:09" --select Nora
 	$(VIEW)/trace.png --at "day 2 17:00" --trace concert

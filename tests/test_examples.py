@@ -43,7 +43,7 @@ def test_a_notebook_runs(path, tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_readmes_study_takes_ten_lines_at_most_and_runs_as_a_plain_script():
+def test_the_readmes_study_takes_ten_lines_at_most_runs_as_a_plain_script_and_finds_its_effect():
     readme = ROOT.joinpath("README.md").read_text(encoding="utf-8")
     (code,) = (block for block in re.findall(r"```python\n(.*?)```", readme, re.DOTALL) if "tf.study" in block)
     assert len(code.splitlines()) <= 10
@@ -51,7 +51,7 @@ def test_the_readmes_study_takes_ten_lines_at_most_and_runs_as_a_plain_script():
     subprocess.run([sys.executable, "example.py"], check=True)
     study = tf.Study("rumour")
     assert (len(study.seeds), len(study.arms), study.unfinished) == (5, 2, 0)
-    assert max(len(run.trace("mill sold").knowers) for *_, run in study.runs()) > 1
+    assert list(study.effects().verdict) == ["positive"]
     assert Path("rumour.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -89,8 +89,8 @@ def test_the_readme_links_every_page_and_the_worlds_pages_have_the_same_sections
 @pytest.mark.slow
 class TestFollowing:
     def test_the_readme(self, model, frames):
-        # `make` is what runs this, and `tests/test_installing.py` installs.
-        others = {"make demo": "", "make test": "", "pip install .\n": "", "seeds=5": "seeds=1, workers=1"}
+        # `tests/test_installing.py` installs.
+        others = {"pip install .\n": "", "seeds=5": "seeds=1, workers=1"}
         local = {"http://localhost:11434/v1": f"{model.url} --set memory.embedder=lexical --max-calls 20"}
         named = {
             "check town --model ": "check werewolf --set memory.embedder=lexical --model=",
@@ -99,8 +99,28 @@ class TestFollowing:
         model.fault = thinking_in_secret(0)
         Path("examples").symlink_to(ROOT / "examples")
         printed = follow_the_page("README.md", others | local | named)
-        assert ("Nora Quill" in printed, len(frames), Path("rumour.png").exists()) == (True, 2, True)
+        assert ("Nora Quill" in printed, len(frames), Path("rumour.png").exists()) == (True, 1, True)
+        assert ("\n0 conversations" in printed, "Herrmann" in printed) == (True, True)
         assert tf.load("mine-fork.db").digest != tf.load("mine.db").digest
+
+    @pytest.mark.parametrize("seeds", [1, pytest.param(6, marks=pytest.mark.full)])
+    def test_the_tutorial(self, seeds, model, frames, monkeypatch):
+        save("tutorial.md", 0, "chat.toml")
+        Path("measures.py").write_text(blocks(read_page("tutorial.md"), "python")[0][1])
+        monkeypatch.delitem(sys.modules, "measures", raising=False)
+        monkeypatch.setattr(sys, "path", [*sys.path])
+        model.fault = thinking_in_secret(0)
+        smaller = {
+            "--out chat\n": f"--out chat --seeds {seeds} --workers 1\n",
+            "check --model MODEL": "check werewolf --set memory.embedder=lexical --model gpt-6-luna",
+            "MODEL --out chat-model --estimate": "gpt-6-luna --out chat-model --estimate --seeds 1 --set days=0.1",
+        }
+        printed = follow_the_page("tutorial.md", smaller)
+        sys.modules.pop("measures", None)
+        effects = tf.Study("chat").effects().set_index("outcome")
+        assert ("Larkmere chat" in printed, effects.difference["heard"] > 0) == (True, True)
+        if seeds == 6:
+            assert list(effects.verdict) == ["positive", "positive"]
 
     def test_runs_analysis_and_the_viewer(self, town, frames):
         tf.run("werewolf")
