@@ -113,12 +113,13 @@ class TestFollowing:
         smaller = {
             "--out chat\n": f"--out chat --seeds {seeds} --workers 1\n",
             "check --model MODEL": "check werewolf --set memory.embedder=lexical --model gpt-6-luna",
-            "MODEL --out chat-model --estimate": "gpt-6-luna --out chat-model --estimate --seeds 1 --set days=0.1",
+            "MODEL --out chat-model --estimate": "gpt-6-luna --out chat-model --estimate --seeds 1",
         }
         printed = follow_the_page("tutorial.md", smaller)
         sys.modules.pop("measures", None)
         effects = tf.Study("chat").effects().set_index("outcome")
-        assert ("Larkmere chat" in printed, effects.difference["heard"] > 0) == (True, True)
+        assert effects.difference["heard"] > 0
+        assert tf.Study("chat").run(0, "chat").table("messages").words[0] in printed
         if seeds == 6:
             assert list(effects.verdict) == ["positive", "positive"]
 
