@@ -38,6 +38,70 @@ def test_setting_a_treatment_keeps_that_level_alone(play):
     assert set(play("defaults", people=4, opt_out=True).column("opt_out")) == {True}
 
 
+def test_no_is_false_where_the_file_has_true_or_false(play):
+    assert set(play("defaults", people=4, opt_out="No").column("opt_out")) == {False}
+
+
+def test_a_column_of_the_cast_gives_each_person_their_condition(play, tmp_path):
+    (tmp_path / "cast.csv").write_text("name,Nudged\nAda,yes\nBo,No\nCy,yes\nDi,yes\nEd,no\nFay,yes\n")
+    text = f'cast = "cast.csv"\nroles = {{ a = "", b = "" }}\nbetween.nudged = [true, false]{GIFT}'
+    run = play(text)
+    assert sorted(run.column("name", nudged=False)) == ["Bo", "Ed"]
+    assert len(set(run.column("group", nudged=False))) == 1
+    (tmp_path / "cast.csv").write_text("name,nudged\nAda,yes\nBo,no\nCy,yes\nDi,yes\n")
+    with pytest.raises(tf.BadInput, match="3 people with nudged=yes do not make whole groups of 2"):
+        play(text)
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        ("-3**2", -9),
+        ("2**3**2", 512),
+        ("2**-1 * 4", 2),
+        ("5 - 2**2", 1),
+        ("-3 | abs", 3),
+        ("floor(0.29 * 100)", 29),
+        ("ceil(0.07 * 100)", 7),
+        ("round(1.005, 2)", 1.01),
+    ],
+)
+def test_arithmetic_is_that_of_mathematics(play, formula, value):
+    assert play(f'[[phases]]\nset = {{ x = "{formula}" }}').column("x") == [value]
+
+
+def test_a_written_answer_equals_its_words_and_is_shown_in_quotation_marks(play):
+    run = play(
+        """[[phases]]
+        answer = "city"
+        label = "guess"
+        text = "Which?"
+        rules = { knows = "'paris'" }
+        set = { right = "city == 'Paris' and city | upper in ['Paris'] and city != 'Rome'" }
+        tell = "{{ city | upper }} is it.\""""
+    )
+    assert (run.column("right"), run.told("P1")) == ([True], ['P1\'s guess: "paris"', '"PARIS" is it.'])
+
+
+def test_what_all_write_at_once_without_names_comes_in_no_order_of_theirs(play):
+    run = play(
+        """people = 3
+        strategies = ["a", "z", "b"]
+        [[phases]]
+        talk = "Write."
+        at_once = true
+        named = false
+        rules = { a = "'apple'", z = "'zebra'", b = "'bean'" }"""
+    )
+    assert run.told("P1")[1:] == ['Someone else said: "bean"', 'Someone else said: "zebra"']
+
+
+def test_numbered_ties_go_by_the_ids_in_the_cast(play, tmp_path):
+    (tmp_path / "cast.csv").write_text("name,id\nAda,3\nBo,1\nCy,2\n")
+    run = play(f'cast = "cast.csv"\nnetwork = [[1, 2], [2, 3]]{GIFT}')
+    assert run.scenario.neighbours == {"Ada": ("Cy",), "Bo": ("Cy",), "Cy": ("Ada", "Bo")}
+
+
 def test_variables_are_set_for_all_at_once_and_only_those_with_a_start_last(play):
     run = play(
         """people = 2
@@ -177,6 +241,10 @@ def test_a_first_line_that_may_be_a_header_is_not_made_into_people(play):
             r"\(b\) in round 1.*gift has no value",
         ),
         (f"{GIFT}pay = \"'ten'\"", "where a number is needed"),
+        (f'roles = {{ sender = "" }}{GIFT}when = "role == \'sendr\'"', 'no value "sendr"; did you mean "sender"'),
+        (f"within.hot = [true, false]{GIFT}when = \"hot in ['yes']\"", "compare it with true or false"),
+        (f'values.hot = "no"{GIFT}when = "hot"', "gives the text 'no'; compare it"),
+        (f'pot = "lots"\nvalues.pot = 3{GIFT}', 'pot should be a number, and is "lots"'),
         (f'{GIFT}pay = "9 ** 9 ** 9"', "too large"),
         (f'{GIFT}tell = "{{{{ name.__class__ }}}}"', 'no group or role "name"'),
         (f"{GIFT}tell = \"{{{{ ''.__class__ }}}}\"", "unsafe"),

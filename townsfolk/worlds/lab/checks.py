@@ -7,7 +7,7 @@ from math import prod
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.validation import located
 from townsfolk.files.variables import identifier
-from townsfolk.worlds.lab.formulas import Path, formula_template, text_template
+from townsfolk.worlds.lab.formulas import Path, as_text, formula_template, text_template
 from townsfolk.worlds.lab.phases import OF_OTHERS, OWN, Phase
 from townsfolk.worlds.lab.reading import Reading, readings
 from townsfolk.worlds.lab.settings import MOST_PEOPLE, LabScenario
@@ -32,6 +32,8 @@ def check_experiment(settings: LabScenario, source: str) -> None:
         with located(source, reading.where):
             for path in reading.paths:
                 _check_path(settings, reading, path)
+            for path, text in reading.compared:
+                _check_level(settings, path, text)
     with located(source, "strategies"):
         _require(settings.strategies, "strategy", settings.strategy_names)
 
@@ -57,20 +59,29 @@ def _check_people(settings: LabScenario) -> None:
     if people > MOST_PEOPLE:
         raise BadInput(f"has {people:,} people, and the limit is {MOST_PEOPLE:,}")
     with located("role_column"):
-        given = Counter(settings.roles_in_cast().values())
+        roles = settings.roles_in_cast()
+    with located("between"):
+        by_levels = settings.cast_by_levels()
     if settings.network:
         return
     if settings.roles and size != (filled := sum(role.count for role in settings.roles.values())):
         raise BadInput(
             f"group_size is {size}, and the roles fill a group of {filled}; take it out, or give each role a count"
         )
+    for levels, names in by_levels.items():
+        whose = "".join(f" with {name}={as_text(level)}" for name, level in levels)
+        _check_groups(settings, len(names), Counter(roles[name] for name in names if roles), whose)
+
+
+def _check_groups(settings: LabScenario, people: int, roles: Counter[str], whose: str) -> None:
+    size = settings.members
     if people % size:
         nearest = " or ".join(str(each) for each in (people - people % size, people - people % size + size) if each)
-        raise BadInput(f"{people} people do not make whole groups of {size}; have {nearest}")
-    for name, role in settings.roles.items() if given else ():
-        if given[name] != (needed := role.count * people // size):
+        raise BadInput(f"{people} people{whose} do not make whole groups of {size}; have {nearest}")
+    for name, role in settings.roles.items() if roles else ():
+        if roles[name] != (needed := role.count * people // size):
             raise BadInput(
-                f"role_column: the groups need {needed} with the role {name}, and the cast has {given[name]}"
+                f"role_column: the groups{whose} need {needed} with the role {name}, and the cast has {roles[name]}"
             )
 
 
@@ -143,6 +154,21 @@ def _check_path(settings: LabScenario, reading: Reading, path: Path) -> None:
         raise BadInput(
             f"{variable} has no value yet at this point of a round; for the round before, write last.{'.'.join(path)}"
         )
+
+
+def _check_level(settings: LabScenario, path: Path, text: str) -> None:
+    """A comparison with a text that the variable can never be is a slip."""
+    variable = path[-1]
+    asked = [each for each in settings.phases if each.variable == variable]
+    levels = {"role": tuple(settings.roles), **settings.between, **settings.within}.get(variable, ())
+    is_set = any(variable in each.set for each in settings.phases) or variable in settings.start
+    if all(each.options for each in asked) and not is_set:
+        levels += tuple(option for each in asked for option in each.options)
+    if text and levels and "cast" not in path and text not in levels:
+        known = [each if isinstance(each, str) else str(each).lower() for each in levels]
+        if not any(isinstance(each, str) for each in levels):
+            raise BadInput(f"{variable} is never a text; compare it with {' or '.join(known)}, without quotes")
+        raise BadInput(f"{variable} has {unknown('value', text, known)}")
 
 
 def _check_scope(settings: LabScenario, reading: Reading, scope: str, variable: str) -> None:

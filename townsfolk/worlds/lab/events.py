@@ -1,7 +1,9 @@
 """What people in the lab are told, and what is recorded for the experimenter alone."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Self
+
+from pydantic import Field
 
 from townsfolk.agents.wording import spaced
 from townsfolk.sim.asks import Ask
@@ -10,6 +12,10 @@ from townsfolk.sim.values import Line
 from townsfolk.text.words import listed, quoted
 from townsfolk.worlds.lab.actions import Answer, Moment, Prompt, Words
 from townsfolk.worlds.lab.formulas import Datum, as_text, in_order
+from townsfolk.worlds.lab.phases import Phase
+
+Label = Annotated[str, Field(exclude_if=lambda label: not label)]
+"""What people know a variable as, if not by its name."""
 
 
 class InRound(Event):
@@ -48,6 +54,7 @@ class Answered(InRound):
     variable: str
     question: str
     answer: Datum
+    label: Label = ""
     is_words: bool = False
     options: tuple[int | str, ...] = ()
     """In the order in which they were offered."""
@@ -55,23 +62,26 @@ class Answered(InRound):
     """With a number for each other member: what was shown of each."""
 
     @classmethod
-    def of(cls, actor: str, variable: str, ask: Ask[Answer], action: Answer) -> Self:
+    def of(cls, actor: str, phase: Phase, ask: Ask[Answer], action: Answer) -> Self:
         prompt = ask.about
         assert isinstance(prompt, Prompt)
         asked: dict[str, Any] = {
             "options": ask.options.get("option", ()),
             "others": prompt.others,
             "question": prompt.text,
+            "variable": phase.variable,
+            "label": phase.label,
         }
-        return cls(
-            at=prompt.at, actor=actor, variable=variable, answer=action.value, is_words=ask.action is Words, **asked
-        )
+        return cls(at=prompt.at, actor=actor, answer=action.value, is_words=ask.action is Words, **asked)
 
     def describe(self) -> str:
         return self.at.before(self.in_words(self.actor, f"{self.actor}'s"))
 
     def in_words(self, who: str, whose: str) -> str:
-        answer, name = quoted(str(self.answer)) if self.is_words else as_text(self.answer), spaced(self.variable)
+        answer, name = (
+            quoted(str(self.answer)) if self.is_words else as_text(self.answer),
+            self.label or spaced(self.variable),
+        )
         if self.others:
             return f"{who} gave these {name}: {answer}, to those with {as_text(self.others)} in that order"
         return f"{whose} {name}: {answer}"
@@ -82,16 +92,18 @@ class Shown(InRound):
 
     variable: str
     answers: tuple[Datum, ...]
+    label: Label = ""
     names: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, at: Moment, variable: str, answers: Mapping[str, Datum], *, named: bool, **more: Any) -> Self:
+    def of(cls, at: Moment, phase: Phase, answers: Mapping[str, Datum], **more: Any) -> Self:
+        named = phase.shows_names
         names = tuple(sorted(answers)) if named else ()
         shown = [answers[name] for name in names] if named else in_order(answers.values())
-        return cls(at=at, variable=variable, answers=tuple(shown), names=names, **more)
+        return cls(at=at, variable=phase.variable, label=phase.label, answers=tuple(shown), names=names, **more)
 
     def describe(self) -> str:
-        name = spaced(self.variable)
+        name = self.label or spaced(self.variable)
         what = f"The {name} of each of the others" if self.answers[1:] else f"The other's {name}"
         return self.at.before(f"{what}: {self._listed()}")
 

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import jinja2
 from jinja2 import nodes
+from jinja2.parser import Parser
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.limits import PROMPT_STEPS
 from townsfolk.files.metering import step_limit
 from townsfolk.files.proxies import SafeFunction
 from townsfolk.files.sandbox import FAILURES, Sandbox
-from townsfolk.text.words import listed, quoted
+from townsfolk.text.words import fold, listed, quoted
 
 Scalar = bool | int | float | str
 Datum = Scalar | tuple[Scalar, ...]
@@ -33,6 +34,36 @@ class Missing(NamedTuple):
     reason: str
 
 
+class Written(str):
+    """What someone wrote, in quotation marks, so that no text can pass it off as the experimenter's.
+
+    It equals the same words without the marks, in any letter case.
+    """
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, str) and fold(self[1:-1]) == fold(other[1:-1] if isinstance(other, Written) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(fold(self[1:-1]))
+
+    def __bool__(self) -> bool:
+        return self != ""
+
+    def lower(self) -> "Written":
+        return Written(super().lower())
+
+    def upper(self) -> "Written":
+        return Written(super().upper())
+
+    def strip(self, chars: str | None = None) -> "Written":
+        return self
+
+
 Lookup = Callable[[Path], object]
 
 
@@ -44,7 +75,7 @@ def _total(numbers: Sequence[float]) -> float:
 def _rounded(number: float, decimals: int = 0) -> float:
     """Halves go up, as people expect."""
     power = 10.0**decimals
-    return float(math.floor(number * power + 0.5) / power)
+    return float(math.floor(tidy(number * power) + 0.5) / power)
 
 
 _FUNCTIONS: dict[str, Callable[..., object]] = {
@@ -57,8 +88,8 @@ _FUNCTIONS: dict[str, Callable[..., object]] = {
     "len": len,
     "abs": abs,
     "round": _rounded,
-    "floor": math.floor,
-    "ceil": math.ceil,
+    "floor": lambda number: math.floor(tidy(number)),
+    "ceil": lambda number: math.ceil(tidy(number)),
     "sqrt": math.sqrt,
     "exp": math.exp,
     "log": math.log,
@@ -93,10 +124,21 @@ def as_text(value: object) -> str:
     return str(value)
 
 
+class _Arithmetic(Parser):
+    def parse_pow(self) -> nodes.Expr:
+        """As in mathematics, and unlike in Jinja, `-x**2` is negative and `2**3**2` is 512."""
+        line = self.stream.current.lineno
+        is_negative = self.stream.skip_if("sub")
+        value = self.parse_unary(with_filter=not is_negative)
+        if self.stream.skip_if("pow"):
+            value = nodes.Pow(value, self.parse_pow(), lineno=line)
+        return self.parse_filter_expr(nodes.Neg(value, lineno=line)) if is_negative else value
+
+
 class _Formulas(Sandbox):
     def parse(self, source: str, name: str | None = None, filename: str | None = None) -> nodes.Template:
         """Functions get names of their own, so that `round` can be both the round's number and a function."""
-        tree = super().parse(source, name, filename)
+        tree = _Arithmetic(self, source, name, filename).parse()
         for call in tree.find_all(nodes.Call):
             if isinstance(call.node, nodes.Name):
                 if call.node.name not in (known := _FUNCTIONS | _DRAWS):
@@ -116,6 +158,8 @@ class Template(NamedTuple):
     """The names that it reads."""
     shown: tuple[Path, ...]
     """Those of them that a text always shows as they are, as in `{{ value }}`."""
+    compared: tuple[tuple[Path, str], ...]
+    """Each text that a name is compared with, as in `role == 'sender'`."""
 
 
 @lru_cache(maxsize=4096)
@@ -138,9 +182,21 @@ def _compiled(source: str, jinja: str) -> Template:
         tree = _SANDBOX.parse(jinja)
         paths = tuple(dict.fromkeys(path for path in _paths(tree) if path[0] in free))
         printed = {_path(node) for part in tree.body if isinstance(part, nodes.Output) for node in part.nodes}
-        return Template(source, _SANDBOX.from_string(jinja), paths, tuple(each for each in paths if each in printed))
+        shown = tuple(each for each in paths if each in printed)
+        compared = tuple(each for each in _compared(tree) if each[0] in paths)
+        return Template(source, _SANDBOX.from_string(jinja), paths, shown, compared)
     except (jinja2.TemplateSyntaxError, BadInput) as error:
         raise ValueError(f"{quoted(source[:200])} cannot be read: {error}") from None
+
+
+def _compared(tree: nodes.Node) -> Iterator[tuple[Path, str]]:
+    for test in tree.find_all(nodes.Compare):
+        left, operator, right = test.expr, test.ops[0].op, test.ops[0].expr
+        pairs = [(left, right), (right, left)] if operator in ("eq", "ne") else []
+        pairs += [(left, each) for each in right.items] if isinstance(right, nodes.List | nodes.Tuple) else []
+        for name, text in pairs:
+            if isinstance(text, nodes.Const) and isinstance(text.value, str):
+                yield _path(name), text.value
 
 
 def _paths(node: nodes.Node) -> Iterator[Path]:

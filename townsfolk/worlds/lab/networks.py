@@ -83,12 +83,22 @@ def _tied(nodes: Iterable[object], pairs: Iterable[Sequence[object]]) -> dict[st
 Network = Annotated[dict[str, tuple[str, ...]], BeforeValidator(_as_neighbours)]
 
 
-def seated(network: Mapping[str, Sequence[str]], cast: Sequence[str]) -> dict[str, tuple[str, ...]]:
-    """The network by the seats' names. Numbered nodes are the cast's rows in order; with no cast, P1 and so on."""
+def seated(
+    network: Mapping[str, Sequence[str]], cast: Sequence[str], columns: Mapping[str, Mapping[str, object]]
+) -> dict[str, tuple[str, ...]]:
+    """The network by the seats' names. A node is a name, or an id in one of the cast's `columns`.
+
+    Other numbered nodes are the cast's rows in order; with no cast, P1 and so on.
+    """
     if not network:
         return {}
     names = {node: spelt(node, cast) for node in network}
-    if all(map(str.isdecimal, network)) and not set(network) <= set(cast):
+    ids = dict.fromkeys(column for cells in columns.values() for column in cells if as_key(column).endswith("id"))
+    by_id = [{str(cells.get(column)): name for name, cells in columns.items()} for column in ids]
+    seats = next((each for each in by_id if len(each) == len(cast) and network.keys() <= each.keys()), None)
+    if seats and not set(names.values()) <= set(cast):
+        names = {node: seats[node] for node in network}
+    elif all(map(str.isdecimal, network)) and not set(network) <= set(cast):
         if cast and len(cast) != len(network):
             raise BadInput(f"has {len(network)} numbered nodes, and the cast {len(cast)} people; use the cast's names")
         names = dict(zip(network, cast or [f"P{node}" for node in network], strict=True))

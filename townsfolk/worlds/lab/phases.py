@@ -39,9 +39,9 @@ Text = Annotated[str, AfterValidator(lambda text: text_template(text).source)]
 _NUMBER = ("low", "high", "decimals", "each_other")
 _SETTINGS_OF = {
     "talk": ("turns", "at_once", "seen_by", "named", "rules"),
-    "choose": ("text", "options", *_NUMBER, "seen_by", "named", "rules"),
-    "vote": ("text", "options", "needs", "seen_by", "named", "rules"),
-    "answer": ("text", "seen_by", "named", "rules"),
+    "choose": ("text", "label", "options", *_NUMBER, "seen_by", "named", "rules"),
+    "vote": ("text", "label", "options", "needs", "seen_by", "named", "rules"),
+    "answer": ("text", "label", "seen_by", "named", "rules"),
 }
 """What people can be asked to do in a phase, each with the settings that belong to it."""
 
@@ -63,6 +63,8 @@ class Phase(Settings):
     vote: Name | None = None
     answer: Name | None = None
     text: Text = ""
+    label: Line = ""
+    """What the answer is called where people are reminded of it or shown it. Unless given, its variable's name."""
     options: tuple[int | Line, ...] = Field(default=(), max_length=200)
     """A single text in their place is a formula that gives them, and is kept as `options_from`."""
     options_from: Formula | None = None

@@ -20,6 +20,7 @@ class Reading(NamedTuple):
     decides: tuple[str, ...] = ()
     """The variables whose values depend on it."""
     is_for_group: bool = False
+    compared: tuple[tuple[Path, str], ...] = ()
 
 
 def readings(settings: LabScenario) -> Iterator[Reading]:
@@ -27,10 +28,12 @@ def readings(settings: LabScenario) -> Iterator[Reading]:
     ready = {*OWN, *settings.values, *settings.between, *settings.within}
 
     def formula(where: str, source: str, *decides: str, is_for_group: bool = False) -> Reading:
-        return Reading(where, formula_template(source).paths, frozenset(ready), decides, is_for_group)
+        template = formula_template(source)
+        return Reading(where, template.paths, frozenset(ready), decides, is_for_group, template.compared)
 
     def text(where: str, source: str) -> Reading:
-        return Reading(where, text_template(source).paths, frozenset(ready))
+        template = text_template(source)
+        return Reading(where, template.paths, frozenset(ready), compared=template.compared)
 
     for name, source in settings.start.items():
         yield formula(f"start.{name}", source, name, is_for_group=name in settings.shared_variables)
@@ -55,3 +58,18 @@ def readings(settings: LabScenario) -> Iterator[Reading]:
         yield text(f"{at}.tell", phase.tell)
     yield formula("until", settings.until, ENDING, is_for_group=True)
     yield formula("go_on", settings.go_on, ENDING, is_for_group=True)
+
+
+def unswayed(settings: LabScenario) -> frozenset[str]:
+    """In a game of one round, the variables that are settled before anything passes between people."""
+    if settings.rounds > 1 or settings.game_count > 1:
+        return frozenset()
+    shown = [at for at, phase in enumerate(settings.phases) if phase.audience != "nobody"]
+    first = next(
+        each
+        for each in readings(settings)
+        if each.is_for_group
+        or any(path[1:] and path[0] != "cast" for path in each.paths)
+        or (shown and each.where.startswith(f"phases[{shown[0] + 1}]"))
+    )
+    return first.ready - set(OWN)

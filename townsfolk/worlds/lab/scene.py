@@ -29,7 +29,9 @@ class LabScene(Scene):
         super().__init__(timeline)
         scenario = timeline.replay.scenario
         self._network = (
-            seated(scenario["network"], tuple(scenario["personas"])) if scenario["regroup"] == "never" else {}
+            seated(scenario["network"], tuple(scenario["personas"]), scenario.get("columns") or {})
+            if scenario["regroup"] == "never"
+            else {}
         )
         numbers = (each["choose"] for each in scenario["phases"] if each["high"] and not each["each_other"])
         self._charted = next(numbers, None) if scenario["rounds"] > 1 else None

@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.cells import read_number
 from townsfolk.files.validation import Names, Settings
-from townsfolk.text.spelling import spelt
-from townsfolk.worlds.lab.formulas import Datum, Scalar
+from townsfolk.text.spelling import as_key, spelt
+from townsfolk.worlds.lab.formulas import Datum, Scalar, as_text
 from townsfolk.worlds.lab.networks import Network, seated
 from townsfolk.worlds.lab.phases import Formula, Name, Phase, Text
 from townsfolk.worlds.scenario import Scenario
@@ -19,6 +19,29 @@ _MOST_ROUNDS = 1000
 _LONGEST_CELL = 40
 
 Levels = Annotated[tuple[Scalar, ...], Field(min_length=2, max_length=50)]
+
+TRUTH = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
+
+
+def _like(name: str, given: Any, usual: Any) -> Any:
+    """A value that is set, as the kind of thing that the file has under its name: "no" must not count as true."""
+    usual = usual if isinstance(usual, list | tuple) else [usual]
+    if not isinstance(given, str) or not all(isinstance(each, int | float) for each in usual):
+        return given
+    is_truth = all(isinstance(each, bool) for each in usual)
+    if (value := TRUTH.get(as_key(given)) if is_truth else read_number(given)) is None:
+        raise ValueError(f'{name} should be {"true or false" if is_truth else "a number"}, and is "{given:.60}"')
+    return value
+
+
+def _level(whose: str, cell: object, levels: tuple[Scalar, ...]) -> Scalar:
+    """The level that a cell of the cast names."""
+    known = {as_text(each): each for each in levels}
+    meant = TRUTH.get(as_key(str(cell)), cell)
+    level = next((each for each in levels if each == meant), known.get(spelt(as_text(cell), known)))
+    if level is None:
+        raise BadInput(f"{whose} has {unknown('level', '' if cell is None else str(cell), known)}")
+    return level
 
 
 class Role(Settings):
@@ -79,6 +102,8 @@ class LabScenario(Scenario):
             return raw
         names = [name for table in tables.values() for name in table if name not in cls.model_fields]
         given = {spelt(key, names): value for key, value in raw.items() if spelt(key, names) in names}
+        usual = tables["values"] | tables["between"] | tables["within"]
+        given = {name: _like(name, value, usual[name]) for name, value in given.items()}
         rest = {key: value for key, value in raw.items() if spelt(key, names) not in given}
         tables = {key: {name: it for name, it in table.items() if name not in given} for key, table in tables.items()}
         return rest | tables | {"values": raw.get("values", {}) | given}
@@ -96,7 +121,7 @@ class LabScenario(Scenario):
     @property
     def neighbours(self) -> dict[str, tuple[str, ...]]:
         """The network, by the seats' names."""
-        return seated(self.network, tuple(self.personas))
+        return seated(self.network, tuple(self.personas), self.columns)
 
     @property
     def members(self) -> int:
@@ -188,6 +213,17 @@ class LabScenario(Scenario):
             if roles[name] not in self.roles:
                 raise BadInput(f"for {name}, the file has {unknown('role', roles[name], self.roles)}")
         return roles
+
+    def cast_by_levels(self) -> dict[tuple[tuple[str, Scalar], ...], list[str]]:
+        """The people, by their levels of those treatments in `between` that are also columns of the cast."""
+        people: dict[tuple[tuple[str, Scalar], ...], list[str]] = {}
+        for name in self.cast:
+            cells, own = self.columns.get(name, {}), []
+            for treatment, levels in self.between.items():
+                if (column := spelt(treatment, cells)) in cells:
+                    own.append((treatment, _level(f"for {name}, {treatment}", cells[column], levels)))
+            people.setdefault(tuple(own), []).append(name)
+        return people
 
     def check(self, source: str) -> None:
         from townsfolk.worlds.lab.checks import check_experiment

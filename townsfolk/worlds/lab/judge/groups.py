@@ -20,14 +20,17 @@ class Deal:
         self._in_pairs = settings.regroup != "never"
         self._counts = {name: role.count for name, role in settings.roles.items()} or {"": self._size}
         self._between, self._within = _crossed(settings.between), _crossed(settings.within)
-        people = rng.sample(settings.cast, len(settings.cast))
+        parts = {levels: rng.sample(names, len(names)) for levels, names in settings.cast_by_levels().items()}
+        people = [name for names in parts.values() for name in names]
         in_turn = cycle([name for name, count in self._counts.items() for _ in range(count)])
         self.roles = settings.roles_in_cast() or dict(zip(people, in_turn, strict=False))
         # Treatments go to whole groups in turn, and on a network to single people, so that their sizes are even.
-        units = [(name,) for name in people] if self._neighbours else self._fill_groups(people)
-        cells = len(self._between) * len(self._within)
-        first = rng.randrange(cells)
-        self._cells = {name: (first + at) % cells for at, unit in enumerate(units) for name in unit}
+        self._cells: dict[str, int] = {}
+        for given, names in parts.items():
+            units = [(name,) for name in names] if self._neighbours else self._fill_groups(names)
+            cells = [at for at, each in enumerate(self._between * len(self._within)) if set(given) <= each.items()]
+            first = rng.randrange(len(cells))
+            self._cells |= {name: cells[(first + at) % len(cells)] for at, unit in enumerate(units) for name in unit}
 
     def levels(self, name: str, game: int) -> Levels:
         """A person's treatment in a game. The order of the levels of `within` is rotated from group to group."""

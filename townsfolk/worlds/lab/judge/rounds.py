@@ -12,7 +12,7 @@ from townsfolk.text.words import quoted
 from townsfolk.worlds.lab.actions import Moment
 from townsfolk.worlds.lab.formulas import Datum, Missing, Path, evaluate, fill, in_order, tidy
 from townsfolk.worlds.lab.judge.groups import Group
-from townsfolk.worlds.lab.settings import LabScenario
+from townsfolk.worlds.lab.settings import TRUTH, LabScenario
 
 
 @dataclass
@@ -54,6 +54,12 @@ class RoundState:
         """What a formula gives for a person."""
         with located(self._whose(name)):
             return evaluate(formula, partial(self.look_up, name), partial(self.rng, formula, name))
+
+    def holds(self, formula: str, name: str) -> bool:
+        value = self.value(formula, name)
+        if isinstance(value, str) and value.lower() in TRUTH:
+            raise BadInput(f"{self._whose(name)}: {quoted(formula)} gives the text {value!r}; compare it, with ==")
+        return bool(value)
 
     def number(self, formula: str, name: str) -> float:
         if not isinstance(value := self.value(formula, name), int | float):

@@ -14,7 +14,7 @@ from townsfolk.sim.processes import Process
 from townsfolk.text.words import quoted
 from townsfolk.worlds.lab import events
 from townsfolk.worlds.lab.actions import Answer, Moment, Reflection, Speech
-from townsfolk.worlds.lab.formulas import Datum
+from townsfolk.worlds.lab.formulas import Datum, Written
 from townsfolk.worlds.lab.judge.asks import ask_for, order_of_others, prompt_for
 from townsfolk.worlds.lab.judge.groups import Deal, Group
 from townsfolk.worlds.lab.judge.rounds import RoundState
@@ -74,7 +74,7 @@ class LabJudge(Judge[LabScenario]):
         return [
             group
             for group in state.groups
-            if not state.value(settings.until, group[0]) and draw < state.number(settings.go_on, group[0])
+            if not state.holds(settings.until, group[0]) and draw < state.number(settings.go_on, group[0])
         ]
 
     def begin_round(self, game: int, number: int, groups: list[Group], earlier: dict[str, RoundState]) -> None:
@@ -112,7 +112,7 @@ class LabJudge(Judge[LabScenario]):
     def play_phase(self, index: int) -> Process:
         state, phase = self.state, self.settings.phases[index]
         roles = phase.who or self.deal.roles.values()
-        people = [name for name in state.variables if self.deal.roles[name] in roles and state.value(phase.when, name)]
+        people = [name for name in state.variables if self.deal.roles[name] in roles and state.holds(phase.when, name)]
         if phase.kind == "talk":
             yield from self.talk(index, people)
         elif phase.kind:
@@ -139,7 +139,8 @@ class LabJudge(Judge[LabScenario]):
         for slot in slots * phase.turns:
             prompts = {name: prompt_for(state, index, name) for name in sorted(slot)}
             speeches = yield {name: Ask(Speech, about=prompt, fallback=Speech()) for name, prompt in prompts.items()}
-            for name, speech in speeches.items():
+            # In the order of the seats, words without a name could be followed from round to round.
+            for name, speech in sorted(speeches.items(), key=lambda it: "" if phase.shows_names else it[1].words):
                 if speech.words:
                     self.say(name, speech.words, phase)
 
@@ -159,9 +160,8 @@ class LabJudge(Judge[LabScenario]):
         actions: dict[str, Answer] = yield asks
         answers: dict[str, Datum] = dict.fromkeys(people, ())
         for name, action in actions.items():
-            self.tell(events.Answered.of(name, phase.variable, asks[name], action), to=name)
-            # A formula gets words in quotation marks, so that no text can pass them off as the experimenter's.
-            answers[name] = quoted(action.value) if phase.answer else action.value
+            self.tell(events.Answered.of(name, phase, asks[name], action), to=name)
+            answers[name] = Written(quoted(action.value)) if phase.answer else action.value
             for other, number in zip(others[name], action.value if phase.each_other else (), strict=True):
                 state.received.setdefault((other, phase.variable), []).append(number)
         for name, answer in answers.items():
@@ -176,12 +176,12 @@ class LabJudge(Judge[LabScenario]):
         for name, answer in answers.items():
             for hearer in self.state.audience(name, phase.audience):
                 seen[hearer][name] = answer
-        shown = partial(events.Shown.of, self.state.at, phase.variable, named=phase.shows_names)
+        shown = partial(events.Shown.of, self.state.at, phase)
         self.tell_each({hearer: shown(its_answers) for hearer, its_answers in seen.items()})
 
     def count_votes(self, phase: Phase, votes: Mapping[str, Datum]) -> None:
         state, told = self.state, {}
-        counted = partial(events.Counted.of, state.at, phase.variable, named=phase.shows_names)
+        counted = partial(events.Counted.of, state.at, phase)
         for name in state.variables:
             if ballots := {voter: votes[voter] for voter in state.circle(name) if voter in votes}:
                 result = winner(list(ballots.values()), needs=phase.needs)
