@@ -14,8 +14,8 @@ from tests.lab.people import rows_of
 from tests.support.runs import model_run
 from tests.support.server import Server, completion
 from townsfolk.experiments.people.comparison import compared
-from townsfolk.experiments.people.published import published
-from townsfolk.experiments.people.samples import ROUND, summarise, with_units
+from townsfolk.experiments.people.published import People, published
+from townsfolk.experiments.people.samples import ROUND, Cell, Sample, summarise, with_units
 
 
 def cells_of(rows, people):
@@ -159,6 +159,7 @@ def test_matched_rows_give_the_correlation_by_person_beside_what_the_condition_a
     [
         ("id,points\n1,3\n", "has no column that the run has; name one side or sent or score"),
         ("id,score\n1,3\n2,lots\n", 'line 3, score: "lots" is no number'),
+        ("id,sent\n1,3\n1,4\n", "line 3: id 1 has an earlier row"),
         ("id,sent\n1,3\n2,100\n", "line 3, sent: 100 is not from 0 to 10"),
         ("id,side\n1,left\n2,rihgt\n", 'line 3, side: the run has no option "rihgt"; did you mean "right"'),
     ],
@@ -167,6 +168,46 @@ def test_a_file_of_people_that_does_not_fit_the_run_is_refused(twins, text, mess
     Path("people.csv").write_text(text)
     with pytest.raises(tf.BadInput, match=message):
         tf.compare(twins, "people.csv")
+
+
+def test_people_are_kept_apart_by_session_and_their_periods_are_rounds(twins):
+    rows = [f"{session},{who},{period},1,{who}" for session in "ab" for who in (1, 2) for period in (1, 2)]
+    Path("people.csv").write_text("\n".join(["Session,Subject,Period,Group,sent", *rows, "b,3,,1,5"]))
+    found = tf.compare(twins, "people.csv")
+    assert found.findings.n_people[0] == 2
+    assert found.notes[0] == "1 of the people's rows are left out, since they lack a round or a condition."
+
+
+def test_people_whose_agents_are_in_another_condition_are_counted(twins):
+    rows = twins.table("rounds")
+    people = pd.DataFrame({"pid": rows.pid, "nudged": True, "score": rows.score})
+    assert tf.compare(twins, people).notes[0].startswith("6 people have no agent in their own condition")
+
+
+def test_in_one_round_a_first_choice_counts_by_person_and_one_after_talk_by_group():
+    ask = '[[phases]]\nchoose = "{}"\ntext = "?"\nhigh = 10\n'.format
+    phases = f'{ask("before")}[[phases]]\ntalk = "Discuss."\n{ask("after")}'
+    Path("talk.toml").write_text(f'world = "lab"\npeople = 12\ngroup_size = 4\n{phases}')
+    people = pd.DataFrame({"group": [1, 1, 1, 2, 2, 2], "before": range(6), "after": range(6)})
+    means = tf.compare(tf.run("talk.toml"), people).findings.query("aspect == 'mean'")
+    assert means[["n_agents", "n_people"]].to_numpy().tolist() == [[12, 6], [3, 2]]
+
+
+def test_where_people_use_little_of_the_range_a_gap_of_many_deviations_is_not_alike():
+    def side(mean):
+        return {"bid": {(): Cell(Sample.of([mean + 0.5, mean - 0.5] * 200))}}
+
+    found = compared(People("", side(20), {"bid": (0, 100)}), {"": side(25)}, "", ())
+    assert [each.verdict for _, each in found.findings] == ["differs"]
+
+
+def test_a_surveyed_experiment_is_compared_on_its_survey_too():
+    run = tf.run("dictator", settings={"people": 6})
+    with Server(lambda *_: completion('{"answer": 6}')) as server:
+        item = {"name": "fair", "kind": "scale", "low": 1, "high": 7, "text": "Fair?"}
+        run.survey([item], model="m", base_url=server.url)
+    first = tf.compare(run, pd.DataFrame({"fair": [1, 2, 3]})).findings.iloc[0]
+    assert (first.measure, first.agents, first.people) == ("fair", 6, 2)
 
 
 def test_a_surveyed_panel_is_set_beside_its_people_and_beside_a_baseline_with_no_personas():

@@ -13,7 +13,7 @@ from townsfolk.analysis.intervals import Bounds
 from townsfolk.analysis.sheets import Row, Sheet
 from townsfolk.errors import BadInput
 from townsfolk.experiments.people import observations
-from townsfolk.experiments.people.findings import Finding, contrasts, judged
+from townsfolk.experiments.people.findings import Finding, contrasts, judged, margin_of
 from townsfolk.experiments.people.observations import SEAT, Observations, as_numbers
 from townsfolk.experiments.people.published import People, published
 from townsfolk.experiments.people.samples import Cells, in_words, summarise
@@ -65,10 +65,9 @@ def compare(path: Path, people: File | pd.DataFrame | None, baseline: Path | Non
     else:
         own, left_out = observations.of_people(people, everyone)
         measures, own_rows = own.measures, as_numbers(own, own.measures)
-        real = People(
-            "Your own file.", summarise(own_rows, _numbers(own_rows, own), list(own.conditions)), everyone.limits
-        )
-        notes += left_out
+        cells = summarise(own_rows, _numbers(own_rows, own), list(own.conditions), own.alone)
+        real = People("Your own file.", cells, everyone.limits)
+        notes += [*left_out, *_unmatched(everyone, own)]
     if missing := [name for name in real.conditions if name not in everyone.conditions]:
         raise BadInput(f"{path}: has no value {missing[0]}, by which the people's figures go")
     by_arm = defaultdict(list)
@@ -76,7 +75,9 @@ def compare(path: Path, people: File | pd.DataFrame | None, baseline: Path | Non
         apart = {key: it for key, it in varied.items() if key.removeprefix("values.") not in real.conditions}
         by_arm[", ".join(f"{key}={_shown(it)}" for key, it in apart.items())].append(each)
     rows = {arm: as_numbers(observations.pooled(its_runs), measures) for arm, its_runs in by_arm.items()}
-    arms = {arm: summarise(its_rows, list(real.cells), real.conditions) for arm, its_rows in rows.items()}
+    arms = {
+        arm: summarise(its_rows, list(real.cells), real.conditions, everyone.alone) for arm, its_rows in rows.items()
+    }
     minds = "; ".join(dict.fromkeys(replay.header.minds for _, replay in runs))
     notes += _notes([replay for _, replay in runs], everyone, real, arms)
     return compared(real, arms, minds, notes, _correlations(rows, own_rows, real))
@@ -89,11 +90,12 @@ def compared(
         measure: people.bounds.get(measure) or _range(measure, [people.cells, *arms.values()])
         for measure in people.cells
     }
+    margins = {measure: margin_of(cells, bounds[measure]) for measure, cells in people.cells.items()}
     found = [
         (arm, contrast)
         for arm, cells in arms.items()
         for measure in cells
-        for contrast in contrasts(measure, cells[measure], people.cells[measure], bounds[measure])
+        for contrast in contrasts(measure, cells[measure], people.cells[measure], bounds[measure], margins[measure])
     ]
     if not found:
         played = dict.fromkeys(in_words(each) or measure for measure, own in people.cells.items() for each in own)
@@ -152,6 +154,17 @@ def _notes(runs: Sequence[RunFile], agents: Observations, people: People, arms: 
     treatments = {name for replay in runs for key in ("between", "within") for name in replay.scenario.get(key, ())}
     if merged := sorted(treatments - set(people.conditions)):
         yield f"The people's figures do not go by {listed(merged)}, so the agents of all its levels are taken together."
+
+
+def _unmatched(agents: Observations, people: Observations) -> Iterator[str]:
+    ours, theirs = (
+        each.rows.dropna(subset=[SEAT])[[SEAT, *people.conditions]].astype(object) for each in (agents, people)
+    )
+    if apart := theirs[SEAT].nunique() - theirs.drop_duplicates().merge(ours)[SEAT].nunique():
+        yield (
+            f"{apart} people have no agent in their own condition, and are in no correlation. "
+            "A column of the cast that is named like a treatment gives each agent its person's level."
+        )
 
 
 def _correlations(arms: Mapping[str, pd.DataFrame], people: pd.DataFrame | None, real: People) -> Sheet:

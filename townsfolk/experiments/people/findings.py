@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations
-from math import hypot, log, sqrt
+from math import hypot, inf, log, sqrt
 from typing import Literal, NamedTuple
 
 from townsfolk.analysis.intervals import CONFIDENCE, Bounds, Interval, told_from_zero
@@ -11,9 +11,11 @@ from townsfolk.experiments.people.samples import Cell, Condition, Sample, in_wor
 
 ALIKE_WITHIN = 0.1
 """Two figures are alike if the interval of their difference lies within this share of the measure's range."""
+ALIKE_DEVIATIONS = 0.5
+"""It must also lie within so many of the people's standard deviations, since they may use little of the range."""
 ALIKE_DISTRIBUTIONS = 0.25
 """The same for the largest gap between two cumulative distributions, which cannot be bounded as closely."""
-_FEWEST_ALIKE = 5
+FEWEST = 5
 """Fewer observations can lie close together by chance, and so give a narrow interval."""
 
 Verdict = Literal["differs", "alike", "unclear"]
@@ -51,18 +53,26 @@ class Finding(NamedTuple):
     verdict: Verdict
 
 
+def margin_of(people: Mapping[Condition, Cell], bounds: Bounds) -> float:
+    """How far two figures of a measure may lie apart, and be alike."""
+    deviation = max((cell.people or cell.overall).sd or 0 for cell in people.values())
+    return min(ALIKE_WITHIN * (bounds[1] - bounds[0]), ALIKE_DEVIATIONS * deviation or inf)
+
+
 def contrasts(
-    measure: str, agents: Mapping[Condition, Cell], people: Mapping[Condition, Cell], bounds: Bounds
+    measure: str, agents: Mapping[Condition, Cell], people: Mapping[Condition, Cell], bounds: Bounds, margin: float
 ) -> Iterator[Contrast]:
     """All that can be compared of one measure, in the conditions that both sides have."""
     shared = [condition for condition in people if condition in agents]
     for condition in shared:
         ours, theirs = agents[condition], people[condition]
-        of_means = partial(_of_means, measure, in_words(condition), bounds)
+        of_means = partial(_of_means, measure, in_words(condition), bounds, margin)
         yield of_means("mean", [(1, ours.overall)], [(1, theirs.overall)])
         # Of yes and no, the mean says it all.
         if ours.people and theirs.people and len({*ours.people.values, *theirs.people.values}) > 2:
-            yield _of_spreads(measure, in_words(condition), bounds, ours.people, theirs.people)
+            # A mean distance from the median is at most half the range, and so the margin is halved.
+            spreads = [(1, ours.people.deviations())], [(1, theirs.people.deviations())]
+            yield _of_means(measure, in_words(condition), (0, bounds[1] - bounds[0]), margin / 2, "spread", *spreads)
             distance = partial(_distance, ours.people, theirs.people)
             yield Contrast(
                 measure,
@@ -83,7 +93,7 @@ def contrasts(
     for first, second in _pairs(shared):
         change, same = ([each for each in second if (each in first) == is_same] for is_same in (False, True))
         terms = [[(1, side[second].overall), (-1, side[first].overall)] for side in (agents, people)]
-        yield _of_means(measure, in_words(tuple(same)), bounds, f"effect of {in_words(tuple(change))}", *terms)
+        yield _of_means(measure, in_words(tuple(same)), bounds, margin, f"effect of {in_words(tuple(change))}", *terms)
 
 
 def judged(found: Sequence[Contrast]) -> list[Finding]:
@@ -93,7 +103,7 @@ def judged(found: Sequence[Contrast]) -> list[Finding]:
     for at, each in enumerate(found):
         _, difference, low, high = each.around(CONFIDENCE)
         is_close = low is not None and high is not None and max(-low, high) <= each.margin
-        is_close &= min(each.n_agents, each.n_people) >= _FEWEST_ALIKE
+        is_close &= min(each.n_agents, each.n_people) >= FEWEST
         verdict: Verdict = "alike" if is_close else "differs" if at in clear else "unclear"
         findings.append(Finding(*each[:5], difference, low, high, each.n_agents, each.n_people, verdict))
     return findings
@@ -109,22 +119,13 @@ def _pairs(conditions: Sequence[Condition]) -> Iterator[tuple[Condition, Conditi
             yield first, second
 
 
-def _of_means(measure: str, condition: str, bounds: Bounds, aspect: str, agents: Terms, people: Terms) -> Contrast:
+def _of_means(
+    measure: str, condition: str, bounds: Bounds, margin: float, aspect: str, agents: Terms, people: Terms
+) -> Contrast:
     ours, theirs = (sum(sign * sample.mean for sign, sample in terms) for terms in (agents, people))
     around = partial(_sum, [*agents, *((-sign, sample) for sign, sample in people)], bounds)
     n_agents, n_people = (sum(sample.n for _, sample in terms) for terms in (agents, people))
-    return Contrast(
-        measure, condition, aspect, ours, theirs, n_agents, n_people, around, ALIKE_WITHIN * (bounds[1] - bounds[0])
-    )
-
-
-def _of_spreads(measure: str, condition: str, bounds: Bounds, agents: Sample, people: Sample) -> Contrast:
-    """A mean distance from the median is at most half the range, and so the margin is halved."""
-    width = bounds[1] - bounds[0]
-    contrast = _of_means(
-        measure, condition, (0, width), "spread", [(1, agents.deviations())], [(1, people.deviations())]
-    )
-    return contrast._replace(margin=contrast.margin / 2)
+    return Contrast(measure, condition, aspect, ours, theirs, n_agents, n_people, around, margin)
 
 
 def _sum(terms: Terms, bounds: Bounds, confidence: float) -> Interval:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +22,8 @@ from townsfolk.sim.events import Assigned
 from townsfolk.text.spelling import as_key, spelt
 from townsfolk.text.words import listed
 from townsfolk.worlds.lab.analysis import ROUNDS, as_one_value, experiment_of
+from townsfolk.worlds.lab.reading import unswayed
+from townsfolk.worlds.lab.settings import TRUTH
 
 T = TypeVar("T")
 
@@ -29,7 +32,7 @@ SEAT = "(seat)"
 
 _IDS = ("name", "id", "person", "participant", "respondent", "subject")
 _GROUPS = ("group", "pair", "team")
-_TRUTH = {"yes": 1, "true": 1, "no": 0, "false": 0}
+_NUMBERINGS = {"round": ("round", "period"), "game": ("game", "match", "supergame")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,11 +49,17 @@ class Observations:
     """The cast's own columns, by seat."""
     failed: int = 0
     """Answers that are left out, since no player gave them."""
+    alone: frozenset[str] = frozenset()
+    """The measures that nobody else in a person's group had any part in."""
 
 
 def of_run(replay: RunFile, label: object) -> Observations:
-    """A lab's rounds, or the latest answers to a survey in any other world. `label` sets the run apart from others."""
-    found = _of_lab(replay) if replay.header.world == "lab" else _of_survey(replay)
+    """A lab's rounds, and the latest answers to a survey in any world. `label` sets the run apart from others."""
+    found = _of_survey(replay)
+    if replay.header.world == "lab":
+        found = _with_survey(_of_lab(replay), found) if found else _of_lab(replay)
+    if not found:
+        raise BadInput(f"{replay.path}: has nothing to compare; run a lab's scenario, or put a survey to this run")
     rows = found.rows.assign(**{SEAT: found.rows["name"], ROUND: found.rows.get("round", 1)})
     group = f"{label} " + rows["group"].astype(str) if replay.header.world == "lab" else None
     rows = with_units(rows, f"{label} " + rows["name"], group)
@@ -80,14 +89,24 @@ def _of_lab(replay: RunFile) -> Observations:
         **experiment.within,
         **({"role": list(experiment.roles)} if experiment.roles else {}),
     }
-    return Observations(rows[~failed], measures, conditions, experiment.fixed_bounds(), failed=int(failed.sum()))
+    limits, alone = experiment.fixed_bounds(), unswayed(experiment)
+    return Observations(rows[~failed], measures, conditions, limits, failed=int(failed.sum()), alone=alone)
 
 
-def _of_survey(replay: RunFile) -> Observations:
+def _with_survey(lab: Observations, survey: Observations) -> Observations:
+    """A person's answers stand in their first row of each game."""
+    items = {name: options for name, options in survey.measures.items() if name not in lab.rows}
+    first = lab.rows.drop_duplicates(["name", "game"])[["name"]]
+    rows = lab.rows.join(first.join(survey.rows.set_index("name"), on="name")[list(items)])
+    measures, limits = {**lab.measures, **items}, {**survey.limits, **lab.limits}
+    return replace(lab, rows=rows, measures=measures, limits=limits, failed=lab.failed + survey.failed)
+
+
+def _of_survey(replay: RunFile) -> Observations | None:
     answers = sorted(responses(replay), key=lambda each: each.tick)
     items = {each.item.name: each.item for each in answers if each.item.kind in ("choice", "scale", "number")}
     if not items:
-        raise BadInput(f"{replay.path}: has nothing to compare; run a lab's scenario, or put a survey to this run")
+        return None
     latest = {(each.name, each.item.name): each for each in answers if each.item.name in items}
     rows = (
         pd.Series({key: each.answer for key, each in latest.items()}, dtype=object).unstack().reset_index(names="name")
@@ -117,14 +136,18 @@ def pooled(runs: Sequence[Observations]) -> Observations:
         limits,
         runs[0].cast,
         sum(run.failed for run in runs),
+        frozenset.intersection(*(run.alone for run in runs)),
     )
 
 
 def of_people(given: File | pd.DataFrame, agents: Observations) -> tuple[Observations, list[str]]:
     """A user's table, of which the columns count that are named like the agents'. Also says what is left out."""
     sheet = of_frame(given) if isinstance(given, pd.DataFrame) else read_spreadsheet(Path(given))
-    known = [*agents.measures, *agents.conditions, "round", *_GROUPS, *_IDS]
+    known = [*agents.measures, *agents.conditions, *chain(*_NUMBERINGS.values()), "session", *_GROUPS, *_IDS]
     table = pd.DataFrame(sheet.records(), dtype=object).rename(columns=lambda column: spelt(column, known))
+    for name, aliases in _NUMBERINGS.items():
+        given_as = [each for each in aliases if each in table and each not in {**agents.measures, **agents.conditions}]
+        table = table.rename(columns=dict.fromkeys(given_as[:1], name))
     lines = pd.Series([str(line) for line, _ in sheet.rows])
     if not (measures := {name: options for name, options in agents.measures.items() if name in table}):
         raise BadInput(f"{sheet.source}: has no column that the run has; name one {' or '.join(agents.measures)}")
@@ -136,21 +159,28 @@ def of_people(given: File | pd.DataFrame, agents: Observations) -> tuple[Observa
     (key, seats), group_key = _matching(table, agents), next((each for each in _GROUPS if each in table), None)
     person = table[key].astype(str).fillna(lines) if key else lines
     rows = table.assign(**{ROUND: table.get("round", 1), SEAT: person.map(seats)}).dropna(subset=[ROUND, *conditions])
-    # Groups are often numbered anew in each condition, and so are people.
-    within = rows[list(conditions)].astype(str).sum(axis=1).astype(str) + " " if conditions else ""
+    # Groups are often numbered anew in each session or condition, and so are people.
+    within = pd.Series("", index=rows.index)
+    for column in (each for each in (*conditions, "session") if each in rows):
+        within += rows[column].astype(str).fillna("") + " "
     rows = with_units(rows, within + person[rows.index], within + rows[group_key].astype(str) if group_key else None)
+    if (again := rows.duplicated([PERSON, ROUND, *(["game"] if "game" in rows else [])])).any():
+        at = rows.index[again][0]
+        raise BadInput(
+            f"{sheet.source}, line {lines[at]}: {key} {person[at]} has an earlier row; "
+            "tell the two apart in a column round, game or session"
+        )
     for name, levels in reversed(conditions.items()):
         rows = _in_order(rows, name, levels)
     notes = []
-    if unused := [
-        column for column in table.columns if column not in (*measures, *conditions, "round", group_key, key)
-    ]:
+    used = (*measures, *conditions, *_NUMBERINGS, "session", group_key, key)
+    if unused := [column for column in table.columns if column not in used]:
         notes.append(f"These columns of the people's file are not compared: {listed(unused)}.")
     if len(rows) < len(table):
         notes.append(
             f"{len(table) - len(rows)} of the people's rows are left out, since they lack a round or a condition."
         )
-    return Observations(rows, measures, conditions), notes
+    return Observations(rows, measures, conditions, alone=agents.alone), notes
 
 
 def _in_order(rows: pd.DataFrame, condition: str, levels: Sequence[object]) -> pd.DataFrame:
@@ -168,14 +198,14 @@ def _cell(where: str, cell: Any, *, words: Sequence[str], limits: Bounds | None,
         if (word := spelt(str(cell), words)) not in words and not takes_any_word:
             raise BadInput(f"{where}: the run has {unknown('option', word, words)}")
         return word
-    number = _TRUTH.get(as_key(cell), read_number(cell)) if isinstance(cell, str) else cell
+    number = TRUTH.get(as_key(cell), read_number(cell)) if isinstance(cell, str) else cell
     if number is None:
         raise BadInput(f'{where}: "{cell:.60}" is no number; mend it, or leave the cell empty')
     if limits and not limits[0] <= number <= limits[1]:
         raise BadInput(
             f"{where}: {number} is not from {limits[0]:g} to {limits[1]:g}; mend it, or leave the cell empty"
         )
-    return number
+    return number + 0
 
 
 def _matching(table: pd.DataFrame, agents: Observations) -> tuple[str | None, dict[str, str]]:

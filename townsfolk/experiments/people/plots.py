@@ -12,6 +12,7 @@ from townsfolk.analysis.intervals import CONFIDENCE, Bounds
 from townsfolk.analysis.report import Figure
 from townsfolk.errors import BadInput
 from townsfolk.experiments.people.comparison import Comparison
+from townsfolk.experiments.people.findings import FEWEST
 from townsfolk.experiments.people.samples import Cell, Condition, Sample, in_words
 
 _BARS = 11
@@ -70,7 +71,7 @@ def distribution(comparison: Comparison, measure: str, ax: Axes | None) -> Axes:
 
 
 def path(comparison: Comparison, measure: str, ax: Axes | None) -> Axes:
-    """The mean in each round, with its 95% band."""
+    """The mean in each round, with its 95% band where it rests on five or more."""
     people, bounds = comparison.people.cells[measure], comparison.bounds[measure]
     if not (conditions := [each for each in _conditions(comparison, measure) if people[each].rounds]):
         raise BadInput(f"the people's {measure} has no path to draw, since it is not known round by round")
@@ -80,7 +81,7 @@ def path(comparison: Comparison, measure: str, ax: Axes | None) -> Axes:
             label = figures.plain(", ".join(filter(None, [name, in_words(condition)])))
             style = {"linestyle": _STYLES[at % len(_STYLES)], "marker": "os^vDx"[at % 6], "markersize": 3}
             ax.plot(list(cell.rounds), [each.mean for each in cell.rounds.values()], color=colour, label=label, **style)  # type: ignore[arg-type]
-            if cell.rounds:
+            if cell.rounds and cell.overall.n >= FEWEST:
                 lows, highs = zip(*(_ends(each, bounds) for each in cell.rounds.values()), strict=True)
                 ax.fill_between(list(cell.rounds), lows, highs, color=colour, alpha=0.07, linewidth=0)
     figures.whole_numbers(ax, "x")

@@ -1,6 +1,6 @@
 """Rows of people or of agents, summed up in the same way so that they can be compared."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf, sqrt
 from statistics import fmean, median, stdev
@@ -68,14 +68,18 @@ Cells = Mapping[str, Mapping[Condition, Cell]]
 """By measure and condition."""
 
 
-def summarise(rows: "pd.DataFrame", measures: Sequence[str], conditions: Sequence[str]) -> Cells:
+def summarise(
+    rows: "pd.DataFrame", measures: Sequence[str], conditions: Sequence[str], alone: Collection[str] = ()
+) -> Cells:
     """The cells of a table that has `PERSON`, `UNIT` and `ROUND`, and a column for each measure and condition.
 
-    The conditions come in the order of the rows.
+    The conditions come in the order of the rows. For the measures in `alone`, each person is a unit.
     """
     cells: dict[str, dict[Condition, Cell]] = {}
     for measure in measures:
         given = rows.dropna(subset=[measure])
+        if measure.partition("=")[0] in alone and rows[ROUND].nunique() == 1:
+            given = given.assign(**{UNIT: given[PERSON]})
         for levels, own in given.groupby(list(conditions), sort=False) if conditions else [((), given)]:
             if len(own):
                 plain: list[Any] = [each.item() if hasattr(each, "item") else each for each in levels]
@@ -85,7 +89,7 @@ def summarise(rows: "pd.DataFrame", measures: Sequence[str], conditions: Sequenc
 
 def _cell(rows: "pd.DataFrame", measure: str) -> Cell:
     overall = _by_unit(rows, measure)
-    rounds = {int(str(number)): _by_unit(own, measure) for number, own in rows.groupby(ROUND)}
+    rounds = {int(float(str(number))): _by_unit(own, measure) for number, own in rows.groupby(ROUND)}
     people = Sample.of(rows.groupby(PERSON)[measure].mean().tolist(), overall.n)
     return Cell(overall, people, rounds if len(rounds) > 1 else {})
 
@@ -100,9 +104,6 @@ def _by_unit(rows: "pd.DataFrame", measure: str) -> Sample:
 
 
 def with_units(rows: "pd.DataFrame", person: "pd.Series[str]", group: "pd.Series[str] | None") -> "pd.DataFrame":
-    """The rows with `PERSON` and `UNIT`. A pair counts once, and so does a group that stays together over rounds."""
-    unit = person
-    if group is not None and group.notna().all() and group.groupby(person).nunique().max() == 1:
-        is_pairs = person.groupby(group).nunique().max() <= 2
-        unit = group if is_pairs or rows[ROUND].nunique() > 1 else person
-    return rows.assign(**{PERSON: person, UNIT: unit})
+    """The rows with `PERSON` and `UNIT`. A group that stays together counts once."""
+    is_fixed = group is not None and group.notna().all() and group.groupby(person).nunique().max() == 1
+    return rows.assign(**{PERSON: person, UNIT: group if is_fixed else person})

@@ -11,7 +11,7 @@ from townsfolk.analysis.sheets import Sheet
 from townsfolk.errors import BadInput, unknown
 from townsfolk.experiments.people import observations
 from townsfolk.experiments.people.comparison import Comparison, compared
-from townsfolk.experiments.people.findings import Contrast, Finding, contrasts, judged
+from townsfolk.experiments.people.findings import Contrast, Finding, contrasts, judged, margin_of
 from townsfolk.experiments.people.published import published
 from townsfolk.experiments.people.samples import Cells, summarise
 from townsfolk.experiments.studies.design import Arm, Design, check_all_used, seeds_from
@@ -90,12 +90,17 @@ class Validation:
                     [f"{len(unlike) - 3} more"] if unlike[3:] else []
                 )
                 yield Verdict(name, measure, "unlike people", "; ".join(reasons))
-            elif unclear := dict.fromkeys(each.aspect for each in own if each.verdict == "unclear"):
-                yield Verdict(
-                    name, measure, "unclear", f"too few agents to judge {listed(list(unclear)[:4])}; add seeds"
-                )
+            elif unclear := _unclear(name, own, shifts):
+                yield Verdict(name, measure, "unclear", f"too few agents to judge {listed(unclear[:4])}; add seeds")
             else:
                 yield Verdict(name, measure, "like people", listed(list(dict.fromkeys(each.aspect for each in own))))
+
+
+def _unclear(scenario: str, own: Sequence[Finding], shifts: Sequence[tuple[str, Finding]]) -> list[str]:
+    """The aspects that are not shown to be as people's, and the variants that are not shown to change nothing."""
+    aspects = dict.fromkeys(each.aspect for each in own if each.verdict == "unclear")
+    variants = [each for each in _experiments()[scenario] if each != AS_WRITTEN]
+    return [*aspects, *(each for each in variants if {it.verdict for of, it in shifts if of == each} != {"alike"})]
 
 
 def _said(finding: Finding, other: str) -> str:
@@ -116,7 +121,7 @@ def validation_of(results: Results) -> Validation:
         name, _, variant = arm.partition(", ")
         people, agents = published(name), observations.pooled(own)
         rows = observations.as_numbers(agents, dict.fromkeys(people.cells, ()))
-        scenarios[name][variant] = summarise(rows, list(people.cells), people.conditions)
+        scenarios[name][variant] = summarise(rows, list(people.cells), people.conditions, agents.alone)
         notes += [f'{agents.failed} rows of "{arm}" are left out, since an answer fell back.'] if agents.failed else []
     comparisons = {name: compared(published(name), arms, results.minds, ()) for name, arms in scenarios.items()}
     found = [(name, *each) for name, comparison in comparisons.items() for each in _shifts(comparison)]
@@ -130,5 +135,7 @@ def _shifts(comparison: Comparison) -> Iterator[tuple[str, Contrast]]:
     plain = comparison.arms.get(AS_WRITTEN, {})
     for variant, cells in comparison.arms.items():
         for measure in (each for each in cells if each in plain and variant != AS_WRITTEN):
-            found = contrasts(measure, cells[measure], plain[measure], comparison.bounds[measure])
+            bounds = comparison.bounds[measure]
+            margin = margin_of(comparison.people.cells[measure], bounds)
+            found = contrasts(measure, cells[measure], plain[measure], bounds, margin)
             yield from ((variant, each) for each in found if each.aspect == "mean")
