@@ -85,7 +85,7 @@ def traffic(_: Path, residents: int = 200) -> None:
         sizes = [len(pickle.dumps(tick)) for tick in ticks if tick]
         print(f"  {name}: {sum(map(len, ticks)) / residents:.0f} and {sum(sizes) / residents / 1e3:.0f} kB a resident")
     asks = Counter(each.tick for each in transcript.asks.values())
-    print(f"  {len(asks):,} of {transcript.ticks:,} ticks ask; the busiest, {max(asks.values())} residents.")
+    print(f"  {len(asks):,} of {transcript.ticks:,} ticks have asks, and the busiest has {max(asks.values())}.")
 
 
 def ten_thousand(folder: Path) -> None:
