@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 class TownsfolkError(Exception):
-    """An error whose message is written for the user: the thing, the cause and the mend."""
+    """The base of all our errors. Its message says what is wrong, why, and how to fix it."""
 
 
 class BadInput(TownsfolkError):
