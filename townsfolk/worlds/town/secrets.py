@@ -43,7 +43,7 @@ class TownSecrets(Secrets[TownScenario]):
     @classmethod
     def marked(cls, scenario: TownScenario, mark: Callable[[str, str], str]) -> TownScenario:
         """A mark gets a sentence of its own, since the rule mind would not act on one that ends in a mark."""
-        return cls._reworded(scenario, lambda owner, text: mark(owner, f"{text} See" if text.endswith(".") else text))
+        return cls._reworded(scenario, lambda owner, text: mark(owner, f"{text}\n\n" if text.endswith(".") else text))
 
     @staticmethod
     def _reworded(scenario: TownScenario, mark: Callable[[str, str], str]) -> TownScenario:

@@ -80,7 +80,7 @@ class NamingPeople(Question[V]):
 class Commitment(Value):
     """Something that the resident means to be at."""
 
-    what: Line = Field(max_length=300)
+    what: Activity
     days_from_today: int = Field(ge=0, le=366)
     time: AnyTime | None = None
     where: str | None = None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import filterfalse, groupby, pairwise
 from typing import Literal, NamedTuple
 
 from townsfolk.agents.persona import Habit, KnownPlace, Persona
@@ -34,6 +34,8 @@ _HAUNTING = re.compile(
     r"frequents?\b|visits?\b|(?:is|are) (?:a regular|at .* most (?:days|\w+ings|nights))"
     r"|(?:often|sometimes|regularly|likes? to) (?:ha[sv]|go|visit|spend|stud|writ|read|shop|buy|take|eat|sit|walk)"
 )
+_WORDLESS = re.compile(r"\W*(?:[a-z]+\d\w*)?")
+"""A ruled line, or a code such as the audit's marks. It says nothing, and so corrects nothing."""
 _LEAD_IN = re.compile(r"^[\w ]+ plan(?:s|ning)?, ")
 """`In terms of your daily plans, ` as the histories of Generative Agents have it."""
 _AT_HAUNTS = {
@@ -72,7 +74,7 @@ def is_duty(habit: Habit) -> bool:
 def findings_of(persona: Persona, places: tuple[KnownPlace, ...]) -> tuple[Finding, ...]:
     """A sentence is taken whole or not at all, and not if it clashes with another or may be corrected by one."""
     found = [Finding("setting", each) for each in persona.habits]
-    routine, about = sentences(persona.routine), sentences(persona.about)
+    routine, about = (list(filterfalse(_WORDLESS.fullmatch, sentences(it))) for it in (persona.routine, persona.about))
     own = [*with_sure_pronouns(routine, persona), *with_sure_pronouns(about, persona)]
     jobs = {each: job for each in own if (job := _job(each, persona, places))}
     workplace = next((job.place for job in jobs.values()), None)
