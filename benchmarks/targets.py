@@ -92,8 +92,10 @@ def retrieval(_: Path, rivals: Rivals) -> None:
 
 
 def _engine(url: str, out: Path) -> tuple[float, int, int]:
-    options = {"model": "actor", "base_url": url, "out": out, "force": True, "concurrency": CONCURRENCY}
+    options = {"model": "actor", "base_url": url, "out": out, "concurrency": CONCURRENCY}
+    out.unlink(missing_ok=True)
     tf.run("town", settings={"days": 0.001, "memory.embedder": "lexical"}, **options)  # Imports, and the templates
+    out.unlink()
     seconds = cpu(lambda: tf.run("town", settings={"days": 1, "memory.embedder": "lexical"}, **options))
     run = tf.load(out)
     return seconds, run.summary()["calls"], len(run.table("actions"))

@@ -35,7 +35,7 @@ def compare(
         return
     say_minds(found.minds)
     say(f"People: {found.people.credit}")
-    say_sheet("\nThe agents less the people, with 95% intervals:", found.sheet())
+    say_sheet("\nThe agents minus the people, with 95% intervals:", found.sheet())
     say_sheet("\nEach agent beside its own person:", found.correlations)
     say(f"\n{found.headline}")
     say("Each n counts independent observations. Unclear is no evidence of likeness: one side has too few.")
