@@ -332,9 +332,9 @@ def test_a_treatment_whose_gathering_goes_unread_is_named(after, doubts):
 
 def test_after_midnight_the_hours_prompt_counts_days_from_the_calendar_day():
     night = {"parts": [part("15:00", "Ash Cottage"), part("22:00", CAFE)], "bedtime": "06:00"}
-    whisper = {"at": "day 2 01:00", "to": "Jonah", "thought": "The oven needs mending."}
+    whisper = {"at": "day 2 01:00", "to": "Jonah", "thought": "The oven needs mending tomorrow."}
     entry = {"what": "mend the oven", "days_from_today": 0, "time": "17:00"}
-    settings = {"whispers": [whisper], "days": 0.93, "tick_seconds": 60}
+    settings = {"whispers": [whisper], "days": 1.1, "tick_seconds": 60}
     run, server = live(
         {},
         settings,
@@ -342,6 +342,10 @@ def test_after_midnight_the_hours_prompt_counts_days_from_the_calendar_day():
         hours=lambda name, _: name == JONAH and {"parts": [], "bedtime": "06:00", "commitments": [entry]},
     )
     assert "0 is Tuesday, May 13" in json.dumps(server.prompts("hours")[-1])
+    assert "It is past midnight" in json.dumps(server.prompts("hours")[-1])
+    days = [json.dumps(each) for each in server.prompts("day")]
+    assert ["has just begun" in each for each in days] == ["mending tomorrow" in each for each in days]
+    assert any("has just begun" in each for each in days)
     assert run.memories.text.str.contains("diary for Tuesday, May 13, 17:00: mend the oven").any()
 
 

@@ -212,6 +212,12 @@ class PlanDay(Arranging[Schedule]):
     def today(self) -> date:
         return self.day
 
+    @property
+    def recalls_small_hours(self) -> bool:
+        """Whether a memory in the prompt has the word "tomorrow", and is from just after midnight."""
+        tomorrows = (each for each in self.context.memories if "tomorrow" in each.text.lower())
+        return any(self.context.clock.when(each.tick).hour < DAY_TURNS // 60 for each in tomorrows)
+
     def form(self) -> AnswerSchema[Schedule]:
         return replace(self.arranging(Schedule, {}), longest={"parts": _MOST_PARTS, "settled": len(self.diary)})
 
