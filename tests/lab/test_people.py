@@ -159,6 +159,8 @@ def test_matched_rows_give_the_correlation_by_person_beside_what_the_condition_a
     [
         ("id,points\n1,3\n", "has no column that the run has; name one side or sent or score"),
         ("id,score\n1,3\n2,lots\n", 'line 3, score: "lots" is no number'),
+        ("period,sent\n0,3\n1,4\n", "line 2: rounds begin at 1; take out practice rounds"),
+        ("nudged,sent\n2,3\n3,4\n", "nudged is never yes or no"),
         ("id,sent\n1,3\n1,4\n", "line 3: id 1 has an earlier row"),
         ("id,sent\n1,3\n2,100\n", "line 3, sent: 100 is not from 0 to 10"),
         ("id,side\n1,left\n2,rihgt\n", 'line 3, side: the run has no option "rihgt"; did you mean "right"'),
@@ -176,6 +178,19 @@ def test_people_are_kept_apart_by_session_and_their_periods_are_rounds(twins):
     found = tf.compare(twins, "people.csv")
     assert found.findings.n_people[0] == 2
     assert found.notes[0] == "1 of the people's rows are left out, since they lack a round or a condition."
+
+
+def test_ids_that_repeat_across_sessions_are_matched_only_with_the_session(twins):
+    people = pd.DataFrame({"Session": list("aaabbb"), "pid": [100, 101, 102] * 2, "score": [1, 2, 4, 8, 16, 32]})
+    found = tf.compare(twins, people)
+    assert (len(found.correlations), "pid repeats across sessions" in found.notes[0]) == (0, True)
+    Path("own.toml").write_text('world = "lab"\n[[phases]]\nset = { score = "cast.own" }')
+    run = tf.run("own.toml", settings={"cast": people.rename(columns={"score": "own"})})
+    assert tf.compare(run, people).correlations[["people", "correlation"]].to_numpy().tolist() == [[6, 1]]
+
+
+def test_a_column_that_a_formula_reads_is_not_called_unused(twins):
+    assert twins.remarks[-1].endswith("uses them: pid.")
 
 
 def test_people_whose_agents_are_in_another_condition_are_counted(twins):

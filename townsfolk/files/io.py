@@ -83,9 +83,8 @@ def is_database(path: Path) -> bool:
 def check_writable(path: Path, *, force: bool, is_run: bool = False) -> None:
     """Refuse a path that is taken or has no folder. Call it before the work whose result is to go there."""
     if path.is_dir() or (path.exists() and not force):
-        raise BadInput(
-            f"{path}: already exists; {'name a file' if path.is_dir() else 'choose another name, or add --force'}"
-        )
+        mend = "name a file" if path.is_dir() else "choose another name, or add --force (in Python, force=True)"
+        raise BadInput(f"{path}: already exists; {mend}")
     if not is_run and is_database(path):
         raise BadInput(f"{path}: is a run file, which may hold answers that were paid for; choose another name")
     if not path.resolve().parent.is_dir():

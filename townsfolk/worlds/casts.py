@@ -49,12 +49,12 @@ class Row:
 
 
 def used_columns(scenario: Scenario) -> dict[str, bool]:
-    """For each column of a scenario's cast, whether it fills a field, is among the facts or is named in a template."""
+    """For each column of a scenario's cast, whether it fills a field, is a fact, or is read by name."""
     settings = scenario.persona or PersonaSettings()
     templates = [*(getattr(settings, key) or "" for key in _FIELDS), *(settings.memories or ())]
     tags = " ".join(_TAG.findall(" ".join(templates)))
     used = {key for key in (*_FIELDS, "memories") if getattr(settings, key) is None}
-    used |= set(map(identifier, [*re.findall(r"\w+", tags), *settings.facts]))
+    used |= set(map(identifier, [*re.findall(r"\w+", tags), *settings.facts, *scenario.columns_read()]))
     return {column: identifier(column) in used for column in next(iter(scenario.columns.values()), {})}
 
 

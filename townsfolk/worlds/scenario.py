@@ -168,6 +168,10 @@ class Scenario(Settings):
         """What is used only if the user gives it to `--allow`, even in a scenario of their own."""
         return ()
 
+    def columns_read(self) -> tuple[str, ...]:
+        """The columns of the cast that the world's own rules read."""
+        return ()
+
     def changeable_settings(self) -> tuple[str, ...]:
         """The dotted keys that a fork may change, besides those of `World.changeable`."""
         return ()

@@ -22,6 +22,7 @@ from townsfolk.sim.events import Assigned
 from townsfolk.text.spelling import as_key, spelt
 from townsfolk.text.words import listed
 from townsfolk.worlds.lab.analysis import ROUNDS, as_one_value, experiment_of
+from townsfolk.worlds.lab.formulas import as_text
 from townsfolk.worlds.lab.reading import unswayed
 from townsfolk.worlds.lab.settings import TRUTH
 
@@ -156,9 +157,14 @@ def of_people(given: File | pd.DataFrame, agents: Observations) -> tuple[Observa
         words = [each for each in {**measures, **conditions}.get(name, ()) if isinstance(each, str)]
         read = partial(_cell, words=words, limits=agents.limits.get(name), takes_any_word=name in conditions)
         table[name] = list(map(read, f"{sheet.source}, line " + lines + f", {name}", table[name]))
-    (key, seats), group_key = _matching(table, agents), next((each for each in _GROUPS if each in table), None)
+    key, seats, notes = _matching(table, agents)
+    group_key = next((each for each in _GROUPS if each in table), None)
     person = table[key].astype(str).fillna(lines) if key else lines
-    rows = table.assign(**{ROUND: table.get("round", 1), SEAT: person.map(seats)}).dropna(subset=[ROUND, *conditions])
+    rows = table.assign(**{ROUND: table.get("round", 1), SEAT: seats}).dropna(subset=[ROUND, *conditions])
+    if (early := rows.index[rows[ROUND] < 1]).size:
+        raise BadInput(
+            f"{sheet.source}, line {lines[early[0]]}: rounds begin at 1; take out practice rounds, or renumber"
+        )
     # Groups are often numbered anew in each session or condition, and so are people.
     within = pd.Series("", index=rows.index)
     for column in (each for each in (*conditions, "session") if each in rows):
@@ -171,8 +177,10 @@ def of_people(given: File | pd.DataFrame, agents: Observations) -> tuple[Observa
             "tell the two apart in a column round, game or session"
         )
     for name, levels in reversed(conditions.items()):
+        if len(rows) and not rows[name].isin(levels).any():
+            had = " or ".join(map(as_text, levels))
+            raise BadInput(f"{sheet.source}: {name} is never {had}, as it is in the run; write its levels alike")
         rows = _in_order(rows, name, levels)
-    notes = []
     used = (*measures, *conditions, *_NUMBERINGS, "session", group_key, key)
     if unused := [column for column in table.columns if column not in used]:
         notes.append(f"These columns of the people's file are not compared: {listed(unused)}.")
@@ -208,17 +216,24 @@ def _cell(where: str, cell: Any, *, words: Sequence[str], limits: Bounds | None,
     return number + 0
 
 
-def _matching(table: pd.DataFrame, agents: Observations) -> tuple[str | None, dict[str, str]]:
-    """The column that says who a person is; and, if the run's cast has that too, the seat for each of its values."""
-    for column in table.columns:
-        cells = {
-            seat: own.get(spelt(column, own), seat if column == "name" else None) for seat, own in agents.cast.items()
+def _matching(table: pd.DataFrame, agents: Observations) -> tuple[str | None, "pd.Series[Any]", list[str]]:
+    """The column that says who a person is; each row's seat, if the run's cast has that column too; and any notes."""
+    own_key, nobody = next((column for column in _IDS if column in table), None), pd.Series(None, table.index, object)
+    has_sessions = "session" in table and any(spelt("session", own) in own for own in agents.cast.values())
+    for column in (each for each in table.columns if each in _IDS or as_key(each).endswith("id")):
+        keys = ["session", column] if has_sessions else [column]
+        seats = {
+            tuple(str(own.get(spelt(key, own), seat if key == "name" else None)) for key in keys): seat
+            for seat, own in agents.cast.items()
         }
-        seats = {str(cell): seat for seat, cell in cells.items() if cell is not None}
-        is_id = column in _IDS or as_key(column).endswith("id")
-        if is_id and seats and len(seats) == len(agents.cast) and table[column].astype(str).isin(seats).any():
-            return column, seats
-    return next((column for column in _IDS if column in table), None), {}
+        found = pd.Series([seats.get(tuple(map(str, row))) for row in table[keys].to_numpy()], table.index, object)
+        if len(seats) < len(agents.cast) or found.where(table[column].notna()).isna().all():
+            continue
+        if "session" in table and table["session"].groupby(found).nunique().max() > 1:
+            note = f"No agent is matched with a person: {column} repeats across sessions, and the cast has no session."
+            return column, nobody, [note]
+        return column, found.where(table[column].notna()), []
+    return own_key, nobody, []
 
 
 def as_numbers(observations: Observations, measures: Mapping[str, Sequence[str]]) -> pd.DataFrame:

@@ -202,6 +202,12 @@ class LabScenario(Scenario):
             keys += [f"phases[{index}].{key}" for key in (*given, "when", "tell", *shown, *formulas)]
         return tuple(keys)
 
+    def columns_read(self) -> tuple[str, ...]:
+        from townsfolk.worlds.lab.reading import readings
+
+        in_formulas = (path[-1] for each in readings(self) for path in each.paths if "cast" in path)
+        return (*self.between, self.role_column or "", *in_formulas)
+
     def roles_in_cast(self) -> dict[str, str]:
         """Each person's role by `role_column`; or nothing, if there is none."""
         roles = {}
