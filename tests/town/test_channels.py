@@ -113,6 +113,21 @@ def test_a_call_goes_turn_by_turn_and_a_sleeper_does_not_answer():
     assert all(one != other for one, other in pairwise(lines.name[:4]))
 
 
+class Caller(Chatterbox):
+    def act(self, turn):
+        if turn.ask.action.kind == "message":
+            return turn.ask.action(to=turn.ask.options["to"][-1], words="Hello?")
+        return super().act(turn)
+
+
+def test_two_who_ring_each_other_at_once_are_not_told_that_they_did_not_get_through():
+    phone = {"name": "Phone", "type": "call", "members": ["Jonah", "Priya"], "every_minutes": 5}
+    settings = {"channels": [phone], "whispers": [], "happenings": [], "days": 0.05, "talk.turn_seconds": 300}
+    AGENDAS.clear()
+    run = tf.run("town-small", settings=settings, seats={"*": f"python:{__name__}.Caller"})
+    assert (run.metrics["phone_calls"] > 0, texts(run, "call_missed")) == (True, [])
+
+
 def test_a_models_message_is_in_the_prompts_for_its_readers_reply_and_reaction(server):
     def write(body, number):
         if purpose_of(body) == "message":

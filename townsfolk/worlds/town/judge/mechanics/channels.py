@@ -135,7 +135,11 @@ class Channels(Mechanic):
         elif channel.place and name not in town.occupants(channel.place):
             town.refuse(name, "pin up a notice", "the noticeboard is no longer near")
         elif message.to and channel.type == "call":
-            if not self._calls.ring(channel.name, name, message.to, opening=message.words):
+            if self._calls.on_the_line.get(name) == message.to:
+                return False  # The two were put through while the caller was making up their mind.
+            if not self._calls.is_free(name):
+                town.refuse(name, f"phone {message.to}", "something else has come up meanwhile")
+            elif not self._calls.ring(channel.name, name, message.to, opening=message.words):
                 town.tell(CallMissed(actor=name, callee=message.to), to=name)
                 return True
         else:
