@@ -108,7 +108,7 @@ class TestFollowing:
         save("tutorial.md", 0, "chat.toml")
         Path("measures.py").write_text(blocks(read_page("tutorial.md"), "python")[0][1])
         monkeypatch.delitem(sys.modules, "measures", raising=False)
-        monkeypatch.setattr(sys, "path", [*sys.path])
+        monkeypatch.syspath_prepend(Path.cwd())
         model.fault = thinking_in_secret(0)
         smaller = {
             "--out chat\n": f"--out chat --seeds {seeds} --workers 1\n",
@@ -233,11 +233,13 @@ class TestFollowing:
         printed = follow_the_page("play.md", MODEL)
         assert ("You are Nora Quill" in printed, "You lead." in printed, len(frames)) == (True, True, 1)
 
-    def test_studies(self, model):
+    def test_studies(self, model, monkeypatch):
         from distributed import LocalCluster
 
         save("studies.md", 0, "rumour.toml")
         Path("measures.py").write_text("def words_said(run):\n    return run.events.text.str.len().sum()")
+        monkeypatch.delitem(sys.modules, "measures", raising=False)
+        monkeypatch.syspath_prepend(Path.cwd())
         few = '[{name="Marta Vidal", home="Quill Cottage"}, {name="Ann Lee", home="Quill Cottage"}]'
         Path("questions.toml").write_text('[[items]]\nname = "worried"\nkind = "number"\ntext = "How worried?"\n')
         treatment = '[{name="note", at="day 1 09:00", message="Hello.", share=0.5}]'

@@ -1,5 +1,6 @@
 """Short ways to make the runs that tests look at."""
 
+import signal
 import subprocess
 import sys
 import warnings
@@ -22,7 +23,9 @@ def one_hour(server, settings=None, **options):
 
 
 def command(*arguments, **options):
-    """The command line in a process of its own."""
+    """The command line in a process of its own. It heeds Ctrl-C, which a job in the background would ignore."""
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     arguments = [sys.executable, "-m", "townsfolk", *map(str, arguments)]
     return subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
 

@@ -13,9 +13,11 @@ from townsfolk.worlds.secrets import CrowdSecrets
 
 class GigsSecrets(CrowdSecrets[GigsScenario]):
     def may_learn(self, reader: str, tick: int, origin: AskRecord, part: Value, field: str) -> bool:
-        """What a worker says is for the client, and a review for the worker."""
+        """A posting is for those invited to bid, a worker's words for the client, and a review for the worker."""
         if not isinstance(gig := origin.ask.about, Gig):
             return False
+        if isinstance(part, Post):
+            return gig.key in self._tasks_of(reader, Quote)
         return gig.key in self._tasks_of(reader, Perform) if isinstance(part, Review) else gig.poster == reader
 
     def redeal(self, seat: str, until: int, rng: Random) -> tuple[GigsScenario, Actions]:

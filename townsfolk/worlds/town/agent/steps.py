@@ -8,6 +8,7 @@ from itertools import takewhile
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.questions import Context
 from townsfolk.sim.records import Memory
+from townsfolk.text.times import DAY_MINUTES
 from townsfolk.worlds.town.agent.diary import diary_of, people_known
 from townsfolk.worlds.town.agent.plans import (
     Breakdown,
@@ -78,7 +79,7 @@ def as_one_step(stretch: Stretch, context: Context) -> PlannedStep:
     return PlannedStep(
         activity=stretch.activity if is_true else "passing the time",
         spot=stretch.place,
-        minutes=stretch.minutes,
+        minutes=min(stretch.minutes, DAY_MINUTES),
         meet=stretch.meet,
         by_phone=stretch.by_phone,
     )
