@@ -330,6 +330,12 @@ def test_a_treatment_whose_gathering_goes_unread_is_named(after, doubts):
     assert sum(message in each for each in WORLD.doubts(town)) == len(WORLD.doubts(town)) == doubts
 
 
+def test_an_invitation_with_no_digit_or_weekday_is_named_as_unread():
+    said = "Is organising a coffee morning at the cafe in two days' time, half past ten."
+    town = resolve("town-small", Options({"residents[0].currently": said}))[2]
+    assert any("coffee morning" in each for each in WORLD.doubts(town))
+
+
 def test_after_midnight_the_hours_prompt_counts_days_from_the_calendar_day():
     night = {"parts": [part("15:00", "Ash Cottage"), part("22:00", CAFE)], "bedtime": "06:00"}
     whisper = {"at": "day 2 01:00", "to": "Jonah", "thought": "The oven needs mending tomorrow."}

@@ -28,7 +28,10 @@ from townsfolk.worlds.town.settings import Resident, TownScenario
 _MOST_LISTED = 6
 _INVITING = re.compile(r"\b(?:host(?:s|ing)?|invit\w+|throwing)\b", re.IGNORECASE)
 _OTHER_SCRIPT = re.compile(r"[^\x00-\u024f\u2000-\u206f]")
-_SIGNS = _INVITING.search, _OTHER_SCRIPT.search, is_dated, is_about_hours
+_IN_WORDS = re.compile(
+    r"\b(?:half past|quarter (?:past|to)|o'clock|in \w+ days|(?:all|everyone)(?: is| are)? welcome)\b", re.IGNORECASE
+)
+_SIGNS = _INVITING.search, _IN_WORDS.search, _OTHER_SCRIPT.search, is_dated, is_about_hours
 """Any of these shows that a sentence may have been meant to be acted on."""
 
 
