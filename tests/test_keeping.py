@@ -52,18 +52,24 @@ def test_a_forced_fork_that_fails_leaves_both_files(server, small):
 
 @pytest.mark.slow
 def test_a_copy_of_a_killed_run_holds_its_answers():
-    reached = threading.Event()
+    reached, killed = threading.Event(), threading.Event()
 
     def hang(body, number):
         if number == 35:
             reached.set()
-            threading.Event().wait(5)
+            killed.wait(120)
+
+    def has_saved_the_ticks_before():
+        with closing(sqlite3.connect("killed.db", timeout=60)) as file:
+            return file.execute("SELECT count(*) FROM events").fetchone() > (0,)
 
     with Server(hang) as server:
         options = "--model", "actor", "--base-url", server.url, "--set", "memory.embedder=lexical", "--concurrency", 1
         with command("run", "town-small", *options, "--out", "killed.db") as process:
             assert reached.wait(120)
+            assert any(has_saved_the_ticks_before() or killed.wait(0.1) for _ in range(600))
             process.kill()
+        killed.set()
     copy = tf.verify(shutil.copy("killed.db", "copy.db"))
     assert (copy.status, len(copy.calls) >= 33, copy.events.empty) == ("stopped", True, False)
 

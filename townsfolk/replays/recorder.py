@@ -64,8 +64,18 @@ class Recorder:
         self._between_ticks = False
         self._take(record)
         self.ticks = record.tick + 1
-        if time.monotonic() - self._saved > _SAVE_SECONDS:
-            self._save("stopped", UNENDED, {})
+        self._between_ticks = True
+        if not self.seconds_to_next_save:
+            self.save()
+
+    @property
+    def seconds_to_next_save(self) -> float:
+        return max(0.0, self._saved + _SAVE_SECONDS - time.monotonic())
+
+    def save(self) -> None:
+        """Write the ticks that are complete, as those of a run that has not ended."""
+        self._between_ticks = False
+        self._save("stopped", UNENDED, {})
         self._between_ticks = True
 
     def finish(self, rest: TickRecord, metrics: Mapping[str, object]) -> None:

@@ -117,6 +117,8 @@ class Execution:
                 raise Stopped("it was paused")
             self._watchdog.check()
             self._pass_idle_ticks(self.horizon, pause_at)
+            if not self.simulation.wait_for_due(self.recorder.seconds_to_next_save):
+                self.recorder.save()  # A slow answer must not keep the finished ticks off the disk.
             self._step()
         metrics = self.judge.metrics()
         for name, value in metrics.items():

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from random import Random
 
 import mesa
@@ -90,6 +91,11 @@ class Simulation(mesa.Model):
     def asks_due(self) -> list[Pending]:
         """Those that the next step waits for."""
         return self._due.get(self.now, [])
+
+    def wait_for_due(self, seconds: float) -> bool:
+        """Wait no longer than this for the answers that the next step needs. True if the step need not wait more."""
+        answers = [pending.answer for pending in self.asks_due() if isinstance(pending.answer, Future)]
+        return not (answers and wait(answers, seconds, FIRST_EXCEPTION).not_done)
 
     def answered_early(self) -> list[AskRecord]:
         """For a run that stops: the asks of finished ticks that have their actions, and are not recorded yet."""
