@@ -1,5 +1,6 @@
 from collections import deque
 from pathlib import Path
+from unittest.mock import patch
 
 import networkx as nx
 import pytest
@@ -169,8 +170,9 @@ def test_the_small_towns_morning_is_as_pinned(small, golden):
     golden("town-small.txt", "".join(f"{event.time:%H:%M} {event.text}\n" for event in shown.itertuples()))
 
 
-@given(st.lists(st.text(" :.#x", min_size=7, max_size=7), min_size=2, max_size=7), st.data())
-def test_a_path_costs_the_least_that_any_does_with_trespass_first_then_length_then_grass(rows, data):
+@pytest.mark.parametrize("large_area", [0, 100], ids=["as a long walk", "as a short walk"])
+@given(rows=st.lists(st.text(" :.#x", min_size=7, max_size=7), min_size=2, max_size=7), data=st.data())
+def test_a_path_costs_the_least_that_any_does_with_trespass_first_then_length_then_grass(large_area, rows, data):
     tiles = {(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row) if mark != "#"}
     cost = {tile: 10**6 * (mark == "x") + 1000 + (mark == " ") for tile, mark in tiles.items()}
     graph = nx.grid_2d_graph(7, len(rows)).subgraph(tiles).to_directed()
@@ -179,5 +181,8 @@ def test_a_path_costs_the_least_that_any_does_with_trespass_first_then_length_th
     least = nx.single_source_dijkstra_path_length(graph, start, weight=lambda _, to, __: cost[to])
     paths = Paths([row.replace("x", ".") for row in rows], [tile for tile, mark in tiles.items() if mark == "x"])
     for goal in least:
-        path = paths.between(start, goal)
+        with patch("townsfolk.worlds.town.maps.paths._LARGE_AREA", large_area):
+            path = paths.between(start, goal)
         assert (nx.is_path(graph, path), path[-1], sum(map(cost.get, path[1:]))) == (True, goal, least[goal])
+        equally_cheap = nx.all_shortest_paths(graph, start, goal, weight=lambda _, to, __: cost[to])
+        assert list(path) == max(equally_cheap, key=lambda tiles: [(y, x) for x, y in tiles])

@@ -1,8 +1,11 @@
 """Shortest paths over the tiles."""
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
 from heapq import heappop, heappush
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +17,9 @@ _STEP = 2**14
 _GRASS = 1
 """Too small to lengthen a path: of two equally short ways, it picks the one that keeps off the grass."""
 _TRESPASS = 2**10 * _STEP
+_LARGE_AREA = 4000
+"""Tiles in the rectangle between a walk's two ends."""
+_MOVES = tuple(bytes([each]) for each in range(4))
 
 
 class Paths:
@@ -29,53 +35,82 @@ class Paths:
         for x, y in avoid:
             avoided[y + 1, x + 1] += 1
         self._width = marks.shape[1]
-        self._cost: list[int] = ((_STEP + _GRASS * (marks == GRASS) + _TRESPASS * avoided) * walkable).ravel().tolist()
-        self._depth = self._depths(walkable & (avoided == 0))
+        self._moves = (self._width, 1, -1, -self._width)
+        """South, east, west and north."""
+        self._cost = _flat((_STEP + _GRASS * (marks == GRASS) + _TRESPASS * avoided) * walkable)
+        parts = ndimage.label(walkable & (avoided == 0))[0]
+        self._outside = parts == np.bincount(parts.ravel(), minlength=2)[1:].argmax() + 1
+        """The largest stretch of free ground."""
+        self._depth = self._depths()
+        self._from_corner = cache(self._costs_from_corner)
         self.between = lru_cache(maxsize=4000)(self._between)
 
     def _between(self, start: Tile, goal: Tile) -> tuple[Tile, ...]:
         """Every tile of the way, both ends included. Of equal steps it takes the southmost, then the eastmost."""
         width = self._width
-        at, end = ((y + 1) * width + x + 1 for x, y in (start, goal))
-        costs, path = self._search(end, at), [start]
-        if at not in costs:
+        source, target = ((y + 1) * width + x + 1 for x, y in (start, goal))
+        if (moves := self._search(source, target)) is None:
             raise ValueError(f"no way leads from {start} to {goal}")
-        while at != end:
-            at = min(filter(costs.__contains__, (at + width, at + 1, at - 1, at - width)), key=costs.__getitem__)
-            path.append((at % width - 1, at // width - 1))
-        return tuple(path)
+        tiles = accumulate(map(self._moves.__getitem__, moves), initial=source)
+        return tuple((at % width - 1, at // width - 1) for at in tiles)
 
-    def _search(self, source: int, target: int) -> dict[int, int]:
-        """A*, carried on until every tile of every cheapest way has its true cost from the source.
-
-        Its estimate counts the trespass that the target's depth makes unavoidable. Without that, it would try the
-        whole town before it stepped into a house.
-        """
-        width, cost, depth = self._width, self._cost, self._depth
-        (row, column), deep = divmod(target, width), depth[target]
-        costs, frontier = {source: 0}, [(0, 0, source)]
+    def _search(self, source: int, target: int) -> bytes | None:
+        """A*. A way is its places in `_moves`, so of two that look equally good, the preferred one is tried first."""
+        cost, estimate = self._cost, self._estimator(source, target)
+        reached, frontier = set[int](), [(0, b"", 0, source)]
         while frontier:
-            estimate, so_far, at = heappop(frontier)
-            if estimate > costs.get(target, estimate):
-                break
-            if so_far > costs[at]:
-                continue
-            for near in (at + width, at + 1, at - 1, at - width):
-                if (step := cost[near]) and (total := so_far + step) < costs.get(near, total + 1):
-                    costs[near] = total
-                    left = _STEP * (abs(near // width - row) + abs(near % width - column)) + max(deep - depth[near], 0)
-                    heappush(frontier, (total + left, total, near))
-        return costs
+            _, way, so_far, at = heappop(frontier)
+            if at == target:
+                return way
+            if at not in reached:
+                reached.add(at)
+                for move, offset in zip(_MOVES, self._moves, strict=True):
+                    if (near := at + offset) not in reached and (step := cost[near]):
+                        heappush(frontier, (so_far + step + estimate(near), way + move, so_far + step, near))
+        return None
 
-    def _depths(self, free: NDArray[np.bool_]) -> list[int]:
-        """For each tile, the least that trespass costs on the way to it from the largest stretch of free ground."""
-        parts = ndimage.label(free)[0]
-        outside = parts == np.bincount(parts.ravel(), minlength=2)[1:].argmax() + 1
-        depths: list[int] = np.where(outside, 0, -1).ravel().tolist()
+    def _estimator(self, source: int, target: int) -> Callable[[int], int]:
+        """A function for the least that the rest of the way can cost, from any tile.
+
+        It counts the trespass that the target's depth makes unavoidable. Without that, a search would try the whole
+        town before it stepped into a house.
+        """
+        width, depth = self._width, self._depth
+        (row, column), deep = divmod(target, width), depth[target]
+
+        def direct(at: int) -> int:
+            return _STEP * (abs(at // width - row) + abs(at % width - column)) + max(deep - depth[at], 0)
+
+        down, across = row - source // width, column - source % width
+        if abs(down * across) < _LARGE_AREA:
+            return direct
+        # Any detour near the target would have the search try all the area between. The true costs from the corner
+        # behind the walker hold that detour.
+        known = self._from_corner(down < 0, across < 0)
+        whole = known[target]
+        return lambda at: max(direct(at), whole - known[at])
+
+    def _costs_from_corner(self, is_south: bool, is_east: bool) -> Sequence[int]:
+        """For each tile, the cost of the way to it from the free tile nearest to a corner; 0 if there is none."""
+        from scipy.sparse import csgraph, diags_array
+
+        rows, columns = self._outside.nonzero()
+        nearest = ((-rows if is_south else rows) + (-columns if is_east else columns)).argmin()
+        cost = np.asarray(self._cost, np.float64)
+        # An edge leads to each neighbour, and costs what that tile does.
+        edges = [cost[offset:] if offset > 0 else cost[:offset] for offset in self._moves]
+        graph = diags_array(edges, offsets=self._moves, format="csr")
+        costs = csgraph.dijkstra(graph, indices=rows[nearest] * self._width + columns[nearest])
+        return _flat(np.where(np.isfinite(costs), costs, 0))
+
+    def _depths(self) -> Sequence[int]:
+        """For each tile, the least that trespass costs on the way to it from outside."""
+        outside = self._outside
+        depths = _flat(np.where(outside, 0, -1))
         frontier = [(0, at) for at in np.flatnonzero(outside & ~ndimage.binary_erosion(outside)).tolist()]
         while frontier:
             depth, at = heappop(frontier)
-            for near in (at + self._width, at + 1, at - 1, at - self._width):
+            for near in (at + offset for offset in self._moves):
                 if self._cost[near] and depths[near] < 0:
                     depths[near] = depth + self._cost[near] // _TRESPASS * _TRESPASS
                     heappush(frontier, (depths[near], near))
@@ -89,3 +124,8 @@ def regions(ground: Sequence[str]) -> NDArray[np.intp]:
 
 def _marks(ground: Sequence[str]) -> NDArray[np.str_]:
     return np.array([list(row) for row in ground])
+
+
+def _flat(values: NDArray[Any]) -> "array[int]":
+    """It takes a fifth of the memory of a list, and one item is read sooner than from numpy."""
+    return array("q", values.astype(np.int64).tobytes())
