@@ -74,8 +74,8 @@ def retrieval(_: Path, rivals: Rivals) -> None:
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     matrix, query, stream = vectors[1:], vectors[0], MemoryStream(tf.Retriever(MemorySettings()), 10)
     for number in range(count):
-        stream.add(Memory(number, 10 * number, "observation", "", int(rng.integers(1, 11))))
-    stream.embed(list(matrix))
+        stream.add(Memory(number, 10 * number, "observation", str(number), int(rng.integers(1, 11))))
+    stream.embed({str(number): vector for number, vector in enumerate(matrix)})
 
     def retrieve() -> None:
         now = 10 * count

@@ -7,7 +7,8 @@ import townsfolk as tf
 from tests.societies.games import prompts_of
 from tests.support.runs import one_hour
 from townsfolk.errors import BadInput
-from townsfolk.memory.embedders import lexical_vector, sentence_vector
+from townsfolk.memory.embedders import lexical_counts, sentence_vector
+from townsfolk.memory.vectors import unit
 from townsfolk.networks import encoders
 from townsfolk.runs.in_memory import offline_players
 from townsfolk.runs.scenarios import Options, built_in, resolve
@@ -42,6 +43,10 @@ QUERIES = {
     "ko": ["방앗간은 어떻게 되나요?", "카페는 어땠어요?", "램프를 아세요?", "폭풍은 어땠어요?"],
     "hi": ["चक्की की क्या खबर?", "रोटी किसने खाई?", "दीपक कहाँ है?", "नदी कैसी थी?"],
 }
+
+
+def lexical_vector(text):
+    return unit(lexical_counts(text))
 
 
 def best_memories(embed, memories, queries):

@@ -14,7 +14,7 @@ from tests.support.server import Reply
 from townsfolk.llm.access import Access
 from townsfolk.llm.gateway import Gateway
 from townsfolk.llm.settings import FallbackSettings, Limits, ModelSettings
-from townsfolk.memory.embedders import RemoteEmbedder, lexical_vector
+from townsfolk.memory.embedders import RemoteEmbedder, lexical_counts
 from townsfolk.memory.retrieval import Retriever
 from townsfolk.memory.settings import MemorySettings
 from townsfolk.memory.stream import MemoryStream
@@ -37,7 +37,7 @@ def stream_of(memories, settings=None):
     stream = MemoryStream(Retriever(settings or MemorySettings()), tick_seconds=10)
     for number, (hours_ago, importance, vector) in enumerate(memories):
         stream.add(Memory(number, NOW - hours_ago * HOUR, "observation", str(number), importance))
-        stream.embed([unit(vector)])
+        stream.embed({str(number): unit(vector)})
     return stream
 
 
@@ -94,9 +94,9 @@ def test_an_empty_memory_gives_nothing():
 
 
 def test_the_lexical_embedder_goes_by_stems():
-    query = lexical_vector("painting boats")
-    assert lexical_vector("She PAINTED the boat.") @ query == pytest.approx(1)
-    assert abs(lexical_vector("Bread is in the oven.") @ query) < 0.3
+    query = unit(lexical_counts("painting boats"))
+    assert unit(lexical_counts("She PAINTED the boat.")) @ query == pytest.approx(1)
+    assert abs(unit(lexical_counts("Bread is in the oven.")) @ query) < 0.3
 
 
 def test_a_remote_embedder_is_sent_each_text_once_and_is_not_needed_to_verify(server):
@@ -159,15 +159,20 @@ def test_a_vector_of_another_length_stops_the_run_and_is_not_kept(server):
     assert tf.resume(run.path, base_url=server.url).status == "finished"
 
 
-def test_agents_share_the_vectors_that_they_have_in_common_and_each_searches_only_its_own(monkeypatch):
+@pytest.mark.parametrize("as_counts", [True, False])
+def test_agents_share_the_vectors_that_they_have_in_common_and_each_searches_only_its_own(monkeypatch, as_counts):
     monkeypatch.setattr("townsfolk.memory.vectors._OWN_COPY_FROM", 6)
-    rows = np.random.default_rng(0).standard_normal((8, 4), np.float32)
+    counts = np.random.default_rng(0).integers(-100, 100, (8, 4), np.int8)
+    rows = np.array([unit(each.tolist()) for each in counts])
     table, query = VectorTable(), np.ones(4, np.float32)
     ann, bo = VectorList(table), VectorList(table)
-    ann.extend(list(rows[[0, 1, 2, 1]]))
-    bo.extend(list(rows[[2, 3, 0]]))
-    assert len(table.matrix.rows) == 4
-    assert bo.dot(query) == pytest.approx(rows[[2, 3, 0]] @ query)
-    ann.extend(list(rows[4:]))  # With so many, she gets a matrix of her own.
+    table.add(dict(zip("abcd", counts if as_counts else rows, strict=False)))
+    ann.extend("abcb")
+    bo.extend("cda")
+    assert table.missing("hahb") == ["h"]
+    assert bo.dot(query) == pytest.approx(rows[[2, 3, 0]] @ query, abs=1e-6)
+    table.add(dict(zip("abcdefgh", counts if as_counts else rows, strict=True)))
+    ann.extend("efg")
+    ann.extend("h")  # With so many, she gets a matrix of her own.
     for chosen in (np.array([6]), np.array([0, 3, 7]), slice(2, 6)):
-        assert ann.dot(query, chosen) == pytest.approx(rows[[0, 1, 2, 1, 4, 5, 6, 7]][chosen] @ query)
+        assert ann.dot(query, chosen) == pytest.approx(rows[[0, 1, 2, 1, 4, 5, 6, 7]][chosen] @ query, abs=1e-6)

@@ -203,8 +203,8 @@ def test_a_resident_waits_at_the_door_for_one_who_is_out_and_finds_another_in_th
 def test_what_is_asked_about_beats_what_was_last_retrieved(formula, is_found):
     stream = MemoryStream(tf.Retriever(MemorySettings(formula=formula)), tick_seconds=10)
     for number, (importance, vector) in enumerate([(4, [1, 0]), *[(6, [0, 1])] * 8]):
-        stream.add(tf.Memory(number, 0, "conversation", "", importance))
-        stream.embed([np.array(vector, np.float32)])
+        stream.add(tf.Memory(number, 0, "conversation", str(number), importance))
+        stream.embed({str(number): np.array(vector, np.float32)})
     stream.touch(range(1, 9), 60)
     found = stream.search(np.array([1, 0], np.float32), 61, 4, stream.within_reach(61))
     assert (0 in [score.memory for score in found]) == is_found
@@ -294,9 +294,9 @@ def test_what_a_talk_has_made_untrue_is_shown_as_past(promised):
 def test_one_sentence_of_a_long_line_is_found():
     stream = MemoryStream(tf.Retriever(MemorySettings()), tick_seconds=10)
     blurred, near, asked = np.array([[0.3, 0.95], [0.5, 0.87], [1, 0]], np.float32)
-    for number in range(2):
-        stream.add(tf.Memory(number, 0, "conversation", "", 5))
-    stream.embed([blurred, near], [(0, asked), (0, blurred), (1, near)])
+    for number, text in enumerate(["blurred", "near"]):
+        stream.add(tf.Memory(number, 0, "conversation", text, 5))
+    stream.embed({"blurred": blurred, "near": near, "asked": asked}, [(0, "asked"), (0, "blurred"), (1, "near")])
     best = [stream.search(asked, 1, 1, stream.within_reach(1), sentences=each)[0].memory for each in ([asked], [])]
     assert best == [0, 1]
 

@@ -2,9 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
@@ -71,8 +71,10 @@ class Agent:
         self._observing: tuple[Told, Journal] | None = None
         self._observers, self._listeners = self.parts_with("observe"), self.parts_with("remembered")
         self.preparers, self.contributors = self.parts_with("prepare"), self.parts_with("context")
-        self._stored: dict[Part, dict[str, object]] = {}
-        self._as_json: dict[Part, bytes] = {}
+        self._by_class: dict[type, Any] = {}
+        self._stored: dict[Part, dict[str, str]] = {}
+        """For each part with a state, its fields as JSON."""
+        self._snapshots: dict[Part, dict[str, object]] = {part: {} for part in self.parts if is_stock(part)}
         for part in self.parts:
             part.state = part.State()
             if part.State.model_fields:
@@ -81,7 +83,10 @@ class Agent:
 
     def part(self, kind: type[P]) -> P | None:
         """The agent's part of the class `kind`, or None if it has none."""
-        return next((part for part in self.parts if isinstance(part, kind)), None)
+        if kind not in self._by_class:
+            self._by_class[kind] = next((part for part in self.parts if isinstance(part, kind)), None)
+        found: P | None = self._by_class[kind]
+        return found
 
     def parts_with(self, method: str) -> list[Part]:
         """The parts that override a method."""
@@ -152,20 +157,17 @@ class Agent:
     def store_states(self, journal: Journal) -> None:
         """Note in the journal each field of a part's state that has changed since the last call."""
         for part, stored in self._stored.items():
-            if is_stock(part):
-                # Most asks leave most states as they were, and that is seen soonest from their JSON.
-                before, self._as_json[part] = (
-                    self._as_json.get(part),
-                    part.State.__pydantic_serializer__.to_json(part.state),
-                )
-                if before == self._as_json[part]:
-                    continue
-            fields = part.state.model_dump(mode="json") if is_stock(part) else storable_state(part)
-            if fields != stored:
-                self._stored[part] = fields
-                for name, value in fields.items():
-                    if name not in stored or stored[name] != value:
-                        journal.states[part.name, name] = json.dumps(value, ensure_ascii=False)
+            if (before := self._snapshots.get(part)) is None:
+                fields = storable_state(part)
+            elif before == (now := vars(part.state)):
+                continue
+            else:
+                changed = {name for name, value in now.items() if name not in before or before[name] != value}
+                before |= {name: _snapshot(now[name]) for name in changed}
+                fields = part.state.model_dump(mode="json", include=changed)
+            for name, value in fields.items():
+                if stored.get(name) != (text := json.dumps(value, ensure_ascii=False)):
+                    stored[name] = journal.states[part.name, name] = text
 
     def load(self, past: AgentPast) -> None:
         """Bring a new agent to where it was. A part with no stored state keeps what it makes of the past."""
@@ -185,15 +187,24 @@ class Agent:
                 self._load_state(part, past.states[part.name])
 
     def _load_state(self, part: Part, fields: Mapping[str, str]) -> None:
-        self._stored[part] = {name: json.loads(value) for name, value in fields.items()}
+        self._stored[part] = dict(fields)
         try:
-            part.state = part.State.model_validate_json(json.dumps(self._stored[part]))
+            part.state = part.State.model_validate_json(json.dumps({k: json.loads(v) for k, v in fields.items()}))
         except ValidationError as error:
             first = error.errors()[0]
             raise BadInput(
                 f"{self.name}'s stored {part.name}.{first['loc'][0]} does not fit the part's State ({first['msg']}); "
                 "give the field its old type, or a new name"
             ) from None
+
+
+def _snapshot(value: object) -> object:
+    """Something that equals a value only until that changes. It shares what is frozen, so comparing is quick."""
+    if isinstance(value, list):
+        return list(map(_snapshot, value))
+    if isinstance(value, dict):
+        return {key: _snapshot(each) for key, each in value.items()}
+    return value if isinstance(value, Hashable) else object()
 
 
 def provisional_importance(kind: str) -> int:

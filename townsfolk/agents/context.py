@@ -17,6 +17,7 @@ from townsfolk.agents.settings import AgentSettings
 from townsfolk.agents.wording import stamp
 from townsfolk.errors import Stopped
 from townsfolk.llm.replies import Unusable
+from townsfolk.memory.vectors import Counts, Vector, as_unit
 from townsfolk.sim.players import NoAnswer, Turn
 from townsfolk.sim.records import Fallback, Memory, Retrieval
 from townsfolk.text.names import places_in
@@ -135,12 +136,9 @@ class AskContext:
             numbers = numbers[~np.isin(numbers, self.agent.index.replaced)]
         if not len(numbers):
             return []
-        new, k = stream.unembedded(), k or self.settings.retrieved
-        pieces = [(each.number, text) for each in new if each.kind not in _WHOLE for text in self._pieces(each.content)]
-        texts = [*(each.text for each in new), *(text for _, text in pieces), query, *self._pieces(query)]
-        vectors = iter(await self.agent.services.embedder.embed(texts, self.turn))
-        stream.embed([next(vectors) for _ in new], [(number, next(vectors)) for number, _ in pieces])
-        scores = stream.search(next(vectors), now, k, numbers, sentences=list(vectors), by_relevance=by_relevance)
+        whole, *parts = map(as_unit, await self._embed([query, *self._pieces(query)]))
+        k = k or self.settings.retrieved
+        scores = stream.search(whole, now, k, numbers, sentences=parts, by_relevance=by_relevance)
         if not self._is_interview:  # An interview leaves no trace, so one does not colour the next.
             stream.touch((score.memory for score in scores), now)
         self.turn.journal.retrievals.append(Retrieval(purpose, query, scores))
@@ -189,6 +187,17 @@ class AskContext:
 
     def named_in(self, texts: Iterable[str]) -> list[str]:
         return [name for text in texts for name in self.agent.services.roster.named_in(text)]
+
+    async def _embed(self, queries: list[str]) -> Sequence[Vector | Counts]:
+        """The vectors of the queries. Any new memories are embedded too, in the same request."""
+        stream, embedder = self.agent.stream, self.agent.services.embedder
+        if not (new := stream.unembedded()):
+            return await embedder.embed(queries, self.turn)
+        pieces = [(each.number, text) for each in new if each.kind not in _WHOLE for text in self._pieces(each.content)]
+        texts = stream.table.missing([*(each.text for each in new), *(text for _, text in pieces)])
+        vectors = await embedder.embed([*texts, *queries], self.turn)
+        stream.embed(dict(zip(texts, vectors, strict=False)), pieces)
+        return vectors[len(texts) :]
 
     def _pieces(self, text: str) -> list[str]:
         """The sentences of a text, less people's names, which would make all that concerns someone look alike."""

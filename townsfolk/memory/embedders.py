@@ -1,4 +1,4 @@
-"""Turning texts into unit vectors. One embedder serves a whole run, and embeds each text once."""
+"""Turning texts into vectors. One embedder serves a whole run, and embeds each text once."""
 
 import asyncio
 import zlib
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from townsfolk.errors import Stopped
 from townsfolk.llm.gateway import Gateway
 from townsfolk.llm.settings import ModelSettings
-from townsfolk.memory.vectors import Vector
+from townsfolk.memory.vectors import Counts, Vector, unit
 from townsfolk.networks.encoders import ENCODERS
 from townsfolk.networks.pretrained import NotDownloaded
 from townsfolk.sim.players import Turn
@@ -31,7 +31,8 @@ class Embedder(ABC):
     """Whether a long text's vector is far from that of any one thing in it."""
 
     @abstractmethod
-    async def embed(self, texts: Sequence[str], turn: Turn) -> list[Vector]: ...
+    async def embed(self, texts: Sequence[str], turn: Turn) -> Sequence[Vector | Counts]:
+        """A unit vector for each text, or else counts."""
 
 
 class LexicalEmbedder(Embedder):
@@ -39,8 +40,8 @@ class LexicalEmbedder(Embedder):
 
     blurs = False
 
-    async def embed(self, texts: Sequence[str], turn: Turn) -> list[Vector]:
-        return [lexical_vector(text) for text in texts]
+    async def embed(self, texts: Sequence[str], turn: Turn) -> list[Counts]:
+        return list(map(lexical_counts, texts))
 
 
 class LocalEmbedder(Embedder):
@@ -52,7 +53,7 @@ class LocalEmbedder(Embedder):
     async def embed(self, texts: Sequence[str], turn: Turn) -> list[Vector]:
         for text in texts:
             if self._answers.find_vector(text) is None:
-                self._answers.keep_vectors([text], [_unit(self.encode(text))])
+                self._answers.keep_vectors([text], [unit(self.encode(text))])
         return _stored(self._answers, texts)
 
     @abstractmethod
@@ -101,26 +102,27 @@ class RemoteEmbedder(Embedder):
             raise Stopped(
                 f"the embedder sent vectors of {len(vectors[0])} numbers, and this run's have {size}; restore it"
             )
-        self._gateway.answers.keep_vectors(texts, [_unit(vector) for vector in vectors], call)
+        self._gateway.answers.keep_vectors(texts, [unit(vector) for vector in vectors], call)
         for text in texts:
             del self._in_flight[text]
 
 
 @lru_cache(maxsize=4000)
-def lexical_vector(text: str) -> Vector:
-    vector = np.zeros(LEXICAL_DIMENSIONS, np.float32)
-    for term in dict.fromkeys(search_terms(text)):
+def lexical_counts(text: str) -> Counts:
+    counts = bytearray(LEXICAL_DIMENSIONS)
+    for term in set(search_terms(text)):
         # Two signed slots a term, so that a collision in one of them is only half a match.
         code = zlib.crc32(term.encode())
         for slot in (code, code >> 16):
-            vector[slot % LEXICAL_DIMENSIONS] += 1 if slot & LEXICAL_DIMENSIONS else -1
-    return _unit(vector)
+            at = slot % LEXICAL_DIMENSIONS
+            counts[at] = (counts[at] + (1 if slot & LEXICAL_DIMENSIONS else -1)) % 256  # A signed byte.
+    return np.frombuffer(counts, np.int8)
 
 
 def sentence_vector(encoder: str, text: str) -> Vector:
     """One text at a time, since a batch's other texts would change the result."""
     try:
-        return _unit(ENCODERS[encoder](text).mean(axis=0))
+        return unit(ENCODERS[encoder](text).mean(axis=0))
     except NotDownloaded as error:
         raise Stopped(f"the embedder {error}; go online, or start again with --set memory.embedder=lexical") from error
 
@@ -133,8 +135,3 @@ def _acceptable(text: str) -> str:
 
 def _stored(answers: Answers, texts: Sequence[str]) -> list[Vector]:
     return [np.asarray(answers.find_vector(text), np.float32) for text in texts]
-
-
-def _unit(values: ArrayLike) -> Vector:
-    vector = np.asarray(values, np.float32)
-    return vector / np.float32(np.sqrt(vector @ vector) or 1)

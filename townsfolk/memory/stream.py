@@ -1,6 +1,6 @@
 """One agent's memories, in the order of their making."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from townsfolk.memory.retrieval import DECIMALS, Candidates, Retriever, best
 from townsfolk.memory.settings import MemorySettings
-from townsfolk.memory.vectors import Rows, Vector, VectorList, VectorTable
+from townsfolk.memory.vectors import Counts, Rows, Vector, VectorList, VectorTable
 from townsfolk.sim.records import Memory, Score
 
 _FIRST_CAPACITY = 64
@@ -25,7 +25,7 @@ class MemoryStream:
 
     def __init__(self, retriever: Retriever, tick_seconds: int, table: VectorTable | None = None) -> None:
         """`table` holds the vectors. Streams that are given the same one share it."""
-        table = table or VectorTable()
+        self.table = table = table or VectorTable()
         self.goes_by_sentence = retriever.weights.formula != "paper"
         self.may_forget = type(retriever).can_recall is not Retriever.can_recall
         self._retriever = retriever
@@ -77,10 +77,14 @@ class MemoryStream:
     def unembedded(self) -> list[Memory]:
         return self._memories[len(self._vectors) :]
 
-    def embed(self, vectors: Sequence[Vector], sentences: Sequence[tuple[int, Vector]] = ()) -> None:
-        """Give the unit vectors of the `unembedded` memories, and those of any of their sentences, by memory."""
-        self._vectors.extend(vectors)
-        self._sentences.extend([vector for _, vector in sentences])
+    def embed(self, vectors: Mapping[str, Vector | Counts], sentences: Sequence[tuple[int, str]] = ()) -> None:
+        """Make the `unembedded` memories searchable, and any of their `sentences`, each with its memory's number.
+
+        `vectors` holds those of their texts that the table lacks.
+        """
+        self.table.add(vectors)
+        self._vectors.extend([memory.text for memory in self.unembedded()])
+        self._sentences.extend([text for _, text in sentences])
         self._owners += (number for number, _ in sentences)
 
     def within_reach(

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable
+from itertools import starmap
 
 from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, String, Table, Text
 
@@ -195,7 +196,7 @@ _SCORED_MEMORY = struct.Struct("<I10x")
 
 
 def pack_scores(scores: Iterable[Score]) -> bytes:
-    return b"".join(_SCORE.pack(*score) for score in scores)
+    return b"".join(starmap(_SCORE.pack, scores))
 
 
 def unpack_memories(packed: bytes) -> list[int]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from townsfolk.errors import BadInput, unknown
@@ -61,10 +62,15 @@ class Roster:
     def _mentions(self, text: str, any_case: bool = False) -> tuple[Mention, ...]:
         """Unless `any_case`, part of a name counts only with its capital: `will` is not Will."""
         words = _words(text)
-        if self._firsts.keys().isdisjoint(words) and self._by_last.keys().isdisjoint(words):
-            return ()
-        spans, found, at = word_spans(text), [], 0
-        while at < len(words):
+        starts = [
+            at
+            for at, (word, then) in enumerate(pairwise((*words, "")))
+            if word in self._firsts or then in self._by_last
+        ]
+        spans, found, end = word_spans(text) if starts else [], [], 0
+        for at in starts:
+            if at < end:
+                continue
             name, length = self._whole(words, at)
             initial = spans[at][0][0]
             if not name and (initial.isupper() or (any_case and initial.islower())):
@@ -74,7 +80,7 @@ class Roster:
                 name, length = self._partial(words[at : at + (2 if surname_follows else 1)])
             if name:
                 found.append(Mention(name, spans[at].start(), spans[at + length - 1].end()))
-            at += length
+            end = at + length
         return tuple(found)
 
     def _whole(self, words: tuple[str, ...], at: int) -> tuple[str | None, int]:
@@ -103,8 +109,8 @@ def places_in(text: str, places: tuple[str, ...]) -> tuple[str, ...]:
     stems, patterns = terms(text), _place_patterns(places)
     rest = f" {' '.join(stems)} "
     found: dict[str, int] = {}
-    runs = {" ".join(stems[at : at + length]) for length in patterns.lengths for at in range(len(stems))}
-    for _, pattern, place in sorted(each for run in patterns.by_stems.keys() & runs for each in patterns.by_stems[run]):
+    runs = {stems[at : at + length] for at, stem in enumerate(stems) for length in patterns.lengths.get(stem, ())}
+    for _, pattern, place in sorted(each for run in runs for each in patterns.by_stems.get(run, ())):
         if (at := rest.find(f" {pattern} ")) >= 0:
             found.setdefault(place, at)
             rest = rest.replace(f" {pattern} ", f" {'#' * len(pattern)} ")
@@ -112,9 +118,10 @@ def places_in(text: str, places: tuple[str, ...]) -> tuple[str, ...]:
 
 
 class _Patterns(NamedTuple):
-    by_stems: dict[str, list[tuple[int, str, str]]]
+    by_stems: dict[tuple[str, ...], list[tuple[int, str, str]]]
     """Each as (rank, stems, place). The longest rank first."""
-    lengths: set[int]
+    lengths: dict[str, set[int]]
+    """Of the patterns that begin with each stem."""
 
 
 @lru_cache(maxsize=4096)
@@ -128,11 +135,12 @@ def _place_patterns(places: tuple[str, ...]) -> _Patterns:
     short = [(stems[:-1], place) for stems, place in long if "'" not in fold(place)]
     shared = Counter(stems for stems, _ in [*patterns, *short])
     patterns += [each for each in short if shared[each[0]] == 1]
-    filed: dict[str, list[tuple[int, str, str]]] = {}
+    filed = _Patterns({}, {})
     for rank, (stems, place) in enumerate(sorted(patterns, key=lambda each: -len(each[0]))):
         if stems:
-            filed.setdefault(" ".join(stems), []).append((rank, " ".join(stems), place))
-    return _Patterns(filed, {len(stems) for stems, _ in patterns})
+            filed.by_stems.setdefault(stems, []).append((rank, " ".join(stems), place))
+            filed.lengths.setdefault(stems[0], set()).add(len(stems))
+    return filed
 
 
 def _caseless_ends(name: str) -> list[str]:

@@ -16,6 +16,8 @@ _UNSPACED = f"{_IDEOGRAPHS}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\
 _MARKS = "".join(each for each in map(chr, range(0x300, 0x3100)) if unicodedata.category(each).startswith("M"))
 _SPACED_WORD = rf"[^\W_{_UNSPACED}]+(?:[{_MARKS}]+[^\W_{_UNSPACED}]*)*"
 _WORD = re.compile(rf"{_SPACED_WORD}(?:['’]{_SPACED_WORD})?|[^\W_][{_MARKS}]*")
+_ASCII_WORD = re.compile(r"[a-zA-Z0-9]+(?:'[a-zA-Z0-9]+)?")
+"""It finds the same words in such a text, several times as fast."""
 _UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
 _IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
 _SENTENCE_END = re.compile(
@@ -87,11 +89,11 @@ def sentences(text: str) -> list[str]:
 
 
 def words_in(text: str) -> list[str]:
-    return _WORD.findall(text)
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
 
 
 def word_spans(text: str) -> list[re.Match[str]]:
-    return list(_WORD.finditer(text))
+    return list((_ASCII_WORD if text.isascii() else _WORD).finditer(text))
 
 
 @lru_cache(maxsize=100_000)
