@@ -32,7 +32,8 @@ class _Matrix:
     """A matrix that grows. The rows that it has in reserve take no memory until they are written."""
 
     def __init__(self) -> None:
-        self._all = self.rows = np.zeros((0, 0))
+        self.rows: NDArray[Any] = np.zeros((0, 0))
+        self._all = self.rows
 
     def extend(self, rows: NDArray[Any]) -> None:
         start, end = len(self.rows), len(self.rows) + len(rows)
@@ -94,7 +95,7 @@ class VectorList:
 
     def dot(self, queries: NDArray[np.float32], rows: Rows = slice(None)) -> NDArray[np.float32]:
         """The product of some of the vectors with one query, or with a column for each of several."""
-        own: NDArray[Any] = self._own.rows
+        own: NDArray[np.float32] = self._own.rows
         if not len(own):
             return self._table.take(np.frombuffer(self._in_table, np.int64)[rows]) @ queries
         # Picking out rows copies them, so for many of them the whole product is cheaper.

@@ -34,7 +34,7 @@ class Paths:
         walkable, avoided = np.isin(marks, list(WALKABLE)), np.zeros(marks.shape, np.int64)
         for x, y in avoid:
             avoided[y + 1, x + 1] += 1
-        self._width = marks.shape[1]
+        self._width: int = marks.shape[1]
         self._moves = (self._width, 1, -1, -self._width)
         """South, east, west and north."""
         self._cost = _flat((_STEP + _GRASS * (marks == GRASS) + _TRESPASS * avoided) * walkable)
@@ -99,7 +99,7 @@ class Paths:
         cost = np.asarray(self._cost, np.float64)
         # An edge leads to each neighbour, and costs what that tile does.
         edges = [cost[offset:] if offset > 0 else cost[:offset] for offset in self._moves]
-        graph = diags_array(edges, offsets=self._moves, format="csr")
+        graph = diags_array(edges, offsets=self._moves, format="csr")  # type: ignore[call-overload]
         costs = csgraph.dijkstra(graph, indices=rows[nearest] * self._width + columns[nearest])
         return _flat(np.where(np.isfinite(costs), costs, 0))
 
