@@ -1,6 +1,9 @@
 """The settings of a user's class."""
 
+import shutil
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
 import pytest
@@ -8,7 +11,9 @@ from pydantic import Field
 
 import townsfolk as tf
 from townsfolk.files.components import configured, resolved_tables
+from townsfolk.files.folders import write_folder
 from townsfolk.files.loading import code_name
+from townsfolk.runs.scenarios import Options, resolve
 
 BIDS = []
 
@@ -80,3 +85,24 @@ def test_a_player_acts_by_its_settings_and_the_run_records_them(bid):
     run = tf.run("werewolf", seats={"*": Fixed}, settings=settings)
     assert run.methods["scenario"]["python"] == {"Fixed": {"bid": bid, "mood": "calm", "friends": []}}
     assert set(BIDS) == {bid}
+
+
+@pytest.mark.parametrize("differing", ["twin", "twins_helper", "deleted"])
+def test_a_second_folders_module_is_never_taken_for_the_firsts_of_the_same_name(differing, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    files = {
+        "mine.toml": 'world = "lab"\nagent.add = "python:twin.Twin"\nphases = [{ tell = "Hello." }]',
+        "twin.py": "import townsfolk, twins_helper\nclass Twin(townsfolk.Part): pass",
+        "twins_helper.py": "",
+    }
+    write_folder(Path("a"), files, force=False)
+    write_folder(Path("b"), files | {f"{differing}.py": files["twin.py"] + " # Another."}, force=False)
+    try:
+        resolve("a/mine.toml", Options())
+        if differing == "deleted":
+            shutil.rmtree("a")
+        with pytest.raises(tf.BadInput, match=r"b.twin\w*.py cannot be imported, since this process has the module"):
+            resolve("b/mine.toml", Options())
+    finally:
+        del sys.modules["twin"], sys.modules["twins_helper"]

@@ -34,6 +34,22 @@ def test_within_people_each_gets_every_level_in_a_rotated_order_and_new_instruct
     ]
 
 
+def test_a_strategy_reads_the_treatments_and_values_that_its_question_or_instructions_use(play):
+    run = play(
+        """people = 2
+        group_size = 1
+        instructions = "Gifts are multiplied by {{ factor }}."
+        values.factor = 3
+        between.frame = ["gain", "loss"]
+        [[phases]]
+        choose = "gift"
+        text = "How much do you {{ 'give' if frame == 'gain' else 'give up' }}?"
+        high = 10
+        rules.wary = "factor if frame == 'loss' else high\""""
+    )
+    assert (run.column("gift", frame="gain"), run.column("gift", frame="loss")) == ([10], [3])
+
+
 def test_setting_a_treatment_keeps_that_level_alone(play):
     assert set(play("defaults", people=4, opt_out=True).column("opt_out")) == {True}
 
@@ -244,6 +260,8 @@ def test_a_first_line_that_may_be_a_header_is_not_made_into_people(play):
         (f'roles = {{ sender = "" }}{GIFT}when = "role == \'sendr\'"', 'no value "sendr"; did you mean "sender"'),
         (f"within.hot = [true, false]{GIFT}when = \"hot in ['yes']\"", "compare it with true or false"),
         (f'values.hot = "no"{GIFT}when = "hot"', "gives the text 'no'; compare it"),
+        (f'values.hot = "Nein"{GIFT}pay = "5 if hot else 0"', "the text 'Nein' is neither true nor false"),
+        (f"within.hot = [1, 2]{GIFT}rules.spy = 'hot'", "rules.spy: a strategy reads only what its seat is told"),
         (f'pot = "lots"\nvalues.pot = 3{GIFT}', 'pot should be a number, and is "lots"'),
         (f'{GIFT}pay = "9 ** 9 ** 9"', "too large"),
         (f'{GIFT}tell = "{{{{ name.__class__ }}}}"', 'no group or role "name"'),

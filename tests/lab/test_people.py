@@ -16,6 +16,7 @@ from tests.support.server import Server, completion
 from townsfolk.experiments.people.comparison import compared
 from townsfolk.experiments.people.published import People, published
 from townsfolk.experiments.people.samples import ROUND, Cell, Sample, summarise, with_units
+from townsfolk.experiments.people.validation import AS_WRITTEN, Validation
 
 
 def cells_of(rows, people):
@@ -245,6 +246,24 @@ def test_a_surveyed_panel_is_set_beside_its_people_and_beside_a_baseline_with_no
 def test_a_run_with_no_published_people_asks_for_a_file(twins):
     with pytest.raises(tf.BadInput, match="--people FILE"):
         tf.compare(twins)
+
+
+@pytest.mark.parametrize(
+    ("shifts", "verdict"),
+    [
+        ({"rescaled": "alike", "reworded": "alike"}, "like people"),
+        ({"rescaled": "alike", "reworded": "unclear"}, "unclear"),
+        ({"rescaled": "alike"}, "unclear"),
+        ({"rescaled": "differs"}, "echoes the prompt"),
+    ],
+)
+def test_a_model_is_like_people_only_if_every_variant_was_played_and_changed_nothing(shifts, verdict):
+    people = published("dictator")
+    as_written = compared(people, {AS_WRITTEN: people.cells}, "", ())
+    (_, mean), *_ = as_written.findings
+    found = [("dictator", variant, mean._replace(verdict=each)) for variant, each in shifts.items()]
+    (row,) = Validation({"dictator": as_written}, found, "", ()).verdicts().records()
+    assert row["verdict"] == verdict
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from townsfolk.analysis.readers import Reader, reader_for
 from townsfolk.errors import BadInput, unknown
-from townsfolk.files.loading import load_allowed
+from townsfolk.files.sources import load_allowed
 from townsfolk.replays.reader import RunFile
 from townsfolk.sim.clock import Time
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 from townsfolk.api.options import RunOptions, invocation_from
 from townsfolk.api.runs import Run, loaded
 from townsfolk.files.io import File
-from townsfolk.files.loading import load_allowed
+from townsfolk.files.sources import load_allowed
 from townsfolk.replays.rows import Usage
 
 if TYPE_CHECKING:

@@ -38,7 +38,7 @@ def compare(
     say_sheet("\nThe agents minus the people, with 95% intervals:", found.sheet())
     say_sheet("\nEach agent beside its own person:", found.correlations)
     say(f"\n{found.headline}")
-    say("Each n counts independent observations. Unclear is no evidence of likeness: one side has too few.")
+    say("Each n counts independent observations. Unclear is no evidence of likeness: the interval is too wide.")
     for line in found.notes:
         say(line)
     say(f"Saved in {out}." if out else "For plots, add --out people.html.")

@@ -74,7 +74,7 @@ def report(
     """Write one self-contained page. It has plots, the transcript and the methods."""
     from townsfolk.api import runs
     from townsfolk.api.options import ReaderOptions
-    from townsfolk.files.loading import load_allowed
+    from townsfolk.files.sources import load_allowed
 
     os.environ["MPLBACKEND"] = "Agg"
     load_allowed(allow or ())

@@ -28,7 +28,7 @@ def view(
     """Watch a run. Press ? in the window for the keys."""
     given = {name: value for name, value in locals().items() if name not in ("run", "allow")}
     from townsfolk.api import watching
-    from townsfolk.files.loading import load_allowed
+    from townsfolk.files.sources import load_allowed
 
     load_allowed(allow or ())
     watching.view(run, watching.Watch(**given))

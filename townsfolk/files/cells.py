@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, time
 from typing import Any, Self
 
-from townsfolk.text.words import one_line
+from townsfolk.text.words import fold, one_line
 
 Cell = str | int | float | None
 
@@ -19,10 +19,15 @@ _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _CURRENCY = re.compile(r" ?[$€£¥₹] ?")
 _TO_ASCII = str.maketrans("−０１２３４５６７８９．", "-0123456789.")
 _SWAP_MARKS = str.maketrans(",.", ".,")
-_MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "#NULL!"])
+MISSING_MARKS = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "#NULL!"])
 """How R, pandas, SQL and spreadsheets write that there is no value."""
 _MISSING_NUMBER = re.compile(r"n\.?/?a\.?|nan|null|\.[a-z]?|[-–—?]+|#[\w/]+[!?]", re.IGNORECASE)
 """What says so only among numbers. `None` is not here, since it may mean zero."""
+_YES = (
+    "yes y true on 1 1.0 checked selected ja wahr waar oui vrai si sim verdadero verdadeiro vero tak да истина 是 はい"
+)
+_NO = "no n false off 0 0.0 unchecked nein falsch nee onwaar non faux nao falso nej nei nie нет ложь 否 いいえ"
+_TRUTH = dict.fromkeys(_YES.split(), True) | dict.fromkeys([*_NO.split(), "not selected"], False)
 _REGION_CODE = re.compile("[A-Z]{2}")
 _LONGEST_LIST = 10_000
 """In characters."""
@@ -75,6 +80,11 @@ def read_number(text: str, *, decimal_comma: bool = False) -> int | float | None
     return int(float(text)) if _WHOLE.fullmatch(text) else float(text) if _DECIMAL.fullmatch(text) else None
 
 
+def read_truth(text: str) -> bool | None:
+    """True for `yes`, `true` or `1`, and False for their opposites, also in other languages. None for other text."""
+    return _TRUTH.get(fold(text))
+
+
 def is_number(text: str) -> bool:
     """True if the text is a number with either decimal mark."""
     return read_number(text) is not None or read_number(text, decimal_comma=True) is not None
@@ -99,17 +109,17 @@ def decimal_marks(texts: Iterable[str]) -> str:
 
 def missing_marks(column: Iterable[str]) -> set[str]:
     """The texts that stand for no value in a column."""
-    rest = set(column) - _MISSING
+    rest = set(column) - MISSING_MARKS
     words = {text for text in rest if not _MISSING_NUMBER.fullmatch(text)}
     if 2 * sum(map(is_number, words)) > len(words):
-        return set(_MISSING) | (rest - words)
+        return set(MISSING_MARKS) | (rest - words)
     # Among codes for countries or continents, NA is Namibia or North America.
-    return set(_MISSING - {"NA"} if rest and all(map(_REGION_CODE.fullmatch, rest)) else _MISSING)
+    return set(MISSING_MARKS - {"NA"} if rest and all(map(_REGION_CODE.fullmatch, rest)) else MISSING_MARKS)
 
 
 def with_lists(column: Sequence[str]) -> Sequence[str]:
     """A column with its lists read, if all its cells are lists as JSON or pandas writes them: `["tea", "jam"]`."""
-    if all(text in _MISSING or (text[0] + text[-1] == "[]" and len(text) < _LONGEST_LIST) for text in column):
+    if all(text in MISSING_MARKS or (text[0] + text[-1] == "[]" and len(text) < _LONGEST_LIST) for text in column):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return [text if text in _MISSING else cell_text(ast.literal_eval(text)) for text in column]
+            return [text if text in MISSING_MARKS else cell_text(ast.literal_eval(text)) for text in column]
     return column

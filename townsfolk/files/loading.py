@@ -1,9 +1,7 @@
 """Finding the user's own code by name."""
 
 import importlib
-import os
 import sys
-from collections.abc import Iterable
 from contextvars import ContextVar
 from pathlib import Path
 from types import FunctionType
@@ -23,10 +21,6 @@ def code_name(given: Any) -> Any:
     return f"python:{given.__module__}.{given.__name__}" if isinstance(given, type | FunctionType) else given
 
 
-def search_working_folder() -> None:
-    search_folder(Path.cwd())
-
-
 def search_folder(folder: Path) -> None:
     """Let the modules in a folder be imported, unless an installed one has the same name."""
     if str(folder) not in sys.path:
@@ -36,7 +30,7 @@ def search_folder(folder: Path) -> None:
 def load(name: str) -> Any:
     """What `python:module.Name` names. The working folder is searched last."""
     module, _, attribute = name.removeprefix("python:").rpartition(".")
-    search_working_folder()
+    search_folder(Path.cwd())
     outer = _importing.set(module)
     try:
         return getattr(importlib.import_module(module), attribute)
@@ -53,16 +47,6 @@ def already_loaded(name: str) -> Any:
     """What `python:module.Name` names, or None unless its module has been imported. This runs no code."""
     module, _, attribute = name.removeprefix("python:").rpartition(".")
     return getattr(sys.modules.get(module), "__dict__", {}).get(attribute)
-
-
-def load_allowed(allow: Any) -> frozenset[str]:
-    """The names in `--allow`, one or several, with the code among them imported. A class or a world gives its name."""
-    given = allow if isinstance(allow, Iterable) and not isinstance(allow, str) else [allow]
-    names = frozenset(os.fspath(code_name(each)) for each in given)
-    for name in names:
-        if name.startswith("python:"):
-            load(name)
-    return names
 
 
 def check_not_importing() -> None:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from townsfolk.errors import BadInput, unknown
-from townsfolk.files.cells import read_number
+from townsfolk.files.cells import read_number, read_truth
 from townsfolk.files.io import File, read_toml
 from townsfolk.files.validation import Names, Settings, validate
 from townsfolk.text.words import fold, one_line, terms, words_in
@@ -20,7 +20,6 @@ Answer = str | int | float | tuple[str, ...] | None
 Questions = File | Sequence[Mapping[str, Any]]
 """A TOML file of `[[items]]`, or the items themselves."""
 
-_YES_OR_NO = {"yes": 1, "no": 0}
 _MOST_POINTS = 101
 _TAKES = {
     "choice": {"options", "values", "shuffle", "anchored"},
@@ -103,12 +102,16 @@ class Item(Settings):
 
     @property
     def is_yes_or_no(self) -> bool:
-        return self.kind == "choice" and set(map(fold, self.options)) == _YES_OR_NO.keys()
+        return self.kind == "choice" and list(map(read_truth, self.options)) in ([True, False], [False, True])
+
+    def option_for(self, truth: bool) -> str:
+        """Of a yes-or-no item, the option that means yes, or the one that means no."""
+        return next(each for each in self.options if read_truth(each) == truth)
 
     @property
     def counted_options(self) -> tuple[str, ...]:
         """Those that get a row in a summary. Of yes and no, yes says it all."""
-        return tuple(each for each in self.options if not (self.is_yes_or_no and fold(each) == "no"))
+        return (self.option_for(True),) if self.is_yes_or_no else self.options
 
     @property
     def is_numeric(self) -> bool:
@@ -125,7 +128,7 @@ class Item(Settings):
             return None if isinstance(answer, tuple) else answer
         if self.values:
             return self.values[self.options.index(answer)]
-        return _YES_OR_NO[fold(answer)] if self.is_yes_or_no else None
+        return int(bool(read_truth(answer))) if self.is_yes_or_no else None
 
     def shuffled(self, rng: Random) -> tuple[str, ...]:
         """The options in a random order, with the anchored ones in their places."""
@@ -135,8 +138,8 @@ class Item(Settings):
 
     def read(self, reply: object) -> object:
         """What a reply surely means, such as 4 for a scale's "Agree". Any other reply is returned as it is."""
-        if isinstance(reply, bool) and self.is_yes_or_no:
-            return "yes" if reply else "no"
+        if self.is_yes_or_no and (truth := read_truth(str(reply))) is not None:
+            return self.option_for(truth)
         if not isinstance(reply, str) or self.kind == "open" or fold(reply) in map(fold, self.options):
             return reply
         if self.is_list:

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import importlib
+import os
 import re
 import sys
 import sysconfig
@@ -12,8 +13,10 @@ from functools import lru_cache, partial
 from importlib.util import cache_from_source, find_spec, resolve_name
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
 
-from townsfolk.files.loading import search_working_folder
+from townsfolk.errors import BadInput
+from townsfolk.files.loading import code_name, load, search_folder
 
 IN_MAIN = "python:__main__."
 """How the name of something begins that a notebook or the main script defines."""
@@ -31,7 +34,7 @@ class Sources:
     """The code behind some `python:` names and modules. Imports are followed, unless they are of a library."""
 
     def __init__(self, names: Iterable[str], modules: Iterable[str] = ()) -> None:
-        search_working_folder()
+        search_folder(Path.cwd())
         self._objects: dict[str, str] = {}
         """By name, a description of each class or function that a notebook or the main script defines."""
         modules = set(modules)
@@ -73,6 +76,38 @@ class Sources:
                 if package in sys.modules:
                     vars(sys.modules[package]).pop(child, None)
         return stale
+
+
+def look_for_code(names: Iterable[str], folder: Path) -> None:
+    """Let the modules of some `python:` names be imported from a folder, or else from the working folder.
+
+    A process has one module of each name. So this refuses if another file would stand in for one that is there.
+    """
+    folders = [folder.resolve(), Path.cwd()]
+    for each in folders:
+        search_folder(each)
+    modules = {each.removeprefix("python:").rpartition(".")[0] for each in names}
+    # A module that is imported stays so after its file is deleted.
+    imported = {name: Path(file) for name in modules if (file := getattr(sys.modules.get(name), "__file__", None))}
+    imported.pop("__main__", None)
+    for name, found in (imported | _with_imports(modules)).items():
+        own = _module_file(each.joinpath(*name.split(".")) for each in folders)
+        if own and not _is_installed(found) and not (found.is_file() and own.read_bytes() == found.read_bytes()):
+            raise BadInput(
+                f"{own} cannot be imported, since this process has the module {name} from {found}; "
+                "rename one of the two, or run each in a process of its own"
+            )
+
+
+def load_allowed(allow: Any) -> frozenset[str]:
+    """The names in `--allow`, one or several, with the code among them imported. A class or a world gives its name."""
+    given = allow if isinstance(allow, Iterable) and not isinstance(allow, str) else [allow]
+    names = frozenset(os.fspath(code_name(each)) for each in given)
+    for name in names:
+        if name.startswith("python:"):
+            look_for_code([name], Path.cwd())
+            load(name)
+    return names
 
 
 def fingerprint(function: object) -> str:
@@ -120,9 +155,14 @@ def _files_along(dotted: str, named: set[str]) -> Iterator[tuple[str, Path]]:
         yield name, origin
     for part in rest:
         name, places = f"{name}.{part}", [each / part for each in places]
-        candidates = (file for each in places for file in (each / "__init__.py", each.with_suffix(".py")))
-        if file := next(filter(Path.is_file, candidates), None):
+        if file := _module_file(places):
             yield name, file
+
+
+def _module_file(places: Iterable[Path]) -> Path | None:
+    """The file of the first of these paths that is a package, or a module without its ending."""
+    candidates = (file for each in places for file in (each / "__init__.py", each.with_suffix(".py")))
+    return next(filter(Path.is_file, candidates), None)
 
 
 def _is_installed(path: Path) -> bool:

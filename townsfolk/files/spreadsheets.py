@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from townsfolk.errors import BadInput
 from townsfolk.files import datasets
 from townsfolk.files.cells import (
+    MISSING_MARKS,
     Cell,
     ListText,
     cell_text,
@@ -139,8 +140,7 @@ def _of_rows(path: Path, rows: Rows, columns: Sequence[str], delimiter: str = ",
 def _check_edges(path: Path, header: tuple[int, list[str]], body: Rows) -> None:
     """Refuse what may be a title taken for the header, or a note or a total taken for a row."""
     (first, names), (second, top), (last, bottom) = header, body[0], body[-1]
-    gaps = missing_marks([])
-    below = [{"".join(row[at : at + 1]) for _, row in body[1:20]} - gaps for at in range(len(names))]
+    below = [{"".join(row[at : at + 1]) for _, row in body[1:20]} - MISSING_MARKS for at in range(len(names))]
     numeric = [at for at, cells in enumerate(below) if cells and all(map(is_number, cells))]
     if numeric and all(_is_number(names, at) and _is_number(top, at) for at in numeric) and len(names) > 1:
         raise BadInput(
@@ -149,7 +149,7 @@ def _check_edges(path: Path, header: tuple[int, list[str]], body: Rows) -> None:
     if numeric and second > first + 1 and all(top[at:] and top[at] and not _is_number(top, at) for at in numeric):
         raise BadInput(f"{path}: line {first} or line {second} could be the header; take out the one that is not")
     filled = {at for at, cell in enumerate(top) if cell}
-    worded = {top[at] for at in filled.intersection(numeric)} - gaps
+    worded = {top[at] for at in filled.intersection(numeric)} - MISSING_MARKS
     only_there = filled <= set(numeric) and len(numeric) < len(names)
     if (len(worded) > 1 or only_there) and not any(_is_number(top, at) for at in numeric):
         raise BadInput(

@@ -9,15 +9,12 @@ from typing import Any, Self
 import jinja2
 from jinja2.filters import sync_do_join
 
-from townsfolk.files.cells import Cell, ListText, ObjectText, is_ambiguous, is_number, read_number
+from townsfolk.files.cells import Cell, ListText, ObjectText, is_ambiguous, is_number, read_number, read_truth
 from townsfolk.files.limits import PERSONA_STEPS
 from townsfolk.files.sandbox import Sandbox
 from townsfolk.text.words import fold
 
 _RESERVED = ("self", "none", "true", "false", "and", "or", "not", "in", "is", "if", "else")
-_YES = "yes y true checked selected ja wahr waar oui vrai si sim verdadero verdadeiro vero tak да истина 是 はい"
-_NO = "no n false unchecked nein falsch nee onwaar non faux nao falso nej nei nie нет ложь 否 いいえ"
-_TRUTH = dict.fromkeys(_YES.split(), True) | dict.fromkeys([*_NO.split(), "not selected"], False)
 
 
 @lru_cache(maxsize=10_000)
@@ -27,9 +24,9 @@ def identifier(column: str) -> str:
     return f"_{name}" if name[0].isdigit() or name in _RESERVED else name
 
 
-def is_yes(text: str) -> bool:
-    """True for `yes`, `true` or `1`, and false for any text that is not surely one of these."""
-    return _TRUTH.get(fold(text).partition(",")[0], text == "1")
+def opening_truth(text: str) -> bool | None:
+    """Like `read_truth`, but also for an option such as `Yes, always`."""
+    return read_truth(re.split(r",(?! ?\d)", text)[0])
 
 
 class Gap(jinja2.UndefinedError):
@@ -101,8 +98,8 @@ class Text(str):
     def number(self) -> Any:
         if self.is_number:
             return self.code
-        if fold(self) in _TRUTH:
-            return int(_TRUTH[fold(self)])
+        if (truth := read_truth(self)) is not None:
+            return int(truth)
         cause = "is no number; mend the cell, list it in persona.missing, or compare it with a text in quotes"
         if is_number(self):
             cause = "is a number whose mark is in doubt; write decimals with a point, and thousands with no mark"
@@ -120,7 +117,9 @@ class Text(str):
         return not self == other
 
     def __bool__(self) -> bool:
-        return _TRUTH.get(fold(self).partition(",")[0], self.code != 0 and fold(self) not in ("none", "never"))
+        if (truth := opening_truth(self)) is not None:
+            return truth
+        return self.code != 0 and fold(self) not in ("none", "never")
 
     def __iter__(self) -> Iterator[str]:
         raise TypeError(f'"{self}" in {self.column} is a text, and no list; make one of it with .split(", ")')

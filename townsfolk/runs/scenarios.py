@@ -13,8 +13,9 @@ from townsfolk.files.components import check_tables_used, resolved_tables
 from townsfolk.files.folders import read_folder
 from townsfolk.files.io import File, check_writable, read_text, read_toml
 from townsfolk.files.limits import DEEPEST
-from townsfolk.files.loading import check_not_importing, code_name, load, search_folder
+from townsfolk.files.loading import check_not_importing, code_name, load
 from townsfolk.files.nested import TOO_DEEP, check_nesting
+from townsfolk.files.sources import look_for_code
 from townsfolk.files.spreadsheets import read_spreadsheet
 from townsfolk.files.validation import located, validate
 from townsfolk.runs.languages import check_readable, encoder_for
@@ -98,7 +99,7 @@ def resolve(given: File, options: Options) -> tuple[str, World[Any], Scenario]:
         raise BadInput(f'{source}: does not name its world; add a line such as world = "{world_names()[0]}"')
     with located(source, "world"):
         if is_code(name := os.fspath(raw["world"]).strip()):
-            search_folder(path.resolve().parent)
+            look_for_code([name], path.resolve().parent)
         world = load_world(name if is_code(name) else fold(name))
     raw = world.expand(_with_files_read(raw | {"world": world.name}, world, path.parent, options), source)
     raw = with_cast(raw, world.settings, source, options.as_settings())
@@ -107,8 +108,8 @@ def resolve(given: File, options: Options) -> tuple[str, World[Any], Scenario]:
     scenario = checked(world, raw, source)
     raw["seats"] = options.seated(scenario)
     seating = SeatAssignment(checked(world, raw, source), world)
-    if seating.scenario.all_code():
-        search_folder(path.resolve().parent)
+    if code := seating.scenario.all_code():
+        look_for_code(code, path.resolve().parent)
     with located(source):
         if not options.is_arm:
             check_tables_used(seating.scenario.all_code(), scenario.python)

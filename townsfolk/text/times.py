@@ -50,6 +50,7 @@ _RELATIVE_DAY = re.compile(
 _PART_OF_DAY = {"morning": 9 * 60, "lunchtime": 12 * 60, "afternoon": 15 * 60, "evening": 19 * 60}
 _PART_OF_DAY |= {"night": 20 * 60, "tonight": 20 * 60}
 _PARTS = re.compile(rf"(?<!good )\b(?:{'|'.join(_PART_OF_DAY)})\b", re.IGNORECASE)
+_IN_WORDS = re.compile(r"\b(?:half past|quarter (?:past|to)|o'clock|in \w+ days)\b", re.IGNORECASE)
 _HABIT = re.compile(r"\b(?:every ?day|every \w+|daily|usually|each (?:day|morning|evening))\b", re.IGNORECASE)
 _WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?"
 _DAYS = rf"(?:every ?day|daily|weekdays?|weekends?|{_WEEKDAY}(?: ?(?:[–-]|to|through) ?{_WEEKDAY})?)\b"
@@ -166,6 +167,11 @@ def split_off_days(text: str) -> tuple[list[str], str]:
     undated = _DATE.sub(" ", text)
     phrases = [match[0] for match in (*_DATE.finditer(text), *_RELATIVE_DAY.finditer(undated))]
     return phrases, _RELATIVE_DAY.sub(" ", undated)
+
+
+def has_time_in_words(text: str) -> bool:
+    """True for `half past six` or `in three days`, which the other functions here may not read."""
+    return bool(_IN_WORDS.search(text))
 
 
 def part_of_day(text: str) -> int | None:

@@ -18,7 +18,17 @@ from townsfolk.files.limits import MOST_RESIDENTS
 from townsfolk.files.sandbox import FAILURES
 from townsfolk.files.spreadsheets import Spreadsheet, of_frame
 from townsfolk.files.validation import located
-from townsfolk.files.variables import MISSING, Gap, Items, Text, cell_sandbox, identifier, is_blank, is_yes, variable
+from townsfolk.files.variables import (
+    MISSING,
+    Gap,
+    Items,
+    Text,
+    cell_sandbox,
+    identifier,
+    is_blank,
+    opening_truth,
+    variable,
+)
 from townsfolk.text.words import one_line
 from townsfolk.worlds.demographics import Age, Gender, genders, read_age
 from townsfolk.worlds.personas import PersonaSettings, as_code
@@ -172,7 +182,7 @@ class Cast:
 
     def may_work(self, row: Row) -> bool:
         """Whether a job can be made up for a row: if `employed` says yes, or if nothing could say otherwise."""
-        return is_yes(self.text("employed", row)) if "employed" in self._templates else not self._has_prose
+        return bool(opening_truth(self.text("employed", row))) if "employed" in self._templates else not self._has_prose
 
     def _doubts(self) -> Iterator[str]:
         """What was not read, or may not be meant as it was."""
@@ -189,7 +199,7 @@ class Cast:
             has_numbers = any(
                 read_number(str(row.shown[column])) is not None for row in self.rows if row.columns[column]
             )
-            if identifier(column) in self._tested and has_numbers and words and not is_yes(words[0]):
+            if identifier(column) in self._tested and has_numbers and words and not opening_truth(words[0]):
                 yield f'"{words[0]:.40}" in {column} counts as true; if it means no value, list it in persona.missing'
         channels = [cells.get("DistributionChannel") for _, cells in self._sheet.rows]
         if tests := channels.count("preview") + channels.count("test"):

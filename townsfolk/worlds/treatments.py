@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from townsfolk.errors import BadInput, unknown
-from townsfolk.files.cells import Cell
+from townsfolk.files.cells import Cell, read_truth
 from townsfolk.files.validation import Settings, When, located
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.values import Line
@@ -17,7 +17,7 @@ from townsfolk.text.words import fold, terms
 Columns = Mapping[str, Mapping[str, Cell]]
 """By seat."""
 
-_YES, _NO = ("1", "true", "yes", "treated", "treatment"), ("0", "false", "no", "control", "none")
+_ARMS = {"treated": True, "treatment": True, "control": False, "none": False}
 
 
 class Treatment(Settings):
@@ -76,11 +76,11 @@ class Treatment(Settings):
     def _is_named(self, cell: Cell) -> bool:
         if self.value is not None:
             return cell == self.value or fold(str(cell)) == fold(str(self.value))
-        if fold(str(cell)) not in _YES + _NO:
+        if (is_treated := _ARMS.get(fold(str(cell)), read_truth(str(cell)))) is None:
             raise BadInput(
                 f'the column {self.column} holds "{cell}", which is no yes or no; say which value is treated'
             )
-        return fold(str(cell)) in _YES
+        return is_treated
 
 
 def check_treatments(

@@ -41,7 +41,9 @@ _AT_HOME = re.compile(r"\bat (?:home|(?:my|his|her|your|our) (?:house|place))")
 _NO_SUBJECT = re.compile(r"^(?:Hosting|Holding|Throwing|Organi[sz]ing|Planning|Wants)\b")
 _TWO_READINGS = re.compile(r"next|last|(?:0?\d|1[012])/(?:0?\d|1[012])\b")
 """`Next Friday` is this week's to some and next week's to others, and `3/4` is in March or in April."""
-_INVITING = re.compile(r"\b(?:[Hh]ost|[Tt]hrow|[Ii]nvit|[Ee]very(?:one|body)|welcome)")
+_INVITING = re.compile(
+    r"\b(?:host(?:s|ing)?|invit\w+|throw(?:s|ing)|(?:all|every(?:one|body))(?:'s| is| are)? welcome)\b", re.IGNORECASE
+)
 _ORDER = re.compile(r"(?:^|\b[Yy]ou (?:should|must) )(?:[Gg]o to|[Vv]isit)\b")
 _SMALL_HOURS = 5 * 60
 
@@ -94,6 +96,11 @@ def _may_correct(sentence: str, gathering: Gathering, speaker: str, reader: Read
     return bool(names_it or names_a_time(sentence) or split_off_days(sentence)[0]) or not is_aside(sentence, reader.me)
 
 
+def is_inviting(text: str) -> bool:
+    """True if it speaks of hosting or inviting, or says that all are welcome."""
+    return bool(_INVITING.search(text))
+
+
 def names_a_time(text: str) -> bool:
     return bool(_WHEN.search(text.lower()))
 
@@ -137,7 +144,9 @@ def _is_for_all(gathering: Gathering, own: Sequence[str], later: Sequence[str], 
     """Whether its kind, or words of invitation, show it to be open. A robbery is not, nor is a picnic for two."""
     if len({gathering.host, *reader.roster.named_in(" ".join(own))} - {None}) > 1:
         return False
-    return fold(gathering.title).split()[-1] in GATHERING_WORDS or any(map(_INVITING.search, [*own, *later]))
+    text = " ".join([*own, *later])
+    is_open = is_inviting(text) or not {"everyone", "everybody", "welcome"}.isdisjoint(words_in(fold(text)))
+    return is_open or fold(gathering.title).split()[-1] in GATHERING_WORDS
 
 
 def _day(phrases: list[str], today: date) -> date | None:

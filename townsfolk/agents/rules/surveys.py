@@ -40,7 +40,7 @@ def respond(question: SurveyItem, life: Life = NO_PLANS) -> Response:
     answers = (_read(item, statement) for statement in _statements(item, context))
     found = next((answer for answer in answers if answer is not None), None)
     if found is None and item.is_yes_or_no and _ABOUT_HEARING.search(fold(item.text)):
-        found = _option(item, "no")
+        found = item.option_for(False)
     return Response(answer=found)
 
 
@@ -119,7 +119,7 @@ def _read(item: Item, statement: str) -> Answer:
     said = set(terms(statement))
     if item.is_yes_or_no:
         denied = said.isdisjoint(_DENIALS) != _DENIALS.isdisjoint(terms(item.text))
-        return _option(item, "no" if denied and not _is_about_a_topic(item) else "yes")
+        return item.option_for(not denied or _is_about_a_topic(item))
     if item.options:
         named = [each for each in item.options if terms(each) and said.issuperset(terms(each))]
         if not named or "not" in said or item.kind == "ranking":
@@ -130,7 +130,3 @@ def _read(item: Item, statement: str) -> Answer:
     counting = [each for each in found if set(terms(text[each.end() :])[:1]) & set(terms(item.text))]
     fitting = list(filter(item.allows, (float(each[0].replace(",", "")) for each in counting or found)))
     return None if not fitting else int(fitting[-1]) if item.kind == "scale" else fitting[-1]
-
-
-def _option(item: Item, word: str) -> str:
-    return next(each for each in item.options if fold(each) == word)

@@ -11,14 +11,12 @@ from townsfolk.errors import BadInput, unknown
 from townsfolk.experiments.coding.agreement import Labels
 from townsfolk.experiments.coding.codebook import SHEET_COLUMNS, Codebook
 from townsfolk.experiments.coding.units import Unit
+from townsfolk.files.cells import MISSING_MARKS, read_truth
 from townsfolk.files.questionnaires import Answer, Item
 from townsfolk.files.spreadsheets import Spreadsheet, read_spreadsheet
 from townsfolk.text.spelling import as_key, spelt
 from townsfolk.text.words import fold, listed
 
-_YES_OR_NO = dict.fromkeys(["y", "true", "1", "1.0"], "yes") | dict.fromkeys(["n", "false", "0", "0.0"], "no")
-_BLANK = ("", "na", "n/a", "#n/a", "nan", "null")
-"""As R, Excel and pandas write a cell that has no value."""
 _NEW_LINE = " ¶ "
 
 
@@ -122,14 +120,17 @@ def _finder(sheet: Spreadsheet, units: Sequence[Unit], book: Codebook) -> Callab
 def _answer(item: Item, cell: str, sheet: Spreadsheet) -> Answer:
     """None for a blank, and for an open item, on which agreement cannot be counted."""
     typed = cell.removeprefix("'")
-    for each in (typed, _YES_OR_NO.get(fold(typed), "") if item.is_yes_or_no else str(sheet.number(typed) or "")):
+    number = sheet.number(typed)
+    if item.is_yes_or_no and (truth := read_truth(typed)) is not None:
+        return item.option_for(truth)
+    for each in [typed] if number is None else [typed, str(number)]:
         if (option := spelt(each, item.options)) in item.options:
             return option
-    if fold(typed) in _BLANK or item.kind == "open":
+    if fold(typed) in map(fold, MISSING_MARKS) or item.kind == "open":
         return None
     if item.options:
         raise BadInput(f"{item.name} has {unknown('option', cell, item.options)}")
-    if (number := sheet.number(typed)) is None or not item.allows(number):
+    if number is None or not item.allows(number):
         limits = [f"{word} {end:g}" for word, end in (("from", item.low), ("up to", item.high)) if end is not None]
         kind = "a whole number" if item.kind == "scale" else "a plain number"
         raise BadInput(f'{item.name} takes {" ".join([kind, *limits])}, not "{cell}"')

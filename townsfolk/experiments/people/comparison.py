@@ -15,6 +15,7 @@ from townsfolk.errors import BadInput
 from townsfolk.experiments.people import observations
 from townsfolk.experiments.people.findings import Finding, contrasts, judged, margin_of
 from townsfolk.experiments.people.observations import SEAT, Observations, as_numbers
+from townsfolk.experiments.people.own_people import of_people
 from townsfolk.experiments.people.published import People, published
 from townsfolk.experiments.people.samples import Cells, in_words, summarise
 from townsfolk.experiments.studies.reading import results_in
@@ -63,7 +64,7 @@ def compare(path: Path, people: File | pd.DataFrame | None, baseline: Path | Non
         real = _published_for(path, [replay for _, replay in runs])
         measures: Mapping[str, Sequence[str]] = dict.fromkeys(real.cells, ())
     else:
-        own, left_out = observations.of_people(people, everyone)
+        own, left_out = of_people(people, everyone)
         measures, own_rows = own.measures, as_numbers(own, own.measures)
         cells = summarise(own_rows, _numbers(own_rows, own), list(own.conditions), own.alone)
         real = People("Your own file.", cells, everyone.limits)

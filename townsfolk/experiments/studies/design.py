@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -25,9 +26,9 @@ from townsfolk.experiments.studies.versions import Version, load_current
 from townsfolk.files.components import check_tables_used
 from townsfolk.files.io import File, read_toml
 from townsfolk.files.limits import MOST_RUNS
-from townsfolk.files.loading import code_name, search_folder
+from townsfolk.files.loading import code_name
 from townsfolk.files.questionnaires import Questions, read_items
-from townsfolk.files.sources import fingerprint
+from townsfolk.files.sources import fingerprint, look_for_code
 from townsfolk.files.validation import Settings, When, located, validate
 from townsfolk.runs import commands
 from townsfolk.runs.changes import CONNECTION
@@ -274,7 +275,7 @@ def _read_study(given: File) -> StudyFile | None:
     ):
         return None
     file = validate(StudyFile, raw, path)
-    search_folder(path.parent.resolve())
+    look_for_code(re.findall(r"python:[\w.]+", str(raw)), path.parent)
 
     def resolved(value: Any) -> Any:
         if isinstance(value, list):

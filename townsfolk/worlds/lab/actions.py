@@ -36,7 +36,7 @@ class Prompt(Value):
     """Its place among the scenario's phases, from 0."""
     text: str
     facts: tuple[tuple[str, Datum], ...] = ()
-    """The variables that the text shows, by their names in it."""
+    """What a strategy can read of the text and the instructions, by name."""
     low: int | float | None = None
     high: int | float | None = None
     decimals: bool = False

@@ -7,14 +7,10 @@ from math import prod
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.validation import located
 from townsfolk.files.variables import identifier
-from townsfolk.worlds.lab.formulas import Path, as_text, formula_template, text_template
+from townsfolk.worlds.lab.formulas import Path, as_text, formula_template
 from townsfolk.worlds.lab.phases import OF_OTHERS, OWN, Phase
-from townsfolk.worlds.lab.reading import Reading, readings
+from townsfolk.worlds.lab.reading import STRATEGY_NAMES, STRATEGY_SCOPES, Reading, facts_of, readings
 from townsfolk.worlds.lab.settings import MOST_PEOPLE, LabScenario
-
-STRATEGY_NAMES = ("round", "game", "low", "high", "options", "other")
-STRATEGY_SCOPES = ("mine", "seen", "all_seen")
-"""What a strategy's formula can read, alone and before a variable's name. A seat has been told all of it."""
 
 
 def check_experiment(settings: LabScenario, source: str) -> None:
@@ -122,10 +118,10 @@ def _check_phase(settings: LabScenario, phase: Phase) -> None:
     with located("seen_by"):
         _require([phase.audience], "audience", ["nobody", "group", "everyone", *settings.roles])
     answers = [each.variable for each in settings.phases if each.variable]
-    shown = text_template(phase.question).shown
+    facts = facts_of(settings, phase)
     for strategy, formula in phase.rules.items():
         with located(f"rules.{strategy}"):
-            for path in (each for each in formula_template(formula).paths if each not in shown):
+            for path in (each for each in formula_template(formula).paths if each not in facts):
                 if path[0] in STRATEGY_SCOPES:
                     _require([".".join(path[1:])], "answer", answers)
                 elif (name := ".".join(path)) not in STRATEGY_NAMES:

@@ -12,6 +12,7 @@ from jinja2 import nodes
 from jinja2.parser import Parser
 
 from townsfolk.errors import BadInput, unknown
+from townsfolk.files.cells import read_truth
 from townsfolk.files.limits import PROMPT_STEPS
 from townsfolk.files.metering import step_limit
 from townsfolk.files.proxies import SafeFunction
@@ -62,6 +63,15 @@ class Written(str):
 
     def strip(self, chars: str | None = None) -> "Written":
         return self
+
+
+class _No(str):
+    """A text such as `no`, which Python would take for true in a condition."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> bool:
+        raise TypeError(f"the text {self!r} is neither true nor false; compare it, with ==")
 
 
 Lookup = Callable[[Path], object]
@@ -231,6 +241,8 @@ def _run(template: Template, lookup: Lookup, rng: Callable[[], Random], result: 
             table = table.setdefault(scope, {})
         if isinstance(value, Missing):
             value = _SANDBOX.undefined(f"{'.'.join(path)} has no value, since {value.reason}")
+        elif isinstance(value, str) and read_truth(value) is False:
+            value = _No(value)
         table[path[-1]] = list(value) if isinstance(value, tuple) else value
     try:
         with step_limit(PROMPT_STEPS):
@@ -247,6 +259,6 @@ def _scalar(value: object) -> Scalar:
     if isinstance(value, float) and math.isfinite(value):
         return tidy(value)
     if isinstance(value, int | str):
-        return value
+        return str(value) if isinstance(value, _No) else value
     # An undefined value raises its own reason when it is made into text.
     raise TypeError(f"it gives {value}, which is no number, text, yes or no, or list of those")

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from townsfolk.worlds.lab.formulas import Path, formula_template, text_template
-from townsfolk.worlds.lab.phases import OWN
+from townsfolk.worlds.lab.phases import OWN, Phase
 from townsfolk.worlds.lab.settings import LabScenario
 
 ENDING = "(the end of a game)"
 """What `until` and `go_on` decide. No variable can have this name."""
+STRATEGY_NAMES = ("round", "game", "low", "high", "options", "other")
+STRATEGY_SCOPES = ("mine", "seen", "all_seen")
+"""What a strategy's formula can read, alone and before a variable's name. A seat has been told all of it."""
 
 
 class Reading(NamedTuple):
@@ -58,6 +61,18 @@ def readings(settings: LabScenario) -> Iterator[Reading]:
         yield text(f"{at}.tell", phase.tell)
     yield formula("until", settings.until, ENDING, is_for_group=True)
     yield formula("go_on", settings.go_on, ENDING, is_for_group=True)
+
+
+def facts_of(settings: LabScenario, phase: Phase) -> list[Path]:
+    """The names whose values go with a phase's question, for strategies.
+
+    They are those that it shows, and any value or treatment that a strategy reads, if it or the instructions use that.
+    """
+    question, constants = text_template(phase.question), {*settings.values, *settings.treatment_names}
+    read = {path for formula in phase.rules.values() for path in formula_template(formula).paths}
+    used = (path for path in (*question.paths, *text_template(settings.instructions).paths) if path in read)
+    hinted = (path for path in used if path[0] in constants and path[0] not in STRATEGY_NAMES)
+    return list(dict.fromkeys([*question.shown, *hinted]))
 
 
 def unswayed(settings: LabScenario) -> frozenset[str]:

@@ -6,9 +6,9 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BeforeValidator, Field, model_validator
 
 from townsfolk.errors import BadInput, unknown
-from townsfolk.files.cells import read_number
+from townsfolk.files.cells import Cell, read_number, read_truth
 from townsfolk.files.validation import Names, Settings
-from townsfolk.text.spelling import as_key, spelt
+from townsfolk.text.spelling import spelt
 from townsfolk.worlds.lab.formulas import Datum, Scalar, as_text
 from townsfolk.worlds.lab.networks import Network, seated
 from townsfolk.worlds.lab.phases import Formula, Name, Phase, Text
@@ -20,8 +20,6 @@ _LONGEST_CELL = 40
 
 Levels = Annotated[tuple[Scalar, ...], Field(min_length=2, max_length=50)]
 
-TRUTH = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
-
 
 def _like(name: str, given: Any, usual: Any) -> Any:
     """A value that is set, as the kind of thing that the file has under its name: "no" must not count as true."""
@@ -29,7 +27,7 @@ def _like(name: str, given: Any, usual: Any) -> Any:
     if not isinstance(given, str) or not all(isinstance(each, int | float) for each in usual):
         return given
     is_truth = all(isinstance(each, bool) for each in usual)
-    if (value := TRUTH.get(as_key(given)) if is_truth else read_number(given)) is None:
+    if (value := read_truth(given) if is_truth else read_number(given)) is None:
         raise ValueError(f'{name} should be {"true or false" if is_truth else "a number"}, and is "{given:.60}"')
     return value
 
@@ -37,8 +35,9 @@ def _like(name: str, given: Any, usual: Any) -> Any:
 def _level(whose: str, cell: object, levels: tuple[Scalar, ...]) -> Scalar:
     """The level that a cell of the cast names."""
     known = {as_text(each): each for each in levels}
-    meant = TRUTH.get(as_key(str(cell)), cell)
-    level = next((each for each in levels if each == meant), known.get(spelt(as_text(cell), known)))
+    level = next(
+        (each for each in levels if each in (cell, read_truth(str(cell)))), known.get(spelt(as_text(cell), known))
+    )
     if level is None:
         raise BadInput(f"{whose} has {unknown('level', '' if cell is None else str(cell), known)}")
     return level
@@ -210,26 +209,30 @@ class LabScenario(Scenario):
 
     def roles_in_cast(self) -> dict[str, str]:
         """Each person's role by `role_column`; or nothing, if there is none."""
-        roles = {}
-        for name in self.cast if self.role_column else ():
-            cells = self.columns.get(name, {})
-            if (column := spelt(self.role_column or "", cells)) not in cells:
-                raise BadInput(f"the cast has {unknown('column', column, cells)}")
-            roles[name] = spelt(str(cells[column] or ""), self.roles)
-            if roles[name] not in self.roles:
-                raise BadInput(f"for {name}, the file has {unknown('role', roles[name], self.roles)}")
+        if not self.role_column:
+            return {}
+        if not (cells := self._column(self.role_column)):
+            headings = [heading for row in self.columns.values() for heading in row]
+            raise BadInput(f"the cast has {unknown('column', self.role_column, dict.fromkeys(headings))}")
+        roles = {name: spelt(str(cell or ""), self.roles) for name, cell in cells.items()}
+        if stray := next((name for name, role in roles.items() if role not in self.roles), None):
+            raise BadInput(f"for {stray}, the file has {unknown('role', roles[stray], self.roles)}")
         return roles
 
     def cast_by_levels(self) -> dict[tuple[tuple[str, Scalar], ...], list[str]]:
         """The people, by their levels of those treatments in `between` that are also columns of the cast."""
+        columns = {key: cells for key in self.between if (cells := self._column(key))}
         people: dict[tuple[tuple[str, Scalar], ...], list[str]] = {}
         for name in self.cast:
-            cells, own = self.columns.get(name, {}), []
-            for treatment, levels in self.between.items():
-                if (column := spelt(treatment, cells)) in cells:
-                    own.append((treatment, _level(f"for {name}, {treatment}", cells[column], levels)))
+            own = (
+                (key, _level(f"for {name}, {key}", cells[name], self.between[key])) for key, cells in columns.items()
+            )
             people.setdefault(tuple(own), []).append(name)
         return people
+
+    def _column(self, heading: str) -> dict[str, Cell]:
+        """Each person's cell in a column of the cast; or nothing, if it has no such column."""
+        return {name: row[key] for name, row in self.columns.items() if (key := spelt(heading, row)) in row}
 
     def check(self, source: str) -> None:
         from townsfolk.worlds.lab.checks import check_experiment

@@ -7,11 +7,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from townsfolk.agents.persona import KnownPlace, KnownRoom, Persona
-from townsfolk.agents.rules.invitations import Reader, gatherings_in, names_a_time
+from townsfolk.agents.rules.invitations import Reader, gatherings_in, is_inviting, names_a_time
 from townsfolk.agents.rules.lexicon import place_in
 from townsfolk.agents.rules.news import open_statements
 from townsfolk.text.names import Roster, places_in
-from townsfolk.text.times import EVERY_DAY, hhmm
+from townsfolk.text.times import EVERY_DAY, has_time_in_words, hhmm
 from townsfolk.text.words import quoted, sentences, straightened
 from townsfolk.worlds.town.agent.rules.reading import (
     Status,
@@ -26,12 +26,8 @@ from townsfolk.worlds.town.habits import BEDTIME, WAKING, usual_day
 from townsfolk.worlds.town.settings import Resident, TownScenario
 
 _MOST_LISTED = 6
-_INVITING = re.compile(r"\b(?:host(?:s|ing)?|invit\w+|throwing)\b", re.IGNORECASE)
 _OTHER_SCRIPT = re.compile(r"[^\x00-\u024f\u2000-\u206f]")
-_IN_WORDS = re.compile(
-    r"\b(?:half past|quarter (?:past|to)|o'clock|in \w+ days|(?:all|everyone)(?: is| are)? welcome)\b", re.IGNORECASE
-)
-_SIGNS = _INVITING.search, _IN_WORDS.search, _OTHER_SCRIPT.search, is_dated, is_about_hours
+_SIGNS = is_inviting, has_time_in_words, _OTHER_SCRIPT.search, is_dated, is_about_hours
 """Any of these shows that a sentence may have been meant to be acted on."""
 
 
@@ -156,7 +152,7 @@ class _Town:
             for each in unread:
                 place = place_in(each, places)
                 if text in memories:
-                    is_meant = _INVITING.search(each) or (place and is_dated(each))
+                    is_meant = is_inviting(each) or (place and is_dated(each))
                 else:
                     is_meant = any(sign(each) for sign in _SIGNS)
                 if is_meant and not (is_current and place and place.name in typed):

@@ -7,9 +7,10 @@ from townsfolk.errors import BadInput
 from townsfolk.sim.asks import Ask
 from townsfolk.text.words import quoted
 from townsfolk.worlds.lab.actions import Answer, Choice, Prompt, Words, number_between, numbers_between
-from townsfolk.worlds.lab.formulas import as_text, text_template
+from townsfolk.worlds.lab.formulas import as_text
 from townsfolk.worlds.lab.judge.rounds import RoundState
 from townsfolk.worlds.lab.phases import Phase
+from townsfolk.worlds.lab.reading import facts_of
 
 
 def order_of_others(state: RoundState, phase: Phase, name: str) -> list[str]:
@@ -21,10 +22,9 @@ def order_of_others(state: RoundState, phase: Phase, name: str) -> list[str]:
 
 
 def prompt_for(state: RoundState, index: int, name: str) -> Prompt:
-    text = state.settings.phases[index].question
-    shown = (".".join(path) for path in text_template(text).shown)
-    facts = tuple((each, state.value(each, name)) for each in shown)
-    return Prompt(at=state.at, phase=index, text=state.text(text, name), facts=facts)
+    phase = state.settings.phases[index]
+    facts = tuple((each, state.value(each, name)) for each in map(".".join, facts_of(state.settings, phase)))
+    return Prompt(at=state.at, phase=index, text=state.text(phase.question, name), facts=facts)
 
 
 def ask_for(state: RoundState, index: int, name: str, others: Sequence[str]) -> Ask[Answer]:

@@ -6,13 +6,14 @@ from functools import cached_property, partial
 from random import Random
 
 from townsfolk.errors import BadInput
+from townsfolk.files.cells import read_truth
 from townsfolk.files.validation import located
 from townsfolk.files.variables import identifier
 from townsfolk.text.words import quoted
 from townsfolk.worlds.lab.actions import Moment
 from townsfolk.worlds.lab.formulas import Datum, Missing, Path, evaluate, fill, in_order, tidy
 from townsfolk.worlds.lab.judge.groups import Group
-from townsfolk.worlds.lab.settings import TRUTH, LabScenario
+from townsfolk.worlds.lab.settings import LabScenario
 
 
 @dataclass
@@ -57,7 +58,7 @@ class RoundState:
 
     def holds(self, formula: str, name: str) -> bool:
         value = self.value(formula, name)
-        if isinstance(value, str) and value.lower() in TRUTH:
+        if isinstance(value, str) and read_truth(value) is not None:
             raise BadInput(f"{self._whose(name)}: {quoted(formula)} gives the text {value!r}; compare it, with ==")
         return bool(value)
 
