@@ -101,8 +101,16 @@ def test_a_past_job_or_no_job_sends_nobody_to_work(reading, what):
     assert reading(about="Ann is the cook at The Signal Box.") == ([f"working at {CAFE} from 10:00 to 15:00"], [])
 
 
-def test_a_job_gets_no_usual_hours_where_its_own_could_not_be_read(reading):
-    texts = {"routine": "Ann starts work at 6 and finishes at 2.", "about": "Ann is the baker at The Signal Box."}
+@pytest.mark.parametrize(
+    "routine",
+    [
+        "Ann starts work at 6 and finishes at 2.",
+        "Ann lights the ovens at 4 am.",
+        "Ann is at The Signal Box until dawn.",
+    ],
+)
+def test_a_job_gets_no_usual_hours_where_its_own_could_not_be_read(reading, routine):
+    texts = {"routine": routine, "about": "Ann is the baker at The Signal Box."}
     assert reading(**texts) == ([], list(texts.values()))
 
 

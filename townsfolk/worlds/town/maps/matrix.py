@@ -231,5 +231,5 @@ def _read_names(kind: str, folder: Path, complain: Complain) -> Names:
 
 def _number(cell: str, file: Path, line: int) -> int:
     if not (digits := re.fullmatch(r"(-?\d{1,10})(?:[.,]00?)?", cell)):
-        raise BadInput(f'{file}, line {line}: "{one_line(cell):.40}" is not a tile number')
+        raise BadInput(f'{file}, line {line}: "{one_line(cell):.40}" is not a tile number; write one, or 0 for none')
     return int(digits[1])

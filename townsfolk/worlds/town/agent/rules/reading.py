@@ -87,7 +87,9 @@ def findings_of(persona: Persona, places: tuple[KnownPlace, ...]) -> tuple[Findi
     found = list(_without_the_corrected(found, persona, places))
     has_duty = any(each.habit and is_duty(each.habit) for each in found)
     has_own_hours = by_night or any(
-        not each.habit and times_in(each.text) and "work" in each.text.lower() for each in found
+        is_dated(each.text) or ((place := place_in(each.text, places)) and place.name == workplace)
+        for each in found
+        if each.status == "unread"
     )
     for sentence, job in jobs.items() if not has_duty else ():
         up = usual_day([each.habit for each in found if each.habit], 0).wake
