@@ -106,12 +106,27 @@ def test_a_spreadsheet_reads_alike_however_it_was_saved(text):
         ("Ann,3\nBo,4\nCy,5\n", "a name in words"),
         ("name,age\n,years\nAnn,3\nBo,4\n", "line 2: .* units"),
         ("name,age\nAnn,3\nBo,4\n\nSource: our survey\n", "line 5: .* a note or a total"),
+        ("name,age\nAnn,3\nBo,4\n\nSource: our survey\nAges in years\n", "line 5: .* a note or a total"),
+        ("name,age\nAnn,3\nBo,4\n\ncode,meaning\n1,yes\n", "line 5: .* a new table"),
+        ("Name\nLee, Ann\nNg, Bo\nSu, Cy\n", "line 2: .* quote text that holds a ','"),
         ("name,age\nAnn,3\nBo,4\nTotal,7\n", "line 4: .* a note or a total"),
     ],
 )
 def test_an_ambiguous_spreadsheet_is_refused_with_the_cause(text, message):
     with pytest.raises(BadInput, match=message):
         read_spreadsheet(saved(text))
+
+
+@pytest.mark.parametrize(
+    "text", ["| name | age |\n|:---|---:|\n| Ann | 3 |\n| Bo | 4 |\n| Cy | |\n", "name,age\nAnn,3\nBo,4\n\nCy,NA\n"]
+)
+def test_a_ruled_line_and_a_blank_row_are_passed_over(text):
+    people = [tuple(each.values()) for each in read_spreadsheet(saved(text)).records()]
+    assert people == [("Ann", 3), ("Bo", 4), ("Cy", None)]
+
+
+def test_a_cell_of_several_lines_is_no_blank_row():
+    assert len(read_spreadsheet(saved('why,age\nA,3\n"B\n\nC",4\nD,Refused\n')).rows) == 3
 
 
 def test_of_a_workbook_the_first_visible_table_is_read_whatever_size_it_states():

@@ -85,6 +85,32 @@ def test_a_worker_has_only_the_tools_it_is_given_and_the_next_in_its_seat_starts
     assert ("150 fillers." in prompts[-1], "pad.md" in prompts[-1], "pad.md" in prompts[2]) == (True, True, False)
 
 
+def test_the_next_worker_in_a_seat_has_neither_the_private_files_of_the_last_nor_its_leave_to_overwrite():
+    spawn = {"spawn": [{"task": "Go.", "tools": ["read", "write"]}]}
+    first = {"write": [{"path": path, "text": "Mine."} for path in ("/private/a", "/shared/a")], "words": "Done."}
+    players = {"Ada": Scripted(spawn, spawn), "Helper 1": Scripted(first, read("/private/a") | write("/shared/a", ""))}
+    game = play(players=players, pattern="callin", size=2, rounds=1, spares=1, **own())
+    assert [each.given for each in told(game, events.Refused)] == ["/shared/a", "/private/a"]
+
+
+def test_a_helper_that_has_molted_is_still_shown_what_it_was_asked():
+    turns = [{"call_in": [{"teammate": "Bram", "task": "Count the fillers."}]}, read("/mounted/0"), read("/mounted/1")]
+    turns += [{"summary": "I read."}, {"words": "300."}, answer(answer="300")]
+    _, prompts = converse(ALONE | {"pattern": "callin", "files": PAGES, "agent.context_characters": 1000}, *turns)
+    assert ("I read." in prompts[4], "Count the fillers." in prompts[4]) == (True, True)
+
+
+def test_no_name_of_a_seat_or_a_note_keeps_the_notes_from_the_next_run():
+    settings = ALONE | {"task": "读这些书", "roles": {"QA: lead": {}}, "agent.add": "notes"}
+    notes = [{"name": name, "text": name} for name in ("plans", "plans/monday", "PAD.md")]
+    run, prompts = converse(settings, {"write_notes": notes, "done": False}, answer(answer="A"))
+    assert prompts[1].count("is not written, since its name clashes") == 2
+    run.export("files", "out")
+    assert read_folder(Path("out/notes")) == {"QA_ lead/plans": "plans"}
+    _, (prompt,) = converse(settings | {"notes": "out/notes"}, answer(answer="A"))
+    assert '"plans", closed' in prompt
+
+
 def test_a_hired_teammate_keeps_its_context_is_woken_by_mail_and_is_there_in_the_next_run():
     settings = ALONE | {"pattern": "callin", "spares": 2}
     turns = [{"hire": [{"role": "Bookkeeper", "task": "Note 12 eggs."}]}, {"words": "Noted."}]

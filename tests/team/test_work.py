@@ -40,6 +40,7 @@ def test_private_files_are_private_mounted_ones_read_only_and_any_path_can_be_a_
     for attempt, message in (
         (lambda: files.read("Bram", "/private/a"), "no such file"),
         (lambda: files.write("Ada", "/mounted/a", ""), "only files under"),
+        (lambda: files.write("Ada", "/shared/mounted/a", ""), "mounted/ is read-only"),
         (lambda: files.write("Ada", "/builtin/b", ""), "only files under"),
         (lambda: files.write("Ada", "/shared/../mounted/a", ""), "a path has"),
         (lambda: files.write("Ada", "/shared/c:\\a", ""), "a path has"),

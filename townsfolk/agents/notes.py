@@ -10,7 +10,7 @@ from townsfolk.agents.agent import Agent
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.parts import Part
 from townsfolk.agents.questions import Question
-from townsfolk.files.folders import PATH_RULE, is_portable
+from townsfolk.files.folders import PATH_RULE, clash_with, is_portable
 from townsfolk.sim.values import Text, Value
 from townsfolk.text.words import quoted, verbatim
 
@@ -26,6 +26,8 @@ _LATEST = 30
 def _portable(name: str) -> str:
     if not is_portable(name):
         raise ValueError(PATH_RULE)
+    if "/." in f"/{name}":
+        raise ValueError("a name cannot begin with a dot, since the next run would leave such a note out")
     return name
 
 
@@ -80,6 +82,9 @@ class Notes(Part):
             text = f"{unseen}\n{note.text}" if unseen else note.text
             if len(text) > LONGEST_NOTE:
                 ctx.remember(f"The note {name} is too long to add to; open it, and write it anew.")
+                continue
+            if other := clash_with(note.name, [PAD, *self.files]):
+                ctx.remember(f"The note {name} is not written, since its name clashes with {quoted(other)}.")
                 continue
             self.state.written[note.name] = text
             what = f"{'add to' if unseen else 'write'} the note {name}: {verbatim(note.text)}"

@@ -66,8 +66,8 @@ def remarks_on(replay: RunFile) -> list[str]:
 
 
 def _files(replay: RunFile, view: View) -> Rows:
-    yield from findings_of(replay).files(replay, view).items()
-    yield from ((f"notes/{path}", text) for path, text in notes_in(replay, view).items())
+    notes = {f"notes/{path}": text for path, text in notes_in(replay, view).items()}
+    yield from {**findings_of(replay).files(replay, view), **notes}.items()
 
 
 def tables_of(replay: RunFile) -> dict[str, Table]:

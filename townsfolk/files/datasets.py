@@ -9,6 +9,7 @@ from townsfolk.errors import BadInput
 from townsfolk.files.extras import require
 from townsfolk.files.limits import MOST_CELLS
 from townsfolk.files.nested import from_json
+from townsfolk.files.rows import PERSON_KEYS, check_size
 from townsfolk.files.validation import located
 from townsfolk.text.words import fold, one_line
 
@@ -40,7 +41,6 @@ _OTHER_FORMATS = [
     ("a Git LFS pointer, and not the file that it points to", "", rb"version https://git-lfs"),
 ]
 """What each is called, the endings of its name, and how it begins."""
-_PERSON_KEYS = {"name", "age", "about", "traits", "gender", "sex", "id"}
 _ROWS_KEYS = {"agents", "cast", "data", "participants", "people", "personas", "residents", "respondents", "responses"}
 
 
@@ -94,7 +94,7 @@ def read_json_table(text: str) -> "pd.DataFrame":
     if not all(isinstance(row, dict) for row in rows):
         raise BadInput('must hold an object for each row, as in [{"name": "Ann", "age": 34}]')
     flat = list(map(_flattened, rows))
-    _check_size(len(flat), len({key for row in flat for key in row}))
+    check_size(len(flat) * len({key for row in flat for key in row}))
     return pd.DataFrame(flat, dtype=object)
 
 
@@ -104,12 +104,14 @@ def _rows_in(data: Any) -> list[Any]:
         return data if isinstance(data, list) else [data]
     if isinstance(header := data.get("columns"), list) and isinstance(rows := data.get("data"), list):
         return [dict(zip(map(str, header), row, strict=False)) if isinstance(row, list) else row for row in rows]
-    values, is_person = list(data.values()), not _PERSON_KEYS.isdisjoint(map(fold, data))
+    values, is_person = list(data.values()), not PERSON_KEYS.isdisjoint(map(fold, data))
     tables = [key for key, each in data.items() if fold(key) in _ROWS_KEYS and isinstance(each, list | dict)]
     if not {"age", "about", "traits"}.isdisjoint(data):
         tables = []
-    elif not (tables or is_person):
+    elif not tables:
         tables = [key for key, each in data.items() if each and isinstance(each, list) and isinstance(each[0], dict)]
+        if tables and is_person:
+            raise BadInput(f"could be one person, or hold its rows under {tables[0]}; give just a list of the rows")
     if tables[1:]:
         raise BadInput(f"has several keys that could hold the rows: {', '.join(tables)}; keep one")
     if tables:
@@ -124,7 +126,7 @@ def _rows_in(data: Any) -> list[Any]:
 def _rows_by_key(data: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
     """From an object of objects, whose keys are the people or else the columns."""
     inner = list(dict.fromkeys(key for each in data.values() for key in each))
-    _check_size(len(data), len(inner))
+    check_size(len(data) * len(inner))
     if _are_columns(inner, list(data)) == _are_columns(list(data), inner):
         raise BadInput("does not show whether its keys are people or columns; write a list with an object for each row")
     if _are_columns(list(data), inner):
@@ -135,7 +137,7 @@ def _rows_by_key(data: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _are_columns(keys: list[str], others: list[str]) -> bool:
     """True if some keys are those of a person, or the keys at the other level are the numbers of rows."""
-    return not _PERSON_KEYS.isdisjoint(map(fold, keys)) or all(map(str.isdecimal, others))
+    return not PERSON_KEYS.isdisjoint(map(fold, keys)) or all(map(str.isdecimal, others))
 
 
 def _flattened(row: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -151,7 +153,7 @@ def _read_parquet(raw: bytes) -> Dataset:
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(BytesIO(raw))
-    _check_size(file.metadata.num_rows, file.metadata.num_columns)
+    check_size(file.metadata.num_rows * file.metadata.num_columns)
     return Dataset(file.read().flatten().to_pandas(integer_object_nulls=True))
 
 
@@ -161,7 +163,7 @@ def _read_labelled(raw: bytes, name: str) -> Dataset:
 
     read = pyreadstat.read_sav if name == "SPSS" else pyreadstat.read_dta
     _, about = read(BytesIO(raw), metadataonly=True)
-    _check_size(about.number_rows or 0, about.number_columns or 0)
+    check_size((about.number_rows or 0) * (about.number_columns or 0))
     frame, about = read(BytesIO(raw), output_format="pandas", row_limit=MOST_CELLS // (about.number_columns or 1) + 1)
     labels = {
         column: {str(code).removesuffix(".0"): one_line(label) for code, label in own.items() if label.strip()}
@@ -172,8 +174,3 @@ def _read_labelled(raw: bytes, name: str) -> Dataset:
     return Dataset(
         frame.astype({key: kind for key, kind in singles.items() if frame[key].dtype == float}), labels, titles
     )
-
-
-def _check_size(rows: int, columns: int) -> None:
-    if rows * columns > MOST_CELLS:
-        raise BadInput(f"has more than {MOST_CELLS:,} cells, which is the limit; keep only what is used")

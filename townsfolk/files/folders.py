@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from townsfolk.errors import BadInput
@@ -17,6 +17,20 @@ _MOST_NAMED = 5
 def is_portable(path: str) -> bool:
     """True for a relative path that stays inside its folder, and that every system can create."""
     return path.isprintable() and all(map(_NAME.fullmatch, path.split("/")))
+
+
+def folder_name(name: str) -> str:
+    """A seat's name as that of a folder, with `_` for what would hide it or what some system forbids."""
+    return re.sub(r'[\\/:*?"<>|]|^\.|[. ]$', "_", name)
+
+
+def clash_with(path: str, others: Iterable[str]) -> str | None:
+    """Another file that cannot exist beside this one: a path that differs only in case, or is a folder of the other."""
+    own = f"{path.lower()}/"
+    for other in others:
+        if other != path and (own.startswith(theirs := f"{other.lower()}/") or theirs.startswith(own)):
+            return other
+    return None
 
 
 def read_folder(folder: Path) -> dict[str, str]:

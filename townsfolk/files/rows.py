@@ -19,11 +19,16 @@ from townsfolk.text.spelling import as_key
 Rows = list[tuple[int, list[str]]]
 """Each row's line number and cells. Blank rows, and empty cells at the end of a row, are left out."""
 
+PERSON_KEYS = {"name", "age", "about", "traits", "gender", "sex", "id"}
+"""Headings by which a table of people is known."""
+
 _DELIMITERS = "\t;,|"
 """Of two that fit equally well, the first is meant: commas are the likelier to be part of the text."""
 _DECLARED = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
 _SAMPLE = 200
 """Rows from which the delimiter is told."""
+_RULE = re.compile(r":?---[-:]*")
+"""The line under the header of a table in Markdown."""
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 
 
@@ -52,9 +57,10 @@ def split(text: str, source: object, columns: Sequence[str] = ()) -> Split:
         ) from None
 
 
-def check_size(cells: int, source: object) -> None:
+def check_size(cells: int, source: object = "") -> None:
     if cells > MOST_CELLS:
-        raise BadInput(f"{source}: has more than {MOST_CELLS:,} cells, which is the limit; keep only what is used")
+        where = f"{source}: " if source else ""
+        raise BadInput(f"{where}has more than {MOST_CELLS:,} cells, which is the limit; keep only what is used")
 
 
 def trim_cells(cells: Sequence[str]) -> list[str]:
@@ -65,12 +71,12 @@ def trim_cells(cells: Sequence[str]) -> list[str]:
 
 
 def from_header(rows: Rows, source: object, columns: Sequence[str] = ()) -> Rows:
-    """The header and the rows below it, without any title, or any repeat of the header."""
+    """The header and the rows below it, without any title, ruled line or repeat of the header."""
     if (at := header_index(rows, columns)) is None:
         wanted = f"no header row with the columns {', '.join(columns)}"
         raise BadInput(f"{source}: {wanted if columns else 'needs a header, and a row or more below it'}")
     header = rows[at][1]
-    return [rows[at], *(row for row in rows[at + 1 :] if row[1] != header)]
+    return [rows[at], *(row for row in rows[at + 1 :] if row[1] != header and not _RULE.fullmatch("".join(row[1])))]
 
 
 def header_index(rows: Rows, columns: Sequence[str] = ()) -> int | None:
@@ -80,7 +86,7 @@ def header_index(rows: Rows, columns: Sequence[str] = ()) -> int | None:
     usual = _usual_width(rows)
     for at, ((line, cells), (next_line, below)) in enumerate(pairwise(rows)):
         stands_apart = next_line > line + 1 and len(cells) < len(below) and not any(map(_NUMBER.fullmatch, below))
-        if 2 * len(cells) > usual and not stands_apart:
+        if (2 * len(cells) > usual and not stands_apart) or PERSON_KEYS.issuperset(map(as_key, cells)):
             return at
     return len(rows) - 1 if rows else None
 

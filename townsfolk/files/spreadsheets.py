@@ -128,7 +128,8 @@ def _of_rows(path: Path, rows: Rows, columns: Sequence[str], delimiter: str = ",
             f"name every column, quote text that holds a {delimiter!r}, and leave a blank row under a title"
         )
     if not columns and titles is None:
-        _check_edges(path, (first, header), body)
+        _check_top(path, (first, header), body)
+        _check_end(path, len(header), body)
     sheet = _named(str(path), header, body)._replace(titles=titles or {})
     shown = decimal_marks(cell for _, cells in body for cell in cells)
     if delimiter == ";":
@@ -137,9 +138,9 @@ def _of_rows(path: Path, rows: Rows, columns: Sequence[str], delimiter: str = ",
     return sheet._replace(marks_in_doubt=shown == ",")
 
 
-def _check_edges(path: Path, header: tuple[int, list[str]], body: Rows) -> None:
-    """Refuse what may be a title taken for the header, or a note or a total taken for a row."""
-    (first, names), (second, top), (last, bottom) = header, body[0], body[-1]
+def _check_top(path: Path, header: tuple[int, list[str]], body: Rows) -> None:
+    """Refuse what may be a title taken for the header, or units taken for a row."""
+    (first, names), (second, top) = header, body[0]
     below = [{"".join(row[at : at + 1]) for _, row in body[1:20]} - MISSING_MARKS for at in range(len(names))]
     numeric = [at for at, cells in enumerate(below) if cells and all(map(is_number, cells))]
     if numeric and all(_is_number(names, at) and _is_number(top, at) for at in numeric) and len(names) > 1:
@@ -156,9 +157,27 @@ def _check_edges(path: Path, header: tuple[int, list[str]], body: Rows) -> None:
             f"{path}, line {second}: has words where the rows below have numbers; "
             "if it holds units or a second header, take it out, and if not, move it to the end"
         )
-    is_note = len(bottom) == 1 and body[1:]
-    if (is_note and len(names) > 1 and last > body[-2][0] + 1) or fold(bottom[0]).rstrip(":") in ("total", "totals"):
-        raise BadInput(f'{path}, line {last}: "{bottom[0]:.40}" looks like a note or a total; take it out')
+
+
+def _check_end(path: Path, width: int, body: Rows) -> None:
+    """Refuse a total, and what stands below a blank row and is unlike the rows above: a note, or another table."""
+    ends = [line + "".join(cells).count("\n") for line, cells in body]
+    gaps = [at for at in range(1, len(body)) if body[at][0] > ends[at - 1] + 1 and width > 1]
+    if gaps and _is_heading(body[gaps[0]][1], body[: gaps[0]]):
+        line, cells = body[gaps[0]]
+    elif gaps and all(len(cells) == 1 for _, cells in body[gaps[-1] :]):
+        line, cells = body[gaps[-1]]
+    elif fold(body[-1][1][0]).rstrip(":") in ("total", "totals"):
+        line, cells = body[-1]
+    else:
+        return
+    raise BadInput(f'{path}, line {line}: "{cells[0]:.40}" looks like a note or a total, or a new table; take it out')
+
+
+def _is_heading(cells: list[str], above: Rows) -> bool:
+    """True if a row has words in a column that has only numbers in the several rows above it."""
+    worded = (at for at, cell in enumerate(cells) if not (is_number(cell) or cell in MISSING_MARKS))
+    return len(above) > 1 and any(all(_is_number(row, at) for _, row in above) for at in worded)
 
 
 def _is_number(cells: list[str], at: int) -> bool:

@@ -12,6 +12,7 @@ from townsfolk.agents.persona import Persona
 from townsfolk.agents.settings import AgentSettings
 from townsfolk.errors import BadInput, unknown
 from townsfolk.files.cells import Cell
+from townsfolk.files.folders import folder_name
 from townsfolk.files.validation import Settings, located
 from townsfolk.llm.settings import FallbackSettings, ModelSettings
 from townsfolk.memory.settings import MemorySettings
@@ -88,7 +89,7 @@ class Scenario(Settings):
     def notes_of(self, seat: str) -> dict[str, str]:
         """The notes that a seat starts with: those under `skills/`, and those in the folder with its name."""
         skills = {path: text for path, text in self.notes.items() if path.startswith("skills/")}
-        folder = f"{seat}/"
+        folder = f"{folder_name(seat)}/"
         return skills | {path[len(folder) :]: text for path, text in self.notes.items() if path.startswith(folder)}
 
     def is_present(self, seat: str, tick: int) -> bool:
@@ -229,7 +230,7 @@ class Scenario(Settings):
         if self.weight and isinstance(self.weight, str):  # A user's world may have a number of that name.
             with located(source, "weight"):
                 weights_in(self.columns, self.weight)
-        folders = [*seats, "skills"]
+        folders = [*map(folder_name, seats), "skills"]
         if misplaced := [path for path in self.notes if not any(path.startswith(f"{each}/") for each in folders)]:
             raise BadInput(
                 f'{source}, notes: "{misplaced[0]}" must be in skills/, or in a folder such as {folders[0]}/'

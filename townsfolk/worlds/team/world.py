@@ -13,9 +13,9 @@ from townsfolk.worlds.world import Raw, World
 
 
 def _with_own_task(raw: Raw, source: str) -> Raw:
-    """A `task` of several words is the user's own."""
+    """A `task` of several words is the user's own. So is one in another script, which may have no spaces."""
     task, problem = raw.get("task"), raw.get("problem", {})
-    is_own = isinstance(task, str) and " " in task.strip() and isinstance(problem, dict)
+    is_own = isinstance(task, str) and (task.split()[1:] or not task.isascii()) and isinstance(problem, dict)
     return raw | {"task": "own", "problem": problem | {"text": task}} if is_own else raw
 
 

@@ -54,6 +54,7 @@ class AtDesk(Question[V]):
         """What came with the job, if the member has molted since."""
         handed = cast(AtWork, self.ask.about).job.but(task="", parts=())
         shown = [each.answer for each in (*handed.facts, *handed.drafts)] + [each.reason for each in handed.faults]
+        shown += [each.words for each in handed.notes]
         log = "".join(self.log)
         return "" if all(verbatim(each) in log for each in shown) else handed.describe()
 

@@ -101,6 +101,7 @@ class Helpers:
         yield job
         self._shared.jobs[name] -= 1
         if is_worker:
+            self._shared.workspace.forget(name)
             self._shared.free_spares.append(name)
 
     def _call(self, name: str, job: Handoff) -> Process:

@@ -104,8 +104,6 @@ def _run(shared: SharedState, seat: str, call: Run) -> Steps[str]:
     for name, text in changes.items():
         path = f"/shared/{name}"
         try:
-            if name.startswith("mounted/"):
-                raise Denied("mounted/ is read-only")
             note = shared.workspace.write(seat, path, text, before[path].version if path in before else None)
         except Denied as denial:
             note = f"not saved: {denial}"

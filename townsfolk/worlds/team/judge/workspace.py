@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
-from townsfolk.files.folders import PATH_RULE, is_portable
+from townsfolk.files.folders import PATH_RULE, clash_with, is_portable
 from townsfolk.text.words import quoted
 
 Lines = tuple[str, ...]
@@ -63,9 +63,9 @@ class Workspace:
 
         `version` is the one that the text is based on, by default the last that the seat has read or written.
         """
+        self._check(seat, path, text)
         if text is None:
             self._current(seat, path)
-        self._check(seat, path, text)
         latest = self.latest(seat, path)
         if version is None:
             version = latest.version if latest.text is None else self._seen[seat, path]
@@ -111,6 +111,12 @@ class Workspace:
                 self.commit("", path, latest.version, "\n".join(merged))
                 yield path, None
 
+    def forget(self, seat: str) -> None:
+        """Drop a seat's private files, its working copies and what it has read, so that the next in it starts clean."""
+        self._history = {place: versions for place, versions in self._history.items() if place[0] != seat}
+        self._seen = Counter({key: version for key, version in self._seen.items() if key[0] != seat})
+        self._copies.pop(seat, None)
+
     def broken_links(self) -> list[str]:
         """Each `[[path]]` or `[[path#words]]` in a shared file that leads to no such file, or no such words in it."""
         links = (link for file in self.visible("", "/shared/").values() for link in _LINK.finditer(file.text or ""))
@@ -130,10 +136,11 @@ class Workspace:
             raise Denied(PATH_RULE)
         if len(text or "") > _LONGEST_FILE:
             raise Denied(f"a file has at most {_LONGEST_FILE} characters")
-        own = f"{path.lower()}/"
-        for other in self.visible(seat):
-            if other != path and (own.startswith(theirs := f"{other.lower()}/") or theirs.startswith(own)):
-                raise Denied(f"its name clashes with {quoted(other)}")
+        # A command finds the mounted files in `mounted/`, where no shared file may stand in for one.
+        if f"{path.lower()}/".startswith("/shared/mounted/"):
+            raise Denied("mounted/ is read-only")
+        if other := clash_with(path, self.visible(seat)):
+            raise Denied(f"its name clashes with {quoted(other)}")
 
 
 def _lines(text: str | None) -> Lines:
