@@ -79,7 +79,6 @@ def test_a_town_on_rules_says_yes_only_to_what_happened(small):
         "Have you heard about Odile's plant swap?": "yes",
         "Were you told about the plant swap at Halt Green?": "yes",
         "Is the plant swap at 10:30 am?": "yes",
-        "Have you heard that the station is going to reopen?": "yes",
         "Have you heard about the plant swap being cancelled?": "no",
         "Have you heard about the book swap?": "no",
         "Have you heard about the plant swap at Orchard End?": "no",
@@ -90,6 +89,10 @@ def test_a_town_on_rules_says_yes_only_to_what_happened(small):
         "Did the railway reopen the station?": "?",
     }
     assert yes_or_no(small, expected) == {text: {answer} for text, answer in expected.items()}
+    item = {"name": "station", "text": "Have you heard that the station is going to reopen?"}
+    rows = small.survey([item | {"kind": "choice", "options": ["yes", "no"]}])
+    told = set(small.memories.name[small.memories.text.str.contains("is going to reopen the station")])
+    assert (set(rows.name[rows.answer == "yes"]), len(told) > 1) == (told, True)
 
 
 def test_the_rule_mind_takes_no_question_denial_or_chance_meeting_of_words_for_a_yes():

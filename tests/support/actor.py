@@ -139,7 +139,7 @@ def steps(prompt, rng):
 
 
 def reaction(prompt, rng):
-    near = re.findall(r'"([^"]+)"', prompt.partition("You could go up to")[2])
+    near = re.findall(r'"([^"]+)"', prompt.partition("You could go up to")[2].partition("\n")[0])
     talk_to = rng.choice(near) if near and (hosted(prompt) or rng.random() < 0.3) else None
     return {"thought": "I could do with a word with someone.", "talk_to": talk_to, "instead": None}
 

@@ -96,7 +96,7 @@ def test_a_direct_message_has_its_reader_react():
 
 def test_a_board_is_written_and_read_only_at_its_place_and_holds_ten_notices():
     agendas = {ODILE: [("Halt Green", 60), ("Station House", 200)], JONAH: [("Ash Cottage", 120), ("Halt Green", 60)]}
-    run = chatter(BOARD | {"every_minutes": 1}, agendas)
+    run = chatter(BOARD | {"every_minutes": 1}, agendas, **{"talk.turn_seconds": 100})
     notices, read = run.table("messages").query("name == @ODILE"), texts(run, "message_read", seat="Jonah")
     assert (len(notices) > 10, f"{notices.time.max():%H:%M}" <= "08:00") == (True, True)
     assert list(notices.reader.notna()) == [False] * (len(notices) - 10) + [True] * 10

@@ -46,18 +46,23 @@ def live(days, settings=(), **answers):
         answer = (purpose in answers and answers[purpose](name, prompt)) or usual(purpose, name, prompt)
         return answer and completion(json.dumps(answer))
 
+    quiet = {"whispers": [], "happenings": [], "talk.turn_seconds": 100}
     with Server(reply) as server:
         known = {
             f"residents[{at}].memories": [f"You know {each}." for each in HOMES if each != name]
             for at, name in enumerate(HOMES)
         }
-        run = model_run(server, settings={"whispers": [], "happenings": [], **known, **dict(settings)})
+        run = model_run(server, settings=quiet | known | dict(settings))
     assert (run.status, list(run.table("fallbacks").reason)) == ("finished", [])
     return run, server
 
 
 def lines(run):
     return run.events.query("kind == 'said'")
+
+
+def doings(run, name):
+    return [each["activity"] for each in run.events.query("kind == 'began' and actor == @name").data]
 
 
 def place_at(run, name, time):
@@ -101,8 +106,7 @@ def test_the_last_minutes_of_an_interrupted_part_are_not_remembered_as_the_whole
     pause = {"instead": step(CAFE, 2, "staring")}
     whisper = {"at": "07:45", "to": JONAH, "thought": "Hush."}
     run, _ = live(days, {"whispers": [whisper]}, reaction=lambda _, prompt: "Hush" in prompt and pause)
-    doings = [each["activity"] for each in run.events.query("kind == 'began' and actor == @JONAH").data]
-    assert doings[:3] == ["sitting", "staring", "passing the time"]
+    assert doings(run, JONAH)[:3] == ["sitting", "staring", "passing the time"]
 
 
 def test_all_who_are_near_are_shown_whether_or_not_they_are_new():
@@ -282,6 +286,8 @@ def test_what_is_done_leaves_the_self_description_which_is_revised_each_day(prom
         ("Monday", "Ya he avisado."),
         ("Tuesday", "Hoy, 13 de mayo, hay cena."),
     ]
+    assert ["since it is from an earlier day" in each for each in server.prompts("day", JONAH)] == [False, True]
+    assert "Background (as of Monday, May 12): " in prompts[-1]
 
 
 def test_what_a_talk_has_made_untrue_is_shown_as_past(promised):
@@ -463,16 +469,74 @@ def test_a_step_is_not_begun_before_the_reaction_to_what_is_found_on_arriving(in
     assert run.memories.text.str.contains("washing up").any() == (not instead)
 
 
-@pytest.mark.parametrize("place", [GREEN, CAFE])
-def test_steps_that_a_talk_has_only_put_off_are_not_thought_out_again(place):
-    days = {JONAH: [part("07:00", CAFE, PRIYA), part("07:30", place, activity="weeding"), part("08:30", "Ash Cottage")]}
-    days[PRIYA] = [part("07:00", CAFE)]
+@pytest.mark.parametrize(("place", "start"), [(GREEN, "07:00"), (CAFE, "07:00"), (CAFE, "07:15")])
+def test_steps_that_a_talk_has_only_put_off_are_not_thought_out_again(place, start):
+    days = {PRIYA: [part("07:00", CAFE)], JONAH: [part("07:00", CAFE), part(start, CAFE, PRIYA)]}
+    days[JONAH] += [part("07:45", place, activity="weeding"), part("08:45", "Ash Cottage")]
     weeding = {"steps": [step(place, 30, "hoeing"), step(place, 30, "raking")]}
-    run, server = live(days, {"days": 0.06}, steps=lambda _, prompt: "07:30 weeding" in prompt and weeding)
-    assert lines(run).time.max().strftime("%H:%M") < "07:20"
-    assert sum("07:30 weeding" in each for each in server.prompts("steps", JONAH)) == 1
-    began = run.events.query("kind == 'began' and actor == @JONAH").data
-    assert [each["activity"] for each in began][-2:] == ["hoeing", "raking"]
+    run, server = live(days, {"days": 0.07}, steps=lambda _, prompt: "07:45 weeding" in prompt and weeding)
+    assert lines(run).time.max().strftime("%H:%M") < "07:30"
+    assert sum("07:45 weeding" in each for each in server.prompts("steps", JONAH)) == 1
+    assert doings(run, JONAH)[-2:] == ["hoeing", "raking"]
+
+
+def test_steps_under_way_go_on_until_the_moment_from_which_the_plan_has_changed():
+    chores = [step(CAFE, 30, "hoeing"), step(CAFE, 60, "raking", leaves_it="tidy"), step(CAFE, 30, "sweeping")]
+    run, server = live(
+        {JONAH: [part("07:00", CAFE, activity="weeding"), part("09:00", GREEN)]},
+        {"days": 0.05, "whispers": [{"at": "07:15", "to": JONAH, "thought": "Hush."}]},
+        steps=lambda _, prompt: "weeding" in prompt.partition("Your plan for")[2] and {"steps": chores},
+        hours=lambda *_: {"parts": [part("08:00", GREEN)], "bedtime": "22:00"},
+    )
+    assert list(dict.fromkeys(doings(run, JONAH))) == ["hoeing", "raking", "sitting"]
+    assert sum(f"Spots at {CAFE}" in each for each in server.prompts("steps", JONAH)) == 1
+
+
+def test_a_step_is_offered_to_finish_only_what_can_be_done_there_and_then():
+    entries = {
+        "here": {"where": CAFE, "time": "07:15"},
+        "anywhere": {},
+        "elsewhere": {"where": GREEN},
+        "later": {"time": "09:00"},
+        "tomorrow": {"days_from_today": 1},
+        "with another": {"meet": [PRIYA]},
+    }
+    plan = {"parts": [part("07:00", CAFE), part("08:00", GREEN)], "bedtime": "22:00"}
+    plan["commitments"] = [{"what": what, "days_from_today": 0} | rest for what, rest in entries.items()]
+    _, server = live({}, {"days": 0.002}, day=lambda name, _: name == JONAH and plan)
+    assert 'once that step is over: "here" or "anywhere".' in server.prompts("steps", JONAH)[0]
+
+
+@pytest.mark.parametrize(("days_from_today", "time", "looks"), [(0, "17:00", 1), (1, "00:30", 1), (1, "10:00", 0)])
+def test_a_promise_calls_for_a_new_plan_only_if_it_falls_before_the_next_day_is_planned(days_from_today, time, looks):
+    promise = {"what": "tea", "days_from_today": days_from_today, "time": time, "where": GREEN}
+    days = {JONAH: [part("07:00", CAFE, PRIYA)], PRIYA: [part("07:00", CAFE)]}
+    _, server = live(days, {"days": 0.02}, summary=lambda *_: {"summary": "Agreed.", "commitments": [promise]})
+    assert len(server.prompts("hours", JONAH)) == looks
+
+
+def test_more_can_gather_round_a_thing_than_it_has_tiles():
+    run, _ = live(
+        {name: [part("07:00", HOMES[JONAH])] for name in HOMES},
+        {"days": 0.015},
+        steps=lambda *_: {"steps": [step("kitchen: sofa", activity="eating")]},
+    )
+    assert [doings(run, name) for name in HOMES] == [["eating"]] * 3
+
+
+def test_a_sentence_that_names_another_first_is_not_given_as_a_description_of_someone():
+    days = {JONAH: [part("07:00", CAFE, PRIYA)], PRIYA: [part("07:00", CAFE)]}
+    known = {"residents[1].memories": [f"{ODILE} lodges with {PRIYA}."], "agent.reflection_threshold": 1}
+    insight = {"insight": f"{ODILE} is kinder than {PRIYA}.", "evidence": [1]}
+    run, server = live(
+        days,
+        known | {"days": 0.035, "pace.think_minutes": 1, "pace.think_every_minutes": 5},
+        reflection=lambda *_: {"insights": [insight]},
+        speech=lambda *_: {"words": "Well."},
+    )
+    assert insight["insight"] in set(run.table("memories", seat=JONAH).text)
+    described = f"\n- {PRIYA}: (Named along with others) {ODILE} lodges with {PRIYA}.\n"
+    assert described in server.prompts("speech", JONAH)[-1]
 
 
 @pytest.mark.parametrize("is_interrupted", [False, True])
@@ -503,11 +567,11 @@ def test_having_voted_a_resident_can_strike_the_vote_from_their_diary_and_plan()
         {},
         {"polls": [poll], "days": 0.045},
         day=lambda *_: plan | {"commitments": [entry]},
-        ballot=lambda *_: {"thought": "Why not.", "choice": "Yes"},
+        ballot=lambda name, _: {"thought": "Why not.", "choice": "Yes", "replan": name == JONAH},
         hours=lambda *_: {"parts": [part("07:15", GREEN, activity="resting")], "bedtime": "22:00", "settled": [1]},
     )
     assert 'Of the vote on "Hives?" you thought: Why not.' in set(run.memories.text)
-    assert "07:45: vote" in server.prompts("hours", JONAH)[0]
+    assert ["07:45: vote" in each for each in server.prompts("hours")] == [True]
     struck = run.table("memories", seat=JONAH).query("text.str.startswith('Struck')").time
     assert [f"{each:%H:%M}" < "07:25" for each in struck] == [True]
     assert (
@@ -540,3 +604,16 @@ def test_a_reaction_can_go_to_a_thing_in_the_place_that_has_come_up():
     run, _ = live({}, {"whispers": [whisper], "days": 0.03}, reaction=lambda _, prompt: "blocked" in prompt and mending)
     (began,) = (each for each in run.events.query("kind == 'began'").data if each["activity"] == "unblocking the sink")
     assert (began["place"], began["room"], began["thing"]) == (CAFE, "kitchen", "sink")
+
+
+def test_an_interview_shows_the_gist_of_a_talk_whose_words_are_unlike_the_question():
+    days = {JONAH: [part("07:00", CAFE, PRIYA), part("07:45", GREEN)], PRIYA: [part("07:00", CAFE)]}
+    run, _ = live(
+        days,
+        {"days": 0.04, "agent.retrieved": 1},
+        speech=lambda *_: {"words": "Which furniture is borrowed?"},
+        summary=lambda *_: {"summary": "The green chair pinches fingers."},
+    )
+    with Server() as server:
+        run.ask(JONAH, "Which borrowed furniture needs care?", base_url=server.url)
+    assert "The green chair pinches fingers." in server.prompts("interview")[0]

@@ -266,9 +266,12 @@ class AskContext:
         return Acquaintance(name, tuple(notes), last_talk, seen[0] if seen else None)
 
     def _as_note(self, memory: Memory, name: str) -> str:
-        if memory.kind == "background" or not self.agent.persona.as_of:
+        """A memory as what is known of someone. A sentence that names another first may be about that other."""
+        if not self.agent.persona.as_of:
             return memory.text
-        return f"(As of {stamp(self.agent.clock.when(memory.tick))}) {memory.text.removeprefix(f'{name}: ')}"
+        subject = next((each for each in self.named_in([memory.text]) if each != self.agent.name), name)
+        text = memory.text.removeprefix(f"{name}: ") if subject == name else f"(Named along with others) {memory.text}"
+        return text if memory.kind == "background" else f"(As of {stamp(self.agent.clock.when(memory.tick))}) {text}"
 
     def _places(self, memories: Sequence[Memory], wanted: Iterable[str | None]) -> tuple[KnownPlace, ...]:
         known, persona = self.agent.places, self.agent.persona

@@ -68,6 +68,8 @@ class MemoryIndex:
         if memory.kind not in _LISTS or (memory.number < self.persona_memories and self._is_passing(memory)):
             return ()
         names = self._agent.services.roster.named_in(memory.text)
+        if memory.kind == "reflection":  # It is about the first whom it names.
+            return tuple(name for name in names if name != self._agent.name)[:1]
         return tuple(name for name in names if memory.kind != "observation" or memory.text.startswith(name))
 
     def _is_passing(self, memory: Memory) -> bool:

@@ -1,7 +1,7 @@
 """Who an agent is, and the people and places in its picture of the world."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from townsfolk.sim.records import Memory
 from townsfolk.text.times import EVERY_DAY, WEEKDAYS, hhmm, spoken_date, spoken_time
@@ -83,6 +83,8 @@ class Persona:
     habits: tuple[Habit, ...] = ()
     gatherings: tuple[Gathering, ...] = ()
     """Those that the agent knows of from the start."""
+    about_as_of: date | None = None
+    """The day to which a "today" or "tonight" in `about` refers."""
 
     def says(self, statement: str) -> bool:
         texts = self.about, self.currently, self.routine, *(each.describe() for each in self.gatherings)

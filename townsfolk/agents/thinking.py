@@ -105,6 +105,8 @@ async def interview_context(ctx: AskContext, question: str) -> Context:
     recall = partial(ctx.recall, question, with_persona=True, purpose="interview")
     return ctx.context(
         await recall(k=3 * ctx.settings.retrieved, without=["observation", "plan", "commitment", "self", "correction"]),
+        # An indirect question may match no line of a talk. So more talks are there, each in a few words.
+        await recall(k=2 * ctx.settings.retrieved, kinds=["summary"]),
         await recall(kinds=["observation"]),
         await recall(k=1, kinds=["plan"]),
         # Or else an old, dull fact would be crowded out even by a question that asks for it.

@@ -22,7 +22,7 @@ _ABOUT_THOUGHTS = re.compile(r"on your mind|thinking about|reflect|learn")
 _ASKING = frozenset(terms("know heard hear think tell remember anything something anyone please feel going"))
 _SECOND_HAND = ("plan", "summary", "commitment")
 """The kinds of memory that only restate others."""
-_DATING = re.compile(r"^\(As of .*?\) ")
+_LABELS = re.compile(r"^(?:\((?:As of|Named along) .*?\) )+")
 DO_NOT_KNOW = "I don't know anything about that."
 
 
@@ -100,7 +100,7 @@ def _on_people(wanted: set[str], context: Context) -> list[str]:
     for person in context.people:
         if wanted - set(terms(person.name)) and (specific := _from_memory(wanted, context)):
             return specific
-        answer += [as_sentence(in_first_person(_DATING.sub("", note), context.persona.name)) for note in person.notes]
+        answer += [as_sentence(in_first_person(_LABELS.sub("", note), context.persona.name)) for note in person.notes]
         if person.last_talk is not None:
             answer.append(f"I have talked with {person.name}.")
         elif not person.notes:

@@ -131,7 +131,7 @@ class TalkSettings(Settings):
     """How long a resident waits for someone, or for a thing, before they think again."""
     lull_minutes: int = Field(default=20, ge=1)
     """How long after the talk of a meeting those who are still together are asked whether they talk again."""
-    turn_seconds: int = Field(default=100, ge=1)
+    turn_seconds: int = Field(default=120, ge=1)
     familiar_minutes: int = Field(default=120, ge=1)
     """How long after being noticed or talked to a person is nothing new to react to."""
 
@@ -151,7 +151,7 @@ class PaceSettings(Settings):
     """A resident is prompted by the mere sight of people at most this often, and not after talking more often than
     that, but can save up this many of each. So a crowd does not multiply what each of them costs."""
     think_minutes: int = Field(default=30, ge=1)
-    think_every_minutes: int = Field(default=135, ge=1)
+    think_every_minutes: int = Field(default=130, ge=1)
 
 
 class TownScenario(Scenario):
@@ -228,8 +228,8 @@ class TownScenario(Scenario):
     def persona_for(self, resident: Resident) -> Persona:
         seat, (home, bedroom) = resident.name, self.bedroom(resident)
         texts = resident.traits, resident.about, resident.currently, resident.routine
-        since = self.clock.when(self.stays.get(seat, (0, None))[0])
-        since = next((old.time for old in reversed(resident.past) if resident.currently.endswith(old.text)), since)
+        arrival = self.clock.when(self.stays.get(seat, (0, None))[0])
+        since = next((old.time for old in reversed(resident.past) if resident.currently.endswith(old.text)), arrival)
         return Persona(
             seat,
             resident.age,
@@ -238,6 +238,7 @@ class TownScenario(Scenario):
             bedroom.name,
             language=resident.language,
             as_of=since,
+            about_as_of=(resident.past[0].time if resident.past else arrival).date(),
             habits=resident.habits(self.map),
             gatherings=self.invitations.get(seat, ()),
         )

@@ -125,6 +125,7 @@ class Conversing(Part):
         if planning is None:
             return False
         planning.have_met(company, ctx.now, by_phone=self._was_call)
+        changes = [(entry, memory) for entry, memory in changes if planning.covers(entry)]
         # A new entry calls for a change if the plan lacks it, and one that was struck out if the plan has it.
         is_due = any(planning.has_room_for(entry) != (entry.memory == memory.number) for entry, memory in changes)
         if answer and summary and (answer.replan or is_due):
@@ -134,7 +135,7 @@ class Conversing(Part):
 
 
 def _keep(ctx: AskContext, question: Summarise, answer: Summary) -> tuple[Memory, list[tuple[Entry, Memory]]]:
-    """Remember what a talk came to. Gives the summary, and any changes to today's diary."""
+    """Remember what a talk came to. Gives the summary, and any changes to the diary."""
     rated = list(zip(question.transcript, answer.ratings, strict=False))
     for line, rating in rated:
         ctx.rate(line, rating)

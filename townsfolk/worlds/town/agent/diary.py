@@ -116,7 +116,7 @@ class Diary(Part):
     def update(
         self, ctx: AskContext, answer: Arrangements, shown: Sequence[Entry], today: date, evidence: Sequence[Memory]
     ) -> list[tuple[Entry, Memory]]:
-        """Take in an answer to a question that showed these entries. Gives today's changes, with their memories."""
+        """Take in an answer to a question that showed these entries. Gives what has changed, with its memory."""
         if answer.currently and answer.currently != ctx.agent.persona.currently:
             ctx.remember(answer.currently, "self", evidence, importance=3)
         if not ctx.settings.planning:
@@ -135,11 +135,7 @@ class Diary(Part):
                 text = f"You put in your diary for {entry.describe()}."
                 changes.append((entry, ctx.remember(text, "commitment", evidence, importance=_IMPORTANCE)))
         self.state.entries = sorted(entries, key=lambda entry: entry.start)
-        return [
-            (entry, memory)
-            for entry, memory in changes
-            if entry.day == today and (entry.start > ctx.now or entry in entries)
-        ]
+        return [(entry, memory) for entry, memory in changes if entry.start > ctx.now or entry in entries]
 
 
 def diary_of(ctx: AskContext) -> tuple[Entry, ...]:

@@ -12,7 +12,6 @@ from townsfolk.agents.agent import Agent
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.parts import Part
 from townsfolk.agents.questions import Question
-from townsfolk.sim.events import Told
 from townsfolk.sim.players import NoAnswer
 from townsfolk.sim.records import Memory
 from townsfolk.text.times import DAY_MINUTES, spoken_date
@@ -20,12 +19,10 @@ from townsfolk.worlds.town.actions import Agenda, Step, Upcoming
 from townsfolk.worlds.town.agent.diary import Diary, at_hand, diary_of, people_known
 from townsfolk.worlds.town.agent.plans import (
     DAY_TURNS,
-    Breakdown,
     Entry,
     PlanDay,
     PlanHours,
     PlannedStep,
-    PlanSteps,
     Schedule,
     Stretch,
     is_sleep,
@@ -34,7 +31,6 @@ from townsfolk.worlds.town.agent.plans import (
 from townsfolk.worlds.town.agent.senses import step_for
 from townsfolk.worlds.town.agent.steps import (
     LONGEST_STEP,
-    SHORTEST_STEP,
     Prepared,
     as_one_step,
     clipped,
@@ -43,11 +39,11 @@ from townsfolk.worlds.town.agent.steps import (
     recall_telling,
     steps_question,
 )
-from townsfolk.worlds.town.events import Began
 from townsfolk.worlds.town.habits import usual_day
 
 _FALLING_ASLEEP = timedelta(hours=1)
 _MOST_SHOWN = 8
+_MOST_KEPT = 3
 _WITHOUT_THE_PLAN = ("day", "hours", "steps", "importance", "focus", "reflection", "interview", "survey")
 
 
@@ -64,8 +60,8 @@ class Planning(Part):
         """The end of the steps that the judge has been given."""
         relies_on: dict[str, datetime] = Field(default_factory=dict)
         """Until when those steps count on each person and thing."""
-        prepared: Prepared | None = None
-        """The latest steps, until one is begun. If the judge drops them, they need not be thought out again."""
+        thought_out: list[Prepared] = Field(default_factory=list)
+        """A model's steps that are not over, newest first. If the judge drops them, they need not be paid for again."""
 
     def reconsider(self, memory: Memory) -> None:
         """Have the rest of the day planned again, with this `memory` in view."""
@@ -81,6 +77,10 @@ class Planning(Part):
         then = self._ahead(entry.start)[:1]
         return any(each.place == entry.place and set(entry.meet) <= set(each.meet) for each in then)
 
+    def covers(self, entry: Entry) -> bool:
+        """Whether an entry falls before the next day is planned."""
+        return bool(self._ahead(entry.start))
+
     def have_met(self, names: Collection[str], now: datetime, *, by_phone: bool) -> None:
         """Strike these people from the meeting that is on now, if there is one. A call does only for a planned call."""
         for at, each in enumerate(self.state.plan):
@@ -91,13 +91,6 @@ class Planning(Part):
     def begin(self, agent: Agent) -> None:
         self._latest: tuple[date, int] | None = None
         """The day and the number of the last memory of a plan."""
-
-    def observe(self, told: Told, agent: Agent) -> None:
-        event, prepared = told.event, self.state.prepared
-        if prepared and isinstance(event, Began) and event.actor == agent.name:
-            is_its_time = agent.clock.when(told.tick) >= prepared.start - timedelta(minutes=1)
-            if is_its_time and event.activity.lower() in (step.activity.lower() for step in prepared.breakdown.steps):
-                self.state.prepared = None
 
     def remembered(self, memory: Memory, agent: Agent) -> None:
         if memory.kind == "plan" and memory.event is None:
@@ -126,23 +119,32 @@ class Planning(Part):
         state, start = self.state, ctx.agent.clock.when(upcoming.start)
         if not ctx.settings.planning:
             state.day, state.plan, state.replan_triggers = None, [], []
-            steps = await self._steps(ctx, start, 60, upcoming.place or ctx.agent.persona.home, ())
+            place = upcoming.place or ctx.agent.persona.home
+            planned = await self._steps(ctx, start, 60, place, ())
         else:
             if not self._ahead(start):
                 await self._plan_day(ctx, start)
             await self.revise(ctx)
-            ahead = self._ahead(start)
-            if state.prepared and ahead[0].met and ahead[0].end == state.prepared.start > start + SHORTEST_STEP:
-                ahead = ahead[:1]  # What follows the rest of this meeting has been thought out already.
-            stretches = next_stretches(ahead, start, timedelta(minutes=ctx.settings.steps_minutes))
-            steps = await self._steps(
-                ctx, start, sum(each.minutes for each in stretches), stretches[0].place, stretches
-            )
+            stretches = next_stretches(self._ahead(start), start, timedelta(minutes=ctx.settings.steps_minutes))
+            place = stretches[0].place
+            if not (planned := self._reusable(ctx, stretches)):
+                # Ask only for what comes before any steps that can be used again.
+                count = next((at for at in range(1, len(stretches)) if self._reusable(ctx, stretches[at:])), None)
+                stretches = stretches[:count]
+                planned = await self._steps(ctx, start, sum(each.minutes for each in stretches), place, stretches)
+        if diary := ctx.agent.part(Diary):
+            diary.expect(planned, start)
+        steps = [step_for(ctx.agent, each, place) for each in planned]
         state.relies_on = {name: until for name, until in state.relies_on.items() if until > ctx.now}
-        self.note_steps(steps, start)
+        self._note_steps(steps, start)
         return Agenda(steps=tuple(steps))
 
-    def note_steps(self, steps: Sequence[Step], start: datetime) -> None:
+    def note_detour(self, step: Step, start: datetime) -> None:
+        """The resident drops what they are doing for this step. Steps that were under way are then thought out anew."""
+        self.state.thought_out = [each for each in self.state.thought_out if each.stretches[0].start > start]
+        self._note_steps([step], start)
+
+    def _note_steps(self, steps: Sequence[Step], start: datetime) -> None:
         """The judge is given these, in place of any from `start` on."""
         state = self.state
         state.relies_on = {name: min(until, start) for name, until in state.relies_on.items()}
@@ -173,30 +175,25 @@ class Planning(Part):
 
     async def _steps(
         self, ctx: AskContext, start: datetime, minutes: int, place: str, stretches: Sequence[Stretch]
-    ) -> list[Step]:
+    ) -> Sequence[PlannedStep]:
         """The steps of these stretches at a place. With none, the resident decides what to do."""
         plain = ctx.context(places=[place])
         steps: Sequence[PlannedStep] = [as_one_step(each, plain) for each in stretches]
-        if not steps or not (steps[0].meet or is_sleep(steps[0].activity) or minutes <= LONGEST_STEP):
-            if answer := await self._break_down(ctx, await steps_question(ctx, start, minutes, place, stretches)):
-                steps = answer.steps
-            elif not steps:
-                raise NoAnswer("there is no plan to fall back on")
-        if diary := ctx.agent.part(Diary):
-            diary.expect(steps, start)
-        return [step_for(ctx.agent, each, place) for each in steps]
-
-    async def _break_down(self, ctx: AskContext, question: PlanSteps) -> Breakdown | None:
-        if (prepared := self.state.prepared) and prepared.fits(question):
-            return question.check(prepared.breakdown)
+        if steps and (steps[0].meet or is_sleep(steps[0].activity) or minutes <= LONGEST_STEP):
+            return steps
+        question = await steps_question(ctx, start, minutes, place, stretches)
         answer = await ctx.ask(question)
-        if prepared and question.stretches and question.stretches[-1].end <= prepared.start:
-            return answer  # The prepared steps come after these.
-        self.state.prepared = None
+        if not (answer or steps):
+            raise NoAnswer("there is no plan to fall back on")
         # A meeting may have come about by the time that the steps are wanted again.
-        if answer and question.stretches and not any(step.meet for step in answer.steps):
-            self.state.prepared = Prepared(question.stretches, dict(question.states), answer)
-        return answer
+        if answer and stretches and ctx.mind.needs_io and not any(step.meet for step in answer.steps):
+            unspent = (each for each in self.state.thought_out if each.stretches[-1].end > ctx.now)
+            prepared = Prepared(question.stretches, dict(question.states), question.tasks, answer.steps)
+            self.state.thought_out = [prepared, *unspent][:_MOST_KEPT]
+        return answer.steps if answer else steps
+
+    def _reusable(self, ctx: AskContext, plan: Sequence[Stretch]) -> Sequence[PlannedStep]:
+        return next(filter(None, (each.reusable(ctx, plan) for each in self.state.thought_out)), ())
 
     def _ahead(self, since: datetime) -> list[Stretch]:
         return [each for each in self.state.plan if each.end > since]

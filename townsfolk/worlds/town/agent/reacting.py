@@ -75,7 +75,7 @@ class Reacting(Part):
         if decision.instead:  # The plan is looked at when it is known what came of this.
             step = step_for(agent, decision.instead, noticed.situation.place or "")
             if planning:
-                planning.note_steps([step], agent.clock.when(ctx.turn.due))
+                planning.note_detour(step, agent.clock.when(ctx.turn.due))
             return Reaction(instead=step, replan=True)
         has_changed = bool(planning and await planning.revise(ctx))
         return Reaction(talk_to=decision.talk_to, replan=is_stale or has_changed)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import takewhile
+from math import ceil
 
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.questions import Context
@@ -11,7 +12,6 @@ from townsfolk.sim.records import Memory
 from townsfolk.text.times import DAY_MINUTES
 from townsfolk.worlds.town.agent.diary import diary_of, people_known
 from townsfolk.worlds.town.agent.plans import (
-    Breakdown,
     PlannedStep,
     PlanSteps,
     Stretch,
@@ -28,28 +28,39 @@ _SHORTEST_STRETCH = timedelta(minutes=30)
 
 @dataclass(frozen=True, slots=True)
 class Prepared:
-    """Steps that have been thought out, with what they were for."""
+    """Steps that have been thought out, with what they were for and what was known then."""
 
     stretches: tuple[Stretch, ...]
     states: dict[str, str]
-    breakdown: Breakdown
+    tasks: tuple[str, ...]
+    steps: tuple[PlannedStep, ...]
 
-    @property
-    def start(self) -> datetime:
-        return self.stretches[0].start
+    def reusable(self, ctx: AskContext, plan: Sequence[Stretch]) -> list[PlannedStep]:
+        """The steps from the start of a `plan`, for as long as it agrees with the one that they were for.
 
-    def fits(self, question: PlanSteps) -> bool:
-        """Whether a question is on the same parts of the plan, at about the same times, with things as they were."""
-        slack = timedelta(minutes=LONGEST_STEP)
-        return (
-            self.states == question.states
-            and len(self.stretches) == len(question.stretches)
-            and all(
-                replace(old, start=new.start, end=new.end) == new
-                and max(abs(old.start - new.start), abs(old.end - new.end)) <= slack
-                for old, new in zip(self.stretches, question.stretches, strict=True)
-            )
-        )
+        There are none if a thing has changed since, or if the diary has a task that they have not allowed for.
+        """
+        start, end = plan[0].start, self._agrees_until(plan)
+        if end - start < SHORTEST_STEP or states_at(ctx.agent, plan[0].place) != self.states:
+            return []
+        steps, tasks, due = [], set(self.tasks), self.stretches[0].start
+        for step in self.steps:
+            due += timedelta(minutes=step.minutes)
+            if (minutes := ceil((min(due, end) - start) / timedelta(minutes=1))) > 0:
+                unfinished = {"finishes": None, "leaves_it": None} if due - end >= SHORTEST_STEP else {}
+                steps.append(step.model_copy(update={"minutes": minutes, **unfinished}))
+                start += timedelta(minutes=minutes)
+            elif not steps:  # Its time has passed.
+                tasks -= {step.finishes}
+        return steps if tasks.issuperset(tasks_in(ctx, clipped(plan, plan[0].start, end))) else []
+
+    def _agrees_until(self, plan: Sequence[Stretch]) -> datetime:
+        end = plan[0].start
+        for old, new in zip([each for each in self.stretches if each.end - end >= SHORTEST_STEP], plan, strict=False):
+            if replace(old, start=new.start, end=new.end) != new or max(old.start, new.start) - end > SHORTEST_STEP:
+                break
+            end = min(old.end, new.end)
+        return end
 
 
 def clipped(stretches: Sequence[Stretch], start: datetime, end: datetime | None) -> list[Stretch]:
@@ -99,9 +110,15 @@ async def steps_question(
         places=[place],
     )
     people = people_known(ctx, context.memories)
-    end = start + timedelta(minutes=minutes)
-    tasks = dict.fromkeys(entry.what for entry in diary_of(ctx) if entry.time is None or entry.start < end)
-    return PlanSteps(context, start, minutes, place, tuple(stretches), people, states_at(agent, place), tuple(tasks))
+    tasks = tasks_in(ctx, stretches) if stretches else ()
+    return PlanSteps(context, start, minutes, place, tuple(stretches), people, states_at(agent, place), tasks)
+
+
+def tasks_in(ctx: AskContext, stretches: Sequence[Stretch]) -> tuple[str, ...]:
+    """What in the diary a step could finish: it is due by then, is for that place, and waits for no talk."""
+    last, met = stretches[-1], {name for each in stretches for name in each.met}
+    due = (each for each in diary_of(ctx) if (each.start < last.end if each.time else each.day <= last.start.date()))
+    return tuple(dict.fromkeys(each.what for each in due if each.place in (None, last.place) and met >= set(each.meet)))
 
 
 async def recall_telling(ctx: AskContext, query: str, purpose: str, k: int | None = None) -> list[Memory]:

@@ -7,12 +7,12 @@ from townsfolk.agents.agent import Agent
 from townsfolk.agents.answering import Deciding
 from townsfolk.agents.context import AskContext
 from townsfolk.agents.parts import Part
-from townsfolk.agents.questions import Question
+from townsfolk.agents.questions import Question, Reasoned
 from townsfolk.agents.rules.character import Tie, tie_to
 from townsfolk.agents.rules.mind import Rules
+from townsfolk.llm.schemas import AnswerSchema
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Told
-from townsfolk.sim.records import Memory
 from townsfolk.text.words import quoted, sentences, terms
 from townsfolk.worlds.town.agent.planning import Planning
 from townsfolk.worlds.town.agent.senses import TELLING
@@ -22,6 +22,11 @@ _LONGEST_REMINDER = 2000
 _HEARD = ("background", "whisper", "conversation")
 _LOYALTY: dict[Tie, int] = {"family": 4, "close": 3, "known": 1, "stranger": 0, "hostile": -4}
 _AGAINST = frozenset(terms("not never no nobody against oppose dislike hate distrust bad worse waste wrong lied liar"))
+
+
+class Vote(Ballot, Reasoned):
+    replan: bool = False
+    """Whether the plan or the diary still has the resident vote later."""
 
 
 class ChooseVisit(Deciding[None]):
@@ -37,13 +42,14 @@ class ChooseBallot(Deciding[None]):
     purpose = "ballot"
     max_tokens = 300
 
+    def form(self) -> AnswerSchema[Any]:
+        return AnswerSchema(Vote, self.ask.options)
+
 
 class Voting(Part):
     def begin(self, agent: Agent) -> None:
         self._reminders: dict[str, str] = {}
         """For each poll that has not closed, its notice, and then what the resident did in it."""
-        self._ballot: int | None = None
-        """The number of the event of the resident's latest ballot."""
 
     def observe(self, told: Told, agent: Agent) -> None:
         match event := told.event:
@@ -51,13 +57,6 @@ class Voting(Part):
                 self._reminders[event.poll] = event.describe()
             case PollClosed():
                 self._reminders.pop(event.poll, None)
-        if isinstance(event, BallotCast):
-            self._ballot = told.number
-
-    def remembered(self, memory: Memory, agent: Agent) -> None:
-        """Having voted is cause to look at the plan and the diary, which may still say to vote."""
-        if memory.event is not None and memory.event == self._ballot and (planning := agent.part(Planning)):
-            planning.reconsider(memory)
 
     def context(self, question: Question[Any], agent: Agent) -> str | None:
         if question.purpose in ("importance", "focus", ChooseVisit.purpose, ChooseBallot.purpose):
@@ -78,6 +77,8 @@ class Voting(Part):
         answer = await ctx.require((ChooseBallot if ask.action is Ballot else ChooseVisit)(context, ask, None))
         if thought := getattr(answer, "thought", ""):
             ctx.remember(f"Of the vote on {quoted(poll.question)} you thought: {thought}", importance=3)
+        if isinstance(answer, Vote) and answer.replan and (planning := ctx.agent.part(Planning)):
+            planning.reconsider(ctx.remember(f"You filled in your ballot on {quoted(poll.question)}", importance=3))
         return Ballot(choice=answer.choice) if ask.action is Ballot else PollVisit(at=answer.at)
 
 

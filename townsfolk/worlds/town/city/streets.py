@@ -7,7 +7,20 @@ from random import Random
 from typing import NamedTuple
 
 from townsfolk.worlds.town.city.parts import PARTS, Building
-from townsfolk.worlds.town.maps.layout import FLOOR, GRASS, GROUND, LAWN, PATH, TREE, Layout, Place, Room, Thing, Tile
+from townsfolk.worlds.town.maps.layout import (
+    FLOOR,
+    GRASS,
+    GROUND,
+    LAWN,
+    PATH,
+    TREE,
+    Layout,
+    Place,
+    Room,
+    Thing,
+    Tile,
+    default_capacity,
+)
 
 _STREET = 70
 """Tiles of frontage."""
@@ -70,7 +83,11 @@ def _build(plot: Plot, ground: list[list[str]], left: int, top: int) -> Place:
             if mark in PARTS.things:
                 spots[PARTS.things[mark]].append(tile)
         things = [
-            Thing(name=n, tiles=tuple(own), capacity=max(len(own), plot.residents * (n == "bed")))
+            Thing(
+                name=n,
+                tiles=tuple(own),
+                capacity=max(len(own), plot.residents) if n == "bed" else default_capacity(own),
+            )
             for n, own in spots.items()
         ]
         tiles = tuple(tile for tile, mark in marks.items() if mark == floor or mark in PARTS.things)

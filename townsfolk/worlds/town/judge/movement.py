@@ -133,7 +133,7 @@ class Movement:
                 return
 
     def _why_unusable(self, body: Body, zone: Zone, thing: Thing) -> str | None:
-        if sum(other.using == thing.name for other in zone.occupants) >= thing.capacity:
+        if thing.capacity and sum(other.using == thing.name for other in zone.occupants) >= thing.capacity:
             return "it is taken"
         return self._objection(body.name, "use", f"{zone.address}: {thing.name}")
 

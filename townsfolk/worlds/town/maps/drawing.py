@@ -10,7 +10,18 @@ from townsfolk.errors import BadInput
 from townsfolk.files.io import read_text, read_toml
 from townsfolk.files.validation import Settings, located, validate
 from townsfolk.text.words import fold
-from townsfolk.worlds.town.maps.layout import FLOOR, GROUND, LAWN, Layout, Name, Place, Room, Thing, Tile
+from townsfolk.worlds.town.maps.layout import (
+    FLOOR,
+    GROUND,
+    LAWN,
+    Layout,
+    Name,
+    Place,
+    Room,
+    Thing,
+    Tile,
+    default_capacity,
+)
 from townsfolk.worlds.town.maps.limits import check_rooms, check_size
 from townsfolk.worlds.town.maps.reach import check_reachable
 
@@ -133,7 +144,12 @@ class _Picture:
                 spots[first.name].append((x, y))
             self._rows[y][x] = floor
         things = tuple(
-            Thing(name=name, tiles=tuple(spots[name]), capacity=each.capacity or len(spots[name]), state=each.state)
+            Thing(
+                name=name,
+                tiles=tuple(spots[name]),
+                capacity=each.capacity or default_capacity(spots[name]),
+                state=each.state,
+            )
             for name, each in sorted((each.name, each) for each in legends.values())
         )
         capacity = room.capacity or len(tiles)

@@ -1,7 +1,7 @@
 """A map as plain data: the ground, and a tree of places, rooms and things."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -34,10 +34,16 @@ def is_bed(name: str) -> bool:
     return "bed" in fold(name).split()
 
 
+def default_capacity(tiles: Sized) -> int | None:
+    """A thing that covers one tile is for one person. People gather round a larger one."""
+    return 1 if len(tiles) == 1 else None
+
+
 class Thing(Settings):
     name: Name
     tiles: tuple[Tile, ...] = Field(min_length=1)
-    capacity: int = Field(ge=1)
+    capacity: int | None = Field(default=None, ge=1)
+    """How many can use it at once. None is no limit."""
     state: str | None = None
 
 

@@ -16,7 +16,19 @@ from townsfolk.files.io import read_rows
 from townsfolk.files.validation import located, validate
 from townsfolk.text.words import fold, one_line
 from townsfolk.worlds.town.maps.folders import Record, read_record, within
-from townsfolk.worlds.town.maps.layout import FIXTURE, FLOOR, GRASS, HEDGE, LAWN, PATH, TREE, WALL, Layout, Tile
+from townsfolk.worlds.town.maps.layout import (
+    FIXTURE,
+    FLOOR,
+    GRASS,
+    HEDGE,
+    LAWN,
+    PATH,
+    TREE,
+    WALL,
+    Layout,
+    Tile,
+    default_capacity,
+)
 from townsfolk.worlds.town.maps.limits import check_rooms, check_size
 from townsfolk.worlds.town.maps.paths import regions
 from townsfolk.worlds.town.maps.tiled.cells import unpack
@@ -111,7 +123,7 @@ def _things(tiles: list[Tile], objects: Numbers, names: Names) -> Iterator[dict[
     for number, tile in sorted((int(objects[y, x]), (x, y)) for x, y in tiles):
         if number in names:
             things.setdefault(fold(names[number][-1]), (names[number][-1], []))[1].append(tile)
-    return ({"name": name, "tiles": own, "capacity": len(own)} for name, own in things.values())
+    return ({"name": name, "tiles": own, "capacity": default_capacity(own)} for name, own in things.values())
 
 
 def _ground(blocked: Mask, sectors: Mask, arenas: Mask, reachable: Mask, scenery: dict[str, Mask]) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from scipy import ndimage
 from townsfolk.errors import BadInput
 from townsfolk.files.validation import validate
 from townsfolk.text.words import fold
-from townsfolk.worlds.town.maps.layout import Layout, Place, Room, Thing, Tile
+from townsfolk.worlds.town.maps.layout import Layout, Place, Room, Thing, Tile, default_capacity
 from townsfolk.worlds.town.maps.limits import WorkBudget, check_rooms
 from townsfolk.worlds.town.maps.paths import regions
 from townsfolk.worlds.town.maps.reach import check_reachable
@@ -182,7 +182,7 @@ def _thing(thing: _Site, free: set[Tile]) -> Thing:
     )
     if not (tiles := [tile for tile in covered if tile in free] or next(beside, [])):
         raise BadInput(f"{thing.source}: cannot be reached; clear a tile of its room beside it")
-    capacity = thing.settings.capacity or len(tiles)
+    capacity = thing.settings.capacity or default_capacity(covered)
     data = {"name": thing.name, "tiles": tiles, "capacity": capacity, "state": thing.settings.state}
     return validate(Thing, data, thing.source)
 
