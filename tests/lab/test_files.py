@@ -92,11 +92,11 @@ def test_a_written_answer_equals_its_words_and_is_shown_in_quotation_marks(play)
         answer = "city"
         label = "guess"
         text = "Which?"
-        rules = { knows = "'paris'" }
+        rules = { knows = "'paris.'" }
         set = { right = "city == 'Paris' and city | upper in ['Paris'] and city != 'Rome'" }
         tell = "{{ city | upper }} is it.\""""
     )
-    assert (run.column("right"), run.told("P1")) == ([True], ['P1\'s guess: "paris"', '"PARIS" is it.'])
+    assert (run.column("right"), run.told("P1")) == ([True], ['P1\'s guess: "paris."', '"PARIS." is it.'])
 
 
 def test_what_all_write_at_once_without_names_comes_in_no_order_of_theirs(play):

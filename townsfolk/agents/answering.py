@@ -51,6 +51,11 @@ class Deciding(Question[Any], Generic[N]):
     def about(self) -> Any:
         return self.ask.about
 
+    @property
+    def fields(self) -> list[tuple[str, str, list[str]]]:
+        """Without the thought, which the template asks for in its own words."""
+        return describe_fields(self.ask.action, self.ask.options)
+
     def form(self) -> AnswerSchema[Any]:
         return AnswerSchema(reasoned(self.ask.action), self.ask.options)
 
@@ -95,11 +100,6 @@ class AnyAsk(Deciding[None]):
 
     def rule(self) -> Action:
         return self.ask.random_action(self.rng(self.ask.action.kind))
-
-    @property
-    def fields(self) -> list[tuple[str, str, list[str]]]:
-        """Without the thought, which the template asks for in its own words."""
-        return describe_fields(self.ask.action, self.ask.options)
 
 
 async def answer_any_ask(ctx: AskContext) -> Action:

@@ -67,7 +67,7 @@ class Notes(Part):
     def __init__(self, initial: Mapping[str, str] | None = None) -> None:
         self._initial = dict(initial or {})
         self.is_put_away = False
-        """True while a throwaway worker has the seat, who neither sees nor writes them."""
+        """True while whoever has the seat, such as a throwaway worker, neither sees nor writes them."""
 
     @property
     def files(self) -> dict[str, str]:
@@ -87,8 +87,8 @@ class Notes(Part):
                 ctx.remember(f"The note {name} is not written, since its name clashes with {quoted(other)}.")
                 continue
             self.state.written[note.name] = text
-            what = f"{'add to' if unseen else 'write'} the note {name}: {verbatim(note.text)}"
-            ctx.remember(f"You {what}" if text else f"You delete the note {name}.")
+            verb = "add to" if unseen else "write" if text else "delete"
+            ctx.remember(f"You {verb} the note {name}" + (f": {verbatim(note.text)}" if is_closed and text else "."))
         self.state.open = list(changes.open_notes or self.state.open)
 
     def context(self, question: Question[Any], agent: Agent) -> str | None:

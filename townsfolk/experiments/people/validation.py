@@ -91,7 +91,9 @@ class Validation:
                 )
                 yield Verdict(name, measure, "unlike people", "; ".join(reasons))
             elif unclear := _unclear(name, own, shifts):
-                yield Verdict(name, measure, "unclear", f"too few agents to judge {listed(unclear[:4])}; add seeds")
+                yield Verdict(
+                    name, measure, "unclear", f"add seeds, since these are too uncertain: {'; '.join(unclear)}"
+                )
             else:
                 yield Verdict(name, measure, "like people", listed(list(dict.fromkeys(each.aspect for each in own))))
 
@@ -100,7 +102,8 @@ def _unclear(scenario: str, own: Sequence[Finding], shifts: Sequence[tuple[str, 
     """The aspects that are not shown to be as people's, and the variants that are not shown to change nothing."""
     aspects = dict.fromkeys(each.aspect for each in own if each.verdict == "unclear")
     variants = [each for each in _experiments()[scenario] if each != AS_WRITTEN]
-    return [*aspects, *(each for each in variants if {it.verdict for of, it in shifts if of == each} != {"alike"})]
+    unproven = (each for each in variants if {it.verdict for of, it in shifts if of == each} != {"alike"})
+    return [*aspects, *(f'the variant "{each}"' for each in unproven)]
 
 
 def _said(finding: Finding, other: str) -> str:

@@ -13,7 +13,6 @@ from townsfolk.agents.parts import Part
 from townsfolk.agents.perceiving import Perceiving
 from townsfolk.agents.rules.mind import THINKING, Rules
 from townsfolk.agents.thinking import Rating, Reflecting
-from townsfolk.agents.wording import describe_fields
 from townsfolk.errors import BadInput
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Event, Told
@@ -42,11 +41,6 @@ class Notes:
 class Choose(Deciding[Notes]):
     purpose = "choice"
     max_tokens = 900
-
-    @property
-    def fields(self) -> list[tuple[str, str, list[str]]]:
-        """Without the thought, which the template asks for in its own words."""
-        return describe_fields(self.ask.action, self.ask.options)
 
     def check(self, answer: Any) -> Any:
         """A thought is remembered by itself, so it must say when it was."""

@@ -38,22 +38,22 @@ class Missing(NamedTuple):
 class Written(str):
     """What someone wrote, in quotation marks, so that no text can pass it off as the experimenter's.
 
-    It equals the same words without the marks, in any letter case.
+    It equals the same words without the marks, in any letter case, and whatever ends them as a sentence.
     """
 
     __slots__ = ()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, str) and fold(self[1:-1]) == fold(other[1:-1] if isinstance(other, Written) else other)
+        return isinstance(other, str) and _bare(self) == _bare(other)
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
     def __hash__(self) -> int:
-        return hash(fold(self[1:-1]))
+        return hash(_bare(self))
 
     def __bool__(self) -> bool:
-        return self != ""
+        return bool(self[1:-1])
 
     def lower(self) -> "Written":
         return Written(super().lower())
@@ -63,6 +63,10 @@ class Written(str):
 
     def strip(self, chars: str | None = None) -> "Written":
         return self
+
+
+def _bare(text: str) -> str:
+    return fold(text[1:-1] if isinstance(text, Written) else text).rstrip(" .!?。")
 
 
 class _No(str):

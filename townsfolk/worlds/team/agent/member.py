@@ -17,7 +17,7 @@ from townsfolk.worlds.team.actions import Choose, Delegate, Reply, Split, Work
 from townsfolk.worlds.team.agent.desk import Desk
 from townsfolk.worlds.team.agent.questions import AnswerAsUser, AtDesk, Decide, DoWork, HandOut, SplitTask, Worker
 from townsfolk.worlds.team.events import Appointed, Briefed, Envelope, Spawned
-from townsfolk.worlds.team.settings import Role, TeamScenario
+from townsfolk.worlds.team.settings import GRADER, USER, Role, TeamScenario
 
 _QUESTIONS: dict[type[Action], type[AtDesk[Any]]] = {
     Work: DoWork,
@@ -53,6 +53,8 @@ class Working(Part):
     def begin(self, agent: Agent) -> None:
         agent.persona = self._worker = Worker(**asdict(agent.persona), error=self._error, trust=self._trust)
         self._desk = Desk(agent.name)
+        if notes := agent.part(Notes):
+            notes.is_put_away = agent.name in (USER, GRADER)
 
     def observe(self, told: Told, agent: Agent) -> None:
         """The briefing and the appointment always stand at the top of a prompt. The rest goes on the desk."""
@@ -85,6 +87,9 @@ class Working(Part):
         if notes and isinstance(answer, NoteChanges):
             notes.change(answer, ctx)
             fields["done"] = fields["done"] and not answer.open_notes
+        if isinstance(answer, Delegate) and answer.assignments:
+            jobs = (f"{each.teammate} gets {', '.join(each.parts) or 'nothing'}" for each in answer.assignments)
+            ctx.remember(f"You hand out work: {'; '.join(jobs)}.")
         return ask.action(**fields)
 
     def _entries(self, agent: Agent) -> list[str]:

@@ -64,9 +64,9 @@ class Markdown(Problem):
         self.statement = (
             f"Translate the Markdown pages in /mounted/ into {self.settings.into}, keeping to /shared/glossary.md. "
             f"The page /mounted/PATH is saved as {_OUTPUT}PATH. Keep its formatting whole: the same headings, "
-            "paragraphs, lists, tables and emphasis, with code and the targets of links unchanged. A link to a "
-            "heading follows the heading's translation. Answer a part with a line on what you did, and not with the "
-            f"text. {self.settings.text}"
+            "paragraphs, lists, tables and emphasis, with code unchanged. Links keep their targets, except that one "
+            "to a heading follows the heading's translation. A checker tests the formatting, and not the meaning. "
+            f"Answer a part with a line on what you did, and not with the text. {self.settings.text}"
         ).strip()
         glossary = "List the recurring terms, and the headings that links lead to, each with its translation."
         proofreading = "Read the translations against the glossary, and mend or send back what is wrong."
