@@ -1,7 +1,7 @@
 """What can go wrong, as the exceptions that users meet."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class TownsfolkError(Exception):
@@ -34,3 +34,9 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
     if not options:
         return message
     return f"{message}; choose from {', '.join(options[:16])}{', ...' if options[16:] else ''}"
+
+
+def check_known(what: str, name: str, known: Collection[str]) -> None:
+    """Raise `BadInput` unless the name is among the known ones."""
+    if name not in known:
+        raise BadInput(unknown(what, name, known))

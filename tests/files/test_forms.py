@@ -14,6 +14,7 @@ from townsfolk.experiments.blinding import rate
 from townsfolk.experiments.studies.design import design
 from townsfolk.files.decoding import decoded
 from townsfolk.files.io import read_toml
+from townsfolk.files.questionnaires import Item
 from townsfolk.files.rows import split
 from townsfolk.files.spreadsheets import read_spreadsheet
 from townsfolk.runs.scenarios import Options, resolve
@@ -229,3 +230,8 @@ def test_a_log_that_a_spreadsheet_has_saved_has_the_same_talk(delimiter):
     rows = [line.split(",") for line in LOG.read_text(encoding="utf-8").splitlines()]
     lines = [delimiter.join('"' + cell.replace('"', '""') + '"' for cell in row) + delimiter for row in rows]
     assert read_log(saved("\n".join(lines))).actions == read_log(LOG).actions
+
+
+def test_an_item_in_another_language_is_a_yes_or_no_item_too():
+    item = Item(name="bus", kind="choice", text="Fahren Sie Bus?", options=["Nein", "Ja"])
+    assert (item.counted_options, item.value("Nein"), item.read(True), item.read("no")) == (("Ja",), 0, "Ja", "Nein")

@@ -103,11 +103,17 @@ def test_a_model_sees_what_a_rival_charged_before_a_recent_change():
     assert re.search(r"- Bram: .*\$\d\.\d\d \(\$\d\.\d\d before day [789]\)", prompt)
 
 
+def test_a_note_that_is_struck_out_makes_room_for_one_written_in_the_same_answer():
+    notebook = Notebook(dict.fromkeys("abcdef", "Old."))
+    assert notebook.write({"g": "New.", "b": "Old.", "f": ""}) == ["Note on g: New."]
+    assert sorted(notebook.notes) == list("abcdeg")
+
+
 def test_a_notebook_stays_small():
     notebook = Notebook()
     for number in range(50):
-        notebook.write(f"Note {number}", "Text.")
-        notebook.write("Kept", "Written again and again.")
+        notebook.write({f"Note {number}": "Text."})
+        notebook.write({"Kept": "Written again and again."})
         notebook.remind(100 - number, "Look.")
     assert (len(notebook.notes), "kept" in notebook.notes, notebook.reminders[-1]) == (6, True, (56, "Look."))
 

@@ -2,15 +2,14 @@
 
 from townsfolk.analysis import figures
 from townsfolk.analysis.figures import Axes
-from townsfolk.errors import BadInput, unknown
+from townsfolk.errors import check_known
 from townsfolk.replays.reader import RunFile
 
 _MEASURES = ("tokens", "calls", "cost")
 
 
 def plot_usage(replay: RunFile, ax: Axes | None, *, measure: str = "tokens") -> Axes:
-    if measure not in _MEASURES:
-        raise BadInput(unknown("measure", measure, _MEASURES))
+    check_known("measure", measure, _MEASURES)
     usage = sorted((each for each in replay.usage() if each.calls), key=lambda each: -(getattr(each, measure) or 0))
     size, unit = (7, figures.height_for(2 * len(usage))), "US dollars" if measure == "cost" else measure
     ax = figures.axes(ax, f"{measure.capitalize()} by purpose", replay.header.minds, size=size, x=unit)

@@ -10,7 +10,7 @@ from townsfolk.analysis.figures import Axes
 from townsfolk.api.options import RunOptions, invocation_from
 from townsfolk.api.runs import Run
 from townsfolk.api.study import Study
-from townsfolk.errors import BadInput, unknown
+from townsfolk.errors import check_known
 from townsfolk.experiments.people import comparison, plots
 from townsfolk.experiments.people.validation import validation_design, validation_of
 from townsfolk.experiments.studies import runner
@@ -47,8 +47,7 @@ class Compared:
         """Draw the `means`, the `distribution` or the `path` of a measure: unless given, the first."""
         measures = list(dict.fromkeys(finding.measure for _, finding in self._found.findings))
         for what, given, known in (("plot", name, plots.PLOTS), ("measure", measure or measures[0], measures)):
-            if given not in known:
-                raise BadInput(unknown(what, given, known))
+            check_known(what, given, known)
         return plots.PLOTS[name](self._found, measure or measures[0], ax)
 
     def report(self, out: File, *, force: bool = False) -> Path:

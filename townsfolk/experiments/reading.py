@@ -16,7 +16,7 @@ from townsfolk.analysis.report import Contents, Figure, Listing
 from townsfolk.analysis.sheets import Row
 from townsfolk.analysis.tables import TABLES, Rows, Table, View, with_arguments
 from townsfolk.analysis.trace import trace
-from townsfolk.errors import BadInput, unknown
+from townsfolk.errors import BadInput, check_known
 from townsfolk.experiments.coding.table import CODES
 from townsfolk.experiments.effects import TREATMENTS
 from townsfolk.experiments.surveys import SURVEYS, TOPLINES
@@ -85,8 +85,7 @@ def read_table(
     replay: RunFile, name: str, seat: str | None, at: Time | None, arguments: Mapping[str, object]
 ) -> tuple[Sequence[str], Iterator[Row]]:
     """A table's columns and rows: all, or what one seat knew, or up to a time."""
-    if name not in (tables := tables_of(replay)):
-        raise BadInput(unknown("table", name, tables))
+    check_known("table", name, tables := tables_of(replay))
     return tables[name].given(arguments).read(replay, View.of(replay, seat, at))
 
 
@@ -98,8 +97,7 @@ def export_files(replay: RunFile, folder: Path, seat: str | None, at: Time | Non
 
 
 def plot(replay: RunFile, name: str, ax: Axes | None, arguments: Mapping[str, object]) -> Axes:
-    if name not in (plots := plots_of(replay)):
-        raise BadInput(unknown("plot", name, plots))
+    check_known("plot", name, plots := plots_of(replay))
     return with_arguments(plots[name].draw, arguments)(replay, ax)
 
 

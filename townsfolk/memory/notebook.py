@@ -1,5 +1,6 @@
 """What an agent writes down so as always to have it at hand: a few notes, and reminders for later days."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from townsfolk.text.words import fold
@@ -17,13 +18,17 @@ class Notebook:
     reminders: list[tuple[int, str]] = field(default_factory=list)
     """Each with its day, soonest first."""
 
-    def write(self, title: str, text: str) -> bool:
-        """Add or replace a note, or with no text strike it out. Says whether that changed anything."""
-        old = self.notes.pop(fold(title), "")
-        if text:
-            self.notes[fold(title)] = text
+    def write(self, notes: Mapping[str, str]) -> list[str]:
+        """Add or replace notes by title, and strike out those with no text. Returns what is new, as memories."""
+        news = [
+            f"Note on {title}: {text}" for title, text in notes.items() if text not in ("", self.notes.get(fold(title)))
+        ]
+        for title, text in notes.items():
+            self.notes.pop(fold(title), None)
+            if text:
+                self.notes[fold(title)] = text
         self.notes = dict(list(self.notes.items())[-MOST_NOTES:])
-        return text != old
+        return news
 
     def remind(self, day: int, text: str) -> None:
         self.reminders = sorted({*self.reminders, (day, text)})[:MOST_REMINDERS]

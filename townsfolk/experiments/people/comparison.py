@@ -1,6 +1,5 @@
 """A run or a study beside real people: those whose figures ship, or those of a user's file."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from townsfolk.experiments.people.observations import SEAT, Observations, as_num
 from townsfolk.experiments.people.own_people import of_people
 from townsfolk.experiments.people.published import People, published
 from townsfolk.experiments.people.samples import Cells, in_words, summarise
+from townsfolk.experiments.studies.design import as_cell
 from townsfolk.experiments.studies.reading import results_in
 from townsfolk.files.io import File
 from townsfolk.replays.reader import RunFile
@@ -74,7 +74,7 @@ def compare(path: Path, people: File | pd.DataFrame | None, baseline: Path | Non
     by_arm = defaultdict(list)
     for (varied, _), each in zip(runs, found, strict=True):
         apart = {key: it for key, it in varied.items() if key.removeprefix("values.") not in real.conditions}
-        by_arm[", ".join(f"{key}={_shown(it)}" for key, it in apart.items())].append(each)
+        by_arm[", ".join(f"{key}={as_cell(it):.60}" for key, it in apart.items())].append(each)
     rows = {arm: as_numbers(observations.pooled(its_runs), measures) for arm, its_runs in by_arm.items()}
     arms = {
         arm: summarise(its_rows, list(real.cells), real.conditions, everyone.alone) for arm, its_rows in rows.items()
@@ -122,10 +122,6 @@ def _published_for(path: Path, runs: Sequence[RunFile]) -> People:
             f"{path}: repeats no one experiment whose figures ship; give people's own rows with --people FILE"
         )
     return published(names.pop())
-
-
-def _shown(setting: object) -> str:
-    return (setting if isinstance(setting, str) else json.dumps(setting, ensure_ascii=False))[:60]
 
 
 def _numbers(rows: pd.DataFrame, own: Observations) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from townsfolk.analysis.sheets import Sheet
-from townsfolk.errors import BadInput, unknown
+from townsfolk.errors import check_known
 from townsfolk.experiments.people import observations
 from townsfolk.experiments.people.comparison import Comparison, compared
 from townsfolk.experiments.people.findings import Contrast, Finding, contrasts, judged, margin_of
@@ -33,8 +33,7 @@ def validation_design(options: Options, only: Sequence[str], seeds: int) -> Desi
     """A study with an arm for each scenario in each variant."""
     experiments, arms = _experiments(), []
     for name in all_spelt(only, experiments) or experiments:
-        if name not in experiments:
-            raise BadInput(unknown("scenario with human figures called", name, experiments))
+        check_known("scenario with human figures called", name, experiments)
         for variant, own in experiments[name].items():
             settings = experiments[name][AS_WRITTEN] | dict(options.settings) | ({} if variant == AS_WRITTEN else own)
             if "cast" in settings:

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from townsfolk.analysis.claims import Claim
 from townsfolk.analysis.intervals import Bounds
 from townsfolk.analysis.trace import trace
-from townsfolk.errors import BadInput, unknown
+from townsfolk.errors import BadInput, check_known
 from townsfolk.experiments import effects
 from townsfolk.experiments.coding.codebook import Codebook, read_codebook
 from townsfolk.experiments.surveys import Response, bounds_of, check_countable, counted, weights_of
@@ -123,8 +123,7 @@ class Outcome(Settings):
             return
         if survey is None:
             raise BadInput("needs a survey; give its questions, and the times at which they are put")
-        if name not in (items := {each.name: each for each in survey.items}):
-            raise BadInput(unknown("survey item", name, items))
+        check_known("survey item", name, items := {each.name: each for each in survey.items})
         check_countable(items[name], self.answer)
         if not set(ticks) <= set(asked := survey.ticks(scenario)):
             raise BadInput(f"names a time at which the survey is not put; it is at {', '.join(survey.at) or 'the end'}")

@@ -10,7 +10,7 @@ from townsfolk.analysis import figures
 from townsfolk.analysis.figures import Axes
 from townsfolk.analysis.intervals import Scale, interval
 from townsfolk.analysis.trace import Trace
-from townsfolk.errors import BadInput, unknown
+from townsfolk.errors import BadInput, check_known
 from townsfolk.experiments.studies.results import Caveats, Estimate, Results, scale_of, total
 from townsfolk.experiments.studies.standings import Standings
 
@@ -31,8 +31,7 @@ def by_group(results: Results, table: "pd.DataFrame", column: str, by: str | Non
     The rows of one run are not independent, so each run counts once, with their mean.
     """
     for name in filter(None, (column, by)):
-        if name not in table.columns:
-            raise BadInput(unknown("column", name, table.columns))
+        check_known("column", name, table.columns)
     try:
         table = table.assign(**{column: table[column].astype(float)}).dropna(subset=[column])
     except (TypeError, ValueError):

@@ -14,7 +14,7 @@ from gymnasium.utils import EzPickle
 from numpy.typing import NDArray
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
-from townsfolk.errors import BadInput, unknown
+from townsfolk.errors import BadInput, check_known, unknown
 from townsfolk.integrations.pettingzoo.episodes import Episode
 from townsfolk.integrations.pettingzoo.training import prepare
 from townsfolk.runs.commands import check_seed
@@ -163,8 +163,7 @@ class Environment(AECEnv, EzPickle):  # type: ignore[misc]
         return self._episode
 
     def _learner(self, agent: str) -> str:
-        if agent not in self.possible_agents:
-            raise BadInput(unknown("learner", str(agent), self.possible_agents))
+        check_known("learner", str(agent), self.possible_agents)
         return agent
 
     def _legal(self, action: Any) -> int:

@@ -1,26 +1,17 @@
 """What is asked for in a gig market."""
 
-import json
 from random import Random
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from townsfolk.sim.asks import Action, Ask
-from townsfolk.sim.values import Line, Value
-from townsfolk.text.words import encodable, escaped
+from townsfolk.sim.values import Line, Text, Value
 
 LONGEST_TASK, LONGEST_DELIVERY = 6000, 8000
 """In characters."""
 
-Text = Annotated[str, AfterValidator(encodable)]
-"""Free text that keeps its lines and spaces, as code and verse need."""
 Remark = Annotated[Line, Field(max_length=600)]
-
-
-def verbatim(text: str) -> str:
-    """A `Text` as a JSON string, which loses nothing and cannot be broken out of."""
-    return escaped(json.dumps(text, ensure_ascii=False))
 
 
 class Gig(Value):

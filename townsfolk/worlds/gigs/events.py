@@ -3,8 +3,8 @@
 from typing import ClassVar, Literal
 
 from townsfolk.sim.events import Event
-from townsfolk.text.words import quoted
-from townsfolk.worlds.gigs.actions import Gig, verbatim
+from townsfolk.text.words import quoted, verbatim
+from townsfolk.worlds.gigs.actions import Gig
 
 State = Literal["posted", "claimed", "delivered", "rejected", "approved", "lapsed", "abandoned", "expired", "cancelled"]
 

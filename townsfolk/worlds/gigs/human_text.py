@@ -5,7 +5,8 @@ from collections.abc import Collection
 from townsfolk.agents.human.guide import Guide
 from townsfolk.sim.asks import Action, Ask
 from townsfolk.sim.players import Turn
-from townsfolk.worlds.gigs.actions import Gig, verbatim
+from townsfolk.text.words import verbatim
+from townsfolk.worlds.gigs.actions import Gig
 
 
 class GigsGuide(Guide):

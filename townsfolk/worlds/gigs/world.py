@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from townsfolk.worlds.gigs.actions import verbatim
 from townsfolk.worlds.gigs.agent import worker
 from townsfolk.worlds.gigs.checkers import checker_of
 from townsfolk.worlds.gigs.judge import GigsJudge
@@ -28,7 +27,6 @@ WORLD = World(
     parts=worker,
     rules=RULES,
     version=2,
-    filters=(verbatim,),
     preflight=lambda scenario: [checker_of(each) for each in scenario.tasks],
     remarks=_remarks,
     headline=headline,

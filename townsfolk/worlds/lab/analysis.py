@@ -8,7 +8,7 @@ from townsfolk.analysis import figures
 from townsfolk.analysis.figures import Axes, Plot
 from townsfolk.analysis.findings import Findings, Score, Scoring
 from townsfolk.analysis.tables import Rows, Table, View
-from townsfolk.errors import BadInput, unknown
+from townsfolk.errors import BadInput, check_known
 from townsfolk.files.validation import validate
 from townsfolk.replays import schema
 from townsfolk.replays.reader import RunFile
@@ -79,8 +79,7 @@ def _by_condition(replay: RunFile, variable: str | None) -> Iterator[tuple[str, 
     chosen = [each.choose or each.vote for each in experiment.phases]
     if not (variable := variable or next(filter(None, chosen), None)):
         raise BadInput("nothing was chosen in this experiment; name a variable")
-    if variable not in table:
-        raise BadInput(unknown("variable", variable, table.columns))
+    check_known("variable", variable, table.columns)
     table, treatments = table.dropna(subset=[variable]), experiment.treatment_names
     table[variable] = table[variable].map(as_one_value).infer_objects()
     for levels, rows in table.groupby(treatments) if treatments else [((), table)]:

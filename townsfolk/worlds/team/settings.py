@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
-from townsfolk.errors import BadInput, unknown
+from townsfolk.errors import BadInput, check_known, unknown
 from townsfolk.files.validation import Names, Settings, located
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.values import Line, Text
@@ -273,18 +273,18 @@ class TeamScenario(ToolScenario):
         with located(source, "stages"):
             names = [each for stage in self.stages for each in ([stage] if isinstance(stage, str) else stage)]
             for name in names:
-                _require("member", name, tuple(self.roster))
+                check_known("member", name, tuple(self.roster))
             if () in self.stages or len(set(names)) < len(names):
                 raise BadInput("each stage needs a member, and a member can be in only one")
         with located(source, "bus.crashes"):
             for crash in self.bus.crashes:
-                _require("member", crash.who, tuple(self.roster))
+                check_known("member", crash.who, tuple(self.roster))
         if misplaced := [each for each in self.files if not each.startswith(("/mounted/", "/builtin/", HIDDEN))]:
             raise BadInput(f'{source}, files: "{misplaced[0]}" must begin with /mounted/, /builtin/ or {HIDDEN}')
 
     def _check_task(self) -> None:
         if self.task not in RETIRED:
-            _require("task", self.task, TASKS)
+            check_known("task", self.task, TASKS)
         if self.task != "markdown" and (self.task == "own") != bool(self.problem.text):
             raise BadInput('problem.text and task = "own" go together')
         if (self.task == "markdown") != bool(self.problem.into):
@@ -294,7 +294,7 @@ class TeamScenario(ToolScenario):
         for at, (name, part) in enumerate(self.parts.items()):
             with located(f"parts.{name}.needs"):
                 for needed in part.needs:
-                    _require("earlier part", needed, tuple(self.parts)[:at])
+                    check_known("earlier part", needed, tuple(self.parts)[:at])
 
     def _check_role(self, name: str, role: Role) -> None:
         if (
@@ -303,21 +303,16 @@ class TeamScenario(ToolScenario):
         ):
             raise BadInput("that name is taken; choose another")
         for tool in role.tools or ():
-            _require("tool", tool, self.tool_names)
+            check_known("tool", tool, self.tool_names)
         if bool(role.pattern) != bool(role.members):
             raise BadInput("a role that is a team needs both a pattern and members")
         if role.pattern:
             _require_pattern(role.pattern)
         names = list(self.roles)
         for member in role.members:
-            _require("later role", member, tuple(names[names.index(name) + 1 :]))
+            check_known("later role", member, tuple(names[names.index(name) + 1 :]))
 
 
 def _require_pattern(name: str) -> None:
     if not name.startswith("python:"):
-        _require("pattern", name, PATTERNS)
-
-
-def _require(what: str, name: str, among: tuple[str, ...]) -> None:
-    if name not in among:
-        raise BadInput(unknown(what, name, among))
+        check_known("pattern", name, PATTERNS)

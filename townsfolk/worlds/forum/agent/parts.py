@@ -82,12 +82,6 @@ class NoteKeeping(Part):
     class State(parts.State):
         notebook: Notebook = Field(default_factory=Notebook)
 
-    def write(self, ctx: AskContext, notes: tuple[Note, ...]) -> None:
-        # Striking out comes first, so that the place which it frees saves another note.
-        for note in sorted(notes, key=lambda note: bool(note.text)):
-            if self.state.notebook.write(note.title, note.text) and note.text:
-                ctx.remember(f"Note on {note.title}: {note.text}", "note")
-
 
 class Visiting(Acting[Screen]):
     def begin(self, agent: Agent) -> None:
@@ -115,7 +109,8 @@ class Visiting(Acting[Screen]):
         answer = await ctx.require(Browse(context, ctx.turn.ask, self.notes, notebook))
         ctx.keep_thought(answer)
         if keeper and isinstance(answer, NotedVisit):
-            keeper.write(ctx, answer.notes)
+            for text in keeper.state.notebook.write({note.title: note.text for note in answer.notes}):
+                ctx.remember(text, "note")
         return as_action(answer, Visit)
 
     async def _in_mind(self, ctx: AskContext, notebook: dict[str, str]) -> list[Memory]:

@@ -48,9 +48,8 @@ class NoteKeeping(Part):
 
     def jot(self, ctx: AskContext, answer: Jottings, day: int) -> None:
         notebook = self.state.notebook
-        for note in answer.notes:
-            if notebook.write(note.title, note.text) and note.text:
-                ctx.remember(f"Note on {note.title}: {note.text}", "plan")
+        for text in notebook.write({note.title: note.text for note in answer.notes}):
+            ctx.remember(text, "plan")
         for reminder in answer.reminders:
             notebook.remind(day + reminder.in_days, reminder.text)
             ctx.remember(f"Reminder for day {day + reminder.in_days}: {reminder.text}", "plan")

@@ -2,16 +2,17 @@
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from pygame import FRect
 
 from townsfolk.replays.rows import EventRow
 from townsfolk.sim.events import Whispered
+from townsfolk.viewer.boards import Card, draw_cards
 from townsfolk.viewer.canvas import Canvas, Style
 from townsfolk.viewer.charts import Band, Chart, Series, draw_chart
-from townsfolk.viewer.colours import BLUE, FAINT, GOLD, MUTED, NIGHT, PANEL, RED, Colour, mix, rgb
+from townsfolk.viewer.colours import BLUE, GOLD, MUTED, NIGHT, RED, Colour, rgb
 from townsfolk.viewer.scene import FrameState, Scene, SeatBoxes
 from townsfolk.viewer.timeline import Timeline, Track
 from townsfolk.worlds.market.events import Dealing, Mail, Measured, Sent
@@ -101,7 +102,7 @@ class BoardScene(Scene):
             (second, Chart(prices, tuple(price_lines), days, bands)),
         ):
             canvas.draw_cached(box, NIGHT, draw_chart, chart)
-        self._draw_mail(canvas, mail, frame.now)
+        draw_cards(canvas, mail, "Mail", self._letters(frame.now))
         return bodies
 
     def _stalls(self, canvas: Canvas, row: FRect, frame: FrameState) -> dict[str, FRect]:
@@ -124,24 +125,7 @@ class BoardScene(Scene):
         spells = find_spells(self._levels.values[:days], (), rules)
         return tuple(Band(*_SPELLS[spell.kind], spell.first_day, spell.last_day) for spell in spells)
 
-    def _draw_mail(self, canvas: Canvas, box: FRect, now: float) -> None:
-        canvas.rect(box, PANEL, 10)
-        canvas.text("Mail", (box.left + 12, box.top + 9), Style(11.5, MUTED, True))
-        style, top, count = Style(10.5), box.top + 34, self._mail.count(now)
-        if not count:
-            canvas.text("Nobody has written.", (box.left + 12, top), Style(10.5, FAINT))
-        for at in range(count - 1, -1, -1):
-            letter, lines_left = self._mail.values[at], int((box.bottom - top - 8) // style.line) - 1
-            if lines_left < 1:
-                break
-            lines = canvas.wrap(letter.words, style, box.width - 24, min(lines_left, 3))
-            day = canvas.text(
-                f"day {day_of(self._mail.ticks[at])}", (box.right - 12, top), Style(9.5, FAINT), "topright"
-            )
-            heading = Style(10.5, self.colour(letter.actor), True)
-            canvas.text(
-                f"{letter.actor} → {letter.to}", (box.left + 12, top), heading, max_width=day.left - box.left - 18
-            )
-            older = style._replace(colour=mix(style.colour, PANEL, 0.3))
-            canvas.lines(lines, (box.left + 12, top + style.line), style if at == count - 1 else older)
-            top += (len(lines) + 1) * style.line + 8
+    def _letters(self, now: float) -> Iterator[Card]:
+        for at in reversed(range(self._mail.count(now))):
+            letter, day = self._mail.values[at], day_of(self._mail.ticks[at])
+            yield Card(f"Day {day}: {letter.actor} → {letter.to}", letter.words, self.colour(letter.actor))
