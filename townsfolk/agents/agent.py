@@ -21,6 +21,7 @@ from townsfolk.sim.clock import Clock
 from townsfolk.sim.events import Recalled, Told
 from townsfolk.sim.records import Journal, Memory
 from townsfolk.text.names import Roster
+from townsfolk.text.words import as_json
 
 P = TypeVar("P", bound=Part)
 
@@ -166,7 +167,7 @@ class Agent:
                 before |= {name: _snapshot(now[name]) for name in changed}
                 fields = part.state.model_dump(mode="json", include=changed)
             for name, value in fields.items():
-                if stored.get(name) != (text := json.dumps(value, ensure_ascii=False)):
+                if stored.get(name) != (text := as_json(value)):
                     stored[name] = journal.states[part.name, name] = text
 
     def load(self, past: AgentPast) -> None:

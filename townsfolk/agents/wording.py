@@ -1,14 +1,14 @@
 """Asks, times and memories in plain words, for prompts and for people."""
 
-import json
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from pydantic.fields import FieldInfo
 
 from townsfolk.sim.asks import Options
 from townsfolk.sim.values import Value, all_fields, literals
 from townsfolk.text.times import WEEKDAYS
+from townsfolk.text.words import as_json
 
 
 def in_words(about: Value | None) -> str:
@@ -22,7 +22,6 @@ def in_words(about: Value | None) -> str:
 
 def describe_fields(answer: type[Value], options: Options) -> list[tuple[str, str, list[str]]]:
     """Each field of an answer, however deep: its dotted path, its question, and its options as JSON."""
-    as_json = partial(json.dumps, ensure_ascii=False)
     return [
         (path, question_for(name, field), list(map(as_json, options.get(name) or literals(field))))
         for path, name, field in all_fields(answer)

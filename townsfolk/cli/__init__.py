@@ -22,9 +22,8 @@ from townsfolk.cli import (
     watching,
 )
 from townsfolk.cli.output import handled
+from townsfolk.sim.garbage import collecting_rarely
 from townsfolk.version import __version__
-
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -65,9 +64,8 @@ def _about(version: Annotated[bool, typer.Option("--version", help="Show the ver
         raise typer.Exit
 
 
+@collecting_rarely()
 def main() -> None:
-    # Imports and a run's records make many objects and little garbage, which the default collects far too often.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,5 +1,6 @@
 """Interviewing agents as they were at some moment. They are rebuilt from the run file, and no judge is executed."""
 
+import asyncio
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -180,15 +181,18 @@ class _Batch:
         gateway = Gateway(answers, scenario.llm, self._access, self._invocation.limits, scenario.fallbacks)
         for key, number in numbers.items():
             by_seat[key.seat][key] = number
-        factory = PlayerFactory(self._seating, gateway)
-        players = {seat: factory.generative(seat, past) for seat, past in pasts_at(self._replay, by_seat, self._tick)}
+        factory, past_of = PlayerFactory(self._seating, gateway), pasts_at(self._replay, by_seat, self._tick)
+        loaded = asyncio.Semaphore(self._invocation.limits.concurrency)  # A city's agents take gigabytes together.
         done: list[tuple[Turn, str | None]] = []
 
         async def question_one(seat: str) -> None:
-            for key, number in by_seat[seat].items():
-                turn = Turn(seat, -number, self._tick, Ask(Think), seat_seed(self._spec.seed, seat))
-                self._found[key] = await _answer(players[seat].context(turn), self._questions[key])
-                done.append((turn, self._found[key]))
+            async with loaded:
+                gateway.check_halt()
+                player = factory.generative(seat, past_of(seat))
+                for key, number in by_seat[seat].items():
+                    turn = Turn(seat, -number, self._tick, Ask(Think), seat_seed(self._spec.seed, seat))
+                    self._found[key] = await _answer(player.context(turn), self._questions[key])
+                    done.append((turn, self._found[key]))
 
         try:
             finish_all(gateway, map(question_one, by_seat))

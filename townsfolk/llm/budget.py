@@ -28,6 +28,9 @@ class Spend:
             self.calls + other.calls, self.tokens + other.tokens, self.cost + other.cost, self.unpriced + other.unpriced
         )
 
+    def __sub__(self, other: "Spend") -> "Spend":
+        return self + Spend(-other.calls, -other.tokens, -other.cost, -other.unpriced)
+
 
 def left_of(limits: Limits, spent: Spend, among: int = 1) -> Limits:
     """What is left, or an equal share of it."""
@@ -45,20 +48,21 @@ class Budget:
     def __init__(self, limits: Limits) -> None:
         self.spent = Spend()
         self._limits = limits
-        self._in_flight: list[Spend] = []
+        self._in_flight = Spend()
         self._settled = asyncio.Event()
 
     async def reserve(self, most: Spend) -> None:
-        while limit := self._exceeded(sum(self._in_flight, self.spent + most)):
-            if not self._in_flight:
+        while limit := self._exceeded(self.spent + self._in_flight + most):
+            if not self._in_flight.calls:
                 raise BudgetSpent(f"the budget of {limit} is spent")
             # Calls in flight usually cost less than they set aside.
             self._settled.clear()
             await self._settled.wait()
-        self._in_flight.append(most)
+        self._in_flight += most
 
     def settle(self, reserved: Spend, actual: Spend) -> None:
-        self._in_flight.remove(reserved)
+        # Starting again from nothing keeps the rounding of dollars from adding up.
+        self._in_flight = self._in_flight - reserved if self._in_flight.calls > reserved.calls else Spend()
         self.spent += actual
         self._settled.set()
 

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from math import inf
 
 _MINUTE = 60.0
 _RECOVERY = 0.1
@@ -53,7 +54,7 @@ class ConcurrencyLimiter:
         self._step = 1.0
         self._queue = asyncio.Lock()
         self._released = asyncio.Event()
-        self._deadlines: dict[asyncio.Timeout, tuple[float, float]] = {}
+        self._last_answer = -inf
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
@@ -74,19 +75,26 @@ class ConcurrencyLimiter:
 
         A server may queue requests, and to give up one that is waiting its turn would only buy it twice.
         """
-        latest = asyncio.get_running_loop().time() + seconds * self._most
-        async with asyncio.timeout(seconds) as deadline:
-            self._deadlines[deadline] = seconds, latest
+        loop = asyncio.get_running_loop()
+        latest = loop.time() + seconds * self._most
+
+        def expire_or_wait_on() -> None:
+            nonlocal timer
+            if (due := min(self._last_answer + seconds, latest)) > loop.time():
+                timer = loop.call_at(due, expire_or_wait_on)
+            else:
+                deadline.reschedule(loop.time())
+
+        async with asyncio.timeout(None) as deadline:
+            timer = loop.call_later(seconds, expire_or_wait_on)
             try:
                 yield
             finally:
-                del self._deadlines[deadline]
+                timer.cancel()
 
     def answered(self) -> None:
         self.limit = min(self.limit + self._step, self._most)
-        for deadline, (seconds, latest) in self._deadlines.items():
-            if not deadline.expired():
-                deadline.reschedule(min(asyncio.get_running_loop().time() + seconds, latest))
+        self._last_answer = asyncio.get_running_loop().time()
 
     def overloaded(self, active: int) -> None:
         """`active` is as of when the request was sent, so that many failures at once halve the limit only once."""

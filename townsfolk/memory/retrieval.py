@@ -56,7 +56,8 @@ class Retriever:
         """
         weights = self.weights
         usual = 1 if weights.formula == "paper" else 3
-        total = weights.recency_weight * recency + weights.importance_weight * importance
+        total = weights.recency_weight * recency
+        total += weights.importance_weight * importance
         total += (usual if weights.relevance_weight is None else weights.relevance_weight) * relevance
         return total
 
@@ -67,23 +68,20 @@ def best(candidates: Candidates, cosine: NDArray[np.floating], k: int, retriever
     if not (k and len(numbers)):
         return ()
     # Counting from the latest keeps long runs clear of underflow.
-    recency, importance, relevance, total = scores = np.empty((4, len(numbers)))
-    np.subtract(hours, hours[hours.argmin()], out=recency)
+    recency = hours - hours[hours.argmin()]
     recency *= log(retriever.weights.recency_decay)
-    np.exp(recency, out=recency)
-    np.divide(candidates.importance, 10, out=importance)
-    relevance[:] = cosine
-    for term in (recency, importance, relevance) if retriever.weights.formula == "paper" else (relevance,):
+    terms = np.exp(recency, out=recency), candidates.importance / 10, cosine.astype(np.float64)
+    for term in terms if retriever.weights.formula == "paper" else terms[2:]:
         _scale(term)
-    given = np.asarray(retriever.score(candidates, recency, importance, relevance), np.float64)
-    if given.shape != numbers.shape or isnan(given[given.argmax()]):
+    total = np.asarray(retriever.score(candidates, *terms), np.float64)
+    if total.shape != numbers.shape or isnan(total[total.argmax()]):
         raise BadInput(f"{type(retriever).__name__}.score must give one number for each candidate")
-    total[:] = given
+    columns = [*terms, total]
     if len(total) > _FEW + k:
         # Only those that could be among the best once they are rounded need be rounded and sorted.
         (contenders,) = (total >= np.partition(total, -k)[-k] - 2 * 10**-DECIMALS).nonzero()
-        numbers, scores = numbers[contenders], scores.take(contenders, axis=1)
-    scores = scores.round(DECIMALS)
+        numbers, columns = numbers[contenders], [each[contenders] for each in columns]
+    scores = np.array(columns).round(DECIMALS)
     top = scores[-1].argsort(kind="stable")[: -k - 1 : -1]
     return tuple(map(Score, numbers[top].tolist(), *scores.take(top, axis=1).tolist()))
 

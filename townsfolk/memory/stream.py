@@ -33,8 +33,8 @@ class MemoryStream:
         self._hours_per_tick = tick_seconds / 3600
         self._memories: list[Memory] = []
         self._created = np.zeros(_FIRST_CAPACITY, np.int64)
-        self._accessed = np.zeros(_FIRST_CAPACITY, np.int64)
-        self._importance = np.zeros(_FIRST_CAPACITY, np.float64)
+        self._accessed = np.zeros(_FIRST_CAPACITY, np.float64)
+        self._importance = np.zeros(_FIRST_CAPACITY, np.float32)
         self._kinds = np.zeros(_FIRST_CAPACITY, np.uint16)
         self._vectors, self._sentences = VectorList(table), VectorList(table)
         self._owners: list[int] = []
@@ -151,8 +151,9 @@ class MemoryStream:
         return best_first
 
     def _candidates(self, numbers: NDArray[np.intp], rows: Rows, now: int) -> Candidates:
-        hours = np.multiply(now - self._accessed[rows], self._hours_per_tick, dtype=np.float64)
-        return Candidates(numbers, hours, self._importance[rows].copy(), self._memories)
+        hours = now - self._accessed[rows]
+        hours *= self._hours_per_tick
+        return Candidates(numbers, hours, self._importance[rows].astype(np.float64), self._memories)
 
 
 @lru_cache(maxsize=4096)

@@ -5,7 +5,7 @@ import time
 from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
@@ -18,6 +18,7 @@ from townsfolk.replays.reader import RunFile
 from townsfolk.replays.rows import UNENDED, Digest, EventRow, Status
 from townsfolk.replays.writer import Writer
 from townsfolk.sim.records import AskRecord, Memory, Telling, TickRecord
+from townsfolk.text.words import as_json
 
 _SAVE_SECONDS = 1.0
 
@@ -38,9 +39,9 @@ class Recorder:
         self._answers = CallCache()
         self._changes = 0
         self._digest = Digest()
-        self._audience_json = lru_cache(maxsize=10_000)(partial(json.dumps, ensure_ascii=False))
+        self._audience_json = lru_cache(maxsize=10_000)(as_json)
         # A resident's every ask has the same hundred addresses for its options.
-        self._as_json = lru_cache(maxsize=10_000)(json.dumps)
+        self._options_json = lru_cache(maxsize=10_000)(json.dumps)
         self._groups: dict[str, int] = {}
         self._rows: defaultdict[Table, Rows] = defaultdict(list)
         self._unsaved_memories: dict[tuple[str, int], dict[str, Any]] = {}
@@ -131,7 +132,9 @@ class Recorder:
                 "tick": record.tick,
                 "due": record.tick + ask.ticks,
                 "kind": ask.action.kind,
-                "options": self._group(json.dumps({k: self._group(self._as_json(v)) for k, v in ask.options.items()})),
+                "options": self._group(
+                    json.dumps({k: self._group(self._options_json(v)) for k, v in ask.options.items()})
+                ),
                 "about": ask.about and ask.about.model_dump_json(),
                 "action": record.action.model_dump_json(),
                 "withdrawn": False,
@@ -212,7 +215,7 @@ def memory_row(seat: str, memory: Memory, event: int | None, ask: int | None = N
         "event": event,
         "source": memory.source,
         "cites": json.dumps(memory.cites) if memory.cites else None,
-        "hearers": json.dumps(memory.to, ensure_ascii=False) if memory.to else None,
+        "hearers": as_json(memory.to) if memory.to else None,
         "words": memory.words,
         "rating": None,
         "rated": None,

@@ -39,6 +39,7 @@ from townsfolk.runs.seating import SeatAssignment, a2a, is_code, tools
 from townsfolk.runs.spec import RunSpec, warn_of_doubts
 from townsfolk.sim.clock import Time
 from townsfolk.sim.engine import Simulation
+from townsfolk.sim.garbage import collecting_rarely
 from townsfolk.sim.players import Player
 from townsfolk.sim.values import subclasses
 
@@ -215,6 +216,7 @@ def _moved(before: RunSpec, after: RunSpec) -> list[str]:
     return [seat for seat in new.scenario.all_seats if old.endpoints(seat) not in (set(), new.endpoints(seat))]
 
 
+@collecting_rarely()
 def _caught_up(
     spec: RunSpec, run_file: RunFile, tick: int, changes: int, access: Access, invocation: Invocation
 ) -> Execution:
@@ -247,6 +249,7 @@ def _attach(execution: Execution, writer: Writer) -> None:
     execution.recorder.write_to(writer, answers, len(execution.spec.changes))
 
 
+@collecting_rarely()
 def _go_on(execution: Execution, writer: Writer, invocation: Invocation) -> Outcome:
     code = frozenset(filter(is_code, execution.gateway.access.named))
     try:

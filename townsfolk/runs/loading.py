@@ -1,8 +1,9 @@
 """Reading an agent's past out of a run file: as it was after some ask, or at some time."""
 
+from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 
 from pydantic import ValidationError
@@ -34,21 +35,20 @@ def past_before_ask(
     )
 
 
-def pasts_at(run_file: RunFile, seats: Collection[str], tick: int) -> Iterator[tuple[str, AgentPast]]:
-    """For interviews, with no judge: each seat's agent at a time."""
+def pasts_at(run_file: RunFile, seats: Collection[str], tick: int) -> Callable[[str], AgentPast]:
+    """For interviews, with no judge: a function that reads the past of any of these seats' agents up to a tick."""
     kinds: defaultdict[str, list[type[Event]]] = defaultdict(list)
     for each in subclasses(Event):
         if not each.__module__.startswith("townsfolk.worlds.") or f".{run_file.header.world}." in each.__module__:
             kinds[each.kind].append(each)
-    events, ids = {seat: list[Told]() for seat in seats}, {seat: list[int]() for seat in seats}
+    events, ids = {seat: list[Told]() for seat in seats}, {seat: array("q") for seat in seats}
     for row in run_file.events(until=tick):
         if audience := events.keys() & row.audience:
             event = _event(row, kinds[row.kind])
             for seat in audience:
                 events[seat].append(Told(len(ids[seat]), row.tick, event))
                 ids[seat].append(row.id)
-    for seat in seats:
-        yield seat, _past_at(run_file, seat, events[seat], ids[seat], tick)
+    return lambda seat: _past_at(run_file, seat, events[seat], ids[seat], tick)
 
 
 class _Unknown(Event):

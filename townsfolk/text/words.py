@@ -38,6 +38,9 @@ FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 _JAPANESE_ENDINGS = "ですか でしたか ていますか ましたか ません さん"
 """A pair of letters from within one of these is grammar, and says nothing of the subject."""
 
+as_json = json.JSONEncoder(ensure_ascii=False).encode
+"""A value as JSON that keeps its letters. `json.dumps` would make a new encoder for each."""
+
 
 def one_line(text: str) -> str:
     """The text with no line break, control character or run of spaces, so that it cannot pass for markup."""
@@ -63,12 +66,12 @@ def encodable(text: str) -> str:
 
 def quoted(text: str) -> str:
     """The `text` in quotation marks that it cannot break out of, so that it cannot pass for an instruction."""
-    return json.dumps(one_line(text), ensure_ascii=False)
+    return as_json(one_line(text))
 
 
 def verbatim(text: str) -> str:
     """Like `quoted`, but every line break and space is kept, as JSON writes it."""
-    return escaped(json.dumps(text, ensure_ascii=False))
+    return escaped(as_json(text))
 
 
 def straightened(text: str) -> str:
