@@ -13,6 +13,8 @@ from townsfolk.errors import BadInput, unknown
 from townsfolk.text.words import fold, terms, word_spans, words_in
 
 _TITLES = frozenset(fold("Mr Mrs Ms Miss Dr Doctor Professor Madame Monsieur Señor Señora Herr Frau").split())
+_TEXTS_IN_MIND = 40
+"""About so many different texts for each person are read again and again at any time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +55,8 @@ class Roster:
         self._by_last: dict[str, list[tuple[str, ...]]] = {}
         for words in self._full:
             self._by_last.setdefault(words[-1], []).append(words)
-        self.mentions = lru_cache(maxsize=10_000)(self._mentions)
-        self.named_in = lru_cache(maxsize=10_000)(self._named_in)
+        self.mentions = lru_cache(maxsize=2000)(self._mentions)
+        self.named_in = lru_cache(maxsize=max(10_000, _TEXTS_IN_MIND * len(self._full)))(self._named_in)
 
     def _named_in(self, text: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(mention.name for mention in self.mentions(text)))
@@ -150,6 +152,8 @@ def _caseless_ends(name: str) -> list[str]:
 
 
 def _words(text: str) -> tuple[str, ...]:
+    if text.isascii() and "'" not in text:
+        return tuple(words_in(text.lower()))
     return tuple(map(_bare, words_in(text)))
 
 

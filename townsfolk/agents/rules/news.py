@@ -167,7 +167,7 @@ def is_called_off(title: str, context: Context) -> bool:
     return any(calls_off(words) and set(noun) & set(terms(words)) for words in heard)
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=40_000)
 def _may_hold_news(kind: str, text: str, roster: Roster) -> bool:
     """Most texts hold none for any reader, and that is worked out once for all who remember them."""
     if kind == "observation":

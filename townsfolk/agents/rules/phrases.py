@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 from random import Random
 
@@ -16,7 +17,8 @@ def openers(where: str, daytime: str) -> list[str]:
     return [exchange[0] for key in (where, f"{where}_{daytime}") for exchange in _EXCHANGES.get(key, ())]
 
 
-def replies_to(words: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def replies_to(words: str) -> Sequence[str]:
     return next((each[1:] for exchanges in _EXCHANGES.values() for each in exchanges if each[0] in words), [])
 
 
@@ -27,7 +29,8 @@ def say(move: str, voice: str, rng: Random, **blanks: str) -> str:
     return str(rng.choice(own if own and voice == "curt" else 2 * own + lines["plain"])).format(**blanks)
 
 
-def heard(move: str, words: str) -> dict[str, str] | None:
+@lru_cache(maxsize=4096)
+def heard(move: str, words: str) -> Mapping[str, str] | None:
     """What filled the blanks, if the words make this move; otherwise None."""
     for pattern in _patterns(move):
         if match := pattern.search(words):
