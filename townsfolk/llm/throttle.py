@@ -77,6 +77,7 @@ class ConcurrencyLimiter:
         """
         loop = asyncio.get_running_loop()
         latest = loop.time() + seconds * self._most
+        timer: asyncio.TimerHandle
 
         def expire_or_wait_on() -> None:
             nonlocal timer
