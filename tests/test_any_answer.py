@@ -10,6 +10,7 @@ from tests.support.runs import model_run, texts
 from tests.support.server import Server, completion, purpose_of
 from tests.werewolf.games import EVERY_ROLE
 from townsfolk.files.io import read_toml
+from townsfolk.llm.settings import FallbackSettings
 from townsfolk.runs.scenarios import built_in
 
 
@@ -29,9 +30,11 @@ from townsfolk.runs.scenarios import built_in
     ],
 )
 def test_random_answers_of_the_right_form_break_nothing(scenario, settings):
+    # The brake goes by the order in which replies arrive, so its share is held over the whole run.
     with Server(at_random) as server:
-        run = model_run(server, scenario, settings=settings)
+        run = model_run(server, scenario, settings=settings | {"fallbacks.max_share": 1})
     assert run.status == "finished"
+    assert run.summary()["fallbacks"] <= FallbackSettings().max_share * (run.calls.attempt == 0).sum()
     assert tf.verify(run.path).digest == run.digest
 
 

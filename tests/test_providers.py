@@ -74,7 +74,8 @@ def test_a_server_that_answers_one_request_at_a_time_is_paid_for_no_answer_twice
 
 def test_a_server_that_refuses_a_crowd_is_sent_fewer_at_once():
     with Server(lambda *_: error(429, "busy") if server.in_flight > 3 else None, latency=0.02) as server:
-        run = model_run(server, "town", {"days": 0.01})
+        # With so many calls, the share holds even if all 16 are sent at once before the first is refused.
+        run = model_run(server, "town", {"days": 0.3})
     assert run.status == "finished"
     assert 0 < run.summary()["unanswered"] < len(server.answered) / 3
 
