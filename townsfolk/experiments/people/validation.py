@@ -91,7 +91,7 @@ class Validation:
                 yield Verdict(name, measure, "unlike people", "; ".join(reasons))
             elif unclear := _unclear(name, own, shifts):
                 yield Verdict(
-                    name, measure, "unclear", f"add seeds, since these are too uncertain: {'; '.join(unclear)}"
+                    name, measure, "unclear", f"raise --seeds, since these are too uncertain: {'; '.join(unclear)}"
                 )
             else:
                 yield Verdict(name, measure, "like people", listed(list(dict.fromkeys(each.aspect for each in own))))
