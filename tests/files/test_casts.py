@@ -233,6 +233,7 @@ def test_what_spss_declares_as_missing_is_missing():
         ("a.json", '{"a": {"x": 1}, "b": {"x": 2}}', "whether its keys are people or columns"),
         ("a.json", '{"debug": true, "paths": ["x"]}', "an object for each row"),
         ("a.json", json.dumps({"name": "Wave 1", "users": ROWS}), "one person, or hold its rows under users"),
+        ("a.json", '{"Ann": {"age": 3}, "Bo": {"age": 4}, "Ann": {"age": 5}}', 'key "Ann" twice'),
         ("a.csv", "name,age,rent\n,-,-\nAnn,3,\nBo,4,5\n", "line 2: .* units"),
         ("a.jsonl", '{"a": 1}\n{"a": 2\n', "line 2: is not valid JSON"),
     ],

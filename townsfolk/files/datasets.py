@@ -88,9 +88,9 @@ def read_json_table(text: str) -> "pd.DataFrame":
         rows = []
         for number, line in lines:
             with located(f"line {number}"):
-                rows.append(from_json(line))
+                rows.append(from_json(line, unique_keys=True))
     else:
-        rows = _rows_in(from_json(text))
+        rows = _rows_in(from_json(text, unique_keys=True))
     if not all(isinstance(row, dict) for row in rows):
         raise BadInput('must hold an object for each row, as in [{"name": "Ann", "age": 34}]')
     flat = list(map(_flattened, rows))

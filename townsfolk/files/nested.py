@@ -3,10 +3,12 @@
 import json
 import re
 import tomllib
+from collections import Counter
 from typing import Any
 
 from townsfolk.errors import BadInput
 from townsfolk.files.limits import DEEPEST
+from townsfolk.text.words import quoted
 
 TOO_DEEP = f"has tables or lists more than {DEEPEST} deep, which is the limit; flatten it"
 
@@ -48,15 +50,23 @@ def from_toml(text: str) -> dict[str, Any]:
     return data
 
 
-def from_json(text: str) -> Any:
+def from_json(text: str, *, unique_keys: bool = False) -> Any:
+    """Of a key that an object has twice, the last value counts; with `unique_keys`, that is refused."""
     try:
-        data = json.loads(text)
+        data = json.loads(text, object_pairs_hook=_unique if unique_keys else None)
     except RecursionError:
         raise BadInput(TOO_DEEP) from None
     except ValueError as error:
         raise BadInput(f"is not valid JSON: {error}") from None
     check_nesting(data)
     return data
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise BadInput(f"has the key {quoted(repeated[:60])} twice in one object; rename one, or take it out")
+    return found
 
 
 def check_nesting(data: object) -> None:
