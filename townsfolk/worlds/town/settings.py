@@ -145,7 +145,7 @@ class PaceSettings(Settings):
     """How long a resident takes to go over a conversation."""
     react_gap_minutes: int = Field(default=15, ge=1)
     """The least time between two reactions to people."""
-    react_every_minutes: int = Field(default=75, ge=1)
+    react_every_minutes: int = Field(default=85, ge=1)
     talk_every_minutes: int = Field(default=120, ge=1)
     burst: int = Field(default=3, ge=1)
     """A resident is prompted by the mere sight of people at most this often, and not after talking more often than
