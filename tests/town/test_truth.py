@@ -571,12 +571,13 @@ def test_having_voted_a_resident_can_strike_the_vote_from_their_diary_and_plan()
         hours=lambda *_: {"parts": [part("07:15", GREEN, activity="resting")], "bedtime": "22:00", "settled": [1]},
     )
     assert 'Of the vote on "Hives?" you thought: Why not.' in set(run.memories.text)
+    assert "never write voting as an activity" in server.prompts("steps", JONAH)[0]
     assert ["07:45: vote" in each for each in server.prompts("hours")] == [True]
     struck = run.table("memories", seat=JONAH).query("text.str.startswith('Struck')").time
     assert [f"{each:%H:%M}" < "07:25" for each in struck] == [True]
     assert (
         "vote" in server.prompts("steps", JONAH)[-1].partition("Your diary")[2],
-        "voting" in server.prompts("steps", JONAH)[-1],
+        "voting (" in server.prompts("steps", JONAH)[-1],
     ) == (False, False)
 
 
@@ -617,3 +618,43 @@ def test_an_interview_shows_the_gist_of_a_talk_whose_words_are_unlike_the_questi
     with Server() as server:
         run.ask(JONAH, "Which borrowed furniture needs care?", base_url=server.url)
     assert "The green chair pinches fingers." in server.prompts("interview")[0]
+
+
+def test_a_detour_on_the_spot_costs_no_new_plan_and_one_who_finds_the_trouble_over_can_react():
+    days = {ODILE: [part("07:00", CAFE), part("07:15", GREEN), part("08:00", CAFE)]}
+    days[JONAH] = [part("07:00", GREEN), part("07:30", CAFE)]
+    mending = {"instead": step("cafe: counter", 10, "mending", leaves_it="mended")}
+    _, server = live(
+        days,
+        {"happenings": [{"at": "07:01", "where": f"{CAFE}: cafe: counter", "state": "split"}], "days": 0.05},
+        reaction=lambda name, prompt: name == JONAH and "is split" in prompt and mending,
+    )
+    news = [each.partition("Just now:")[2] for each in server.prompts("reaction", ODILE)]
+    assert (sum('is "mended"' in each for each in news), server.prompts("hours")) == (1, [])
+
+
+def test_a_short_part_that_nothing_has_interrupted_keeps_its_title():
+    days = {JONAH: [part("07:00", CAFE), part("07:30", GREEN, activity="feeding ducks"), part("07:45", CAFE)]}
+    run, _ = live(days, {"days": 0.03})
+    assert doings(run, JONAH) == ["sitting", "feeding ducks"]
+
+
+def test_a_model_is_not_shown_again_what_it_has_reflected_on():
+    days = {JONAH: [part("07:00", CAFE, PRIYA)], PRIYA: [part("07:00", CAFE)]}
+    often = {"agent.reflection_threshold": 1, "agent.reflection_gap_minutes": 0, "pace.think_every_minutes": 31}
+    _, server = live(days, often | {"days": 0.05}, speech=lambda *_: {"words": "Well."})
+    first, second = (
+        set(re.findall(r"^- .* said to .*", each, re.MULTILINE)) for each in server.prompts("focus", JONAH)
+    )
+    assert (bool(first), bool(second), first & second) == (True, True, set())
+
+
+def test_a_phone_is_not_offered_before_the_last_call_has_been_gone_over():
+    days = {JONAH: [part("07:00", CAFE, PRIYA) | {"by_phone": True}]}
+    phone = {"channels": [{"name": "Phone", "type": "call", "every_minutes": 1}], "days": 0.012}
+    run, _ = live(
+        days, phone, message=lambda *_: {"thought": "No."}, speech=lambda *_: {"words": "Bye.", "leaving": True}
+    )
+    calls = run.table("calls", seat=JONAH)
+    over = calls.time[calls.purpose == "summary"].min()
+    assert (calls.time[(calls.purpose == "message") & (calls.time >= over)].min() - over).total_seconds() > 120

@@ -48,7 +48,9 @@ class AgentSettings(PartChoice):
     reflection_gap_minutes: int = Field(default=240, ge=0)
     """The least time between two reflections. The paper's agents reflected two or three times a day."""
     reflection_records: int = Field(default=100, ge=1, le=500)
-    """The latest memories from which the questions to reflect on are drawn (paper)."""
+    """The latest memories from which the questions to reflect on are drawn (paper).
+
+    A model is shown only those from its last reflection on."""
     reflection_questions: int = Field(default=3, ge=1, le=10)
     """(paper)"""
     reflection_insights: int = Field(default=5, ge=1, le=20)

@@ -34,22 +34,28 @@ class Reacting(Part):
 
     def begin(self, agent: Agent) -> None:
         self._told: Told | None = None
+        self._troubles: set[str] = set()
+        """The addresses of the things that were last seen in a state that no resident had left them in."""
 
     def observe(self, told: Told, agent: Agent) -> None:
         self._told = told
 
     def remembered(self, memory: Memory, agent: Agent) -> None:
-        """How someone else has left a thing is no cause to react, though it may be cause to plan other steps."""
+        """How someone else has left a thing is cause to plan other steps, but to react only if it ends some trouble."""
         state = self.state
         event = self._told.event if self._told and memory.event == self._told.number else None
         if event is None or memory.tick < 0 or is_call_line(event) or isinstance(event, BallotCast):
             return
-        is_change = isinstance(event, events.Changed) and event.actor != agent.name
-        if isinstance(event, events.Changed) and is_change:
-            state.things = [*state.things, event.address][-_MOST_HAPPENINGS:]
+        is_news = False
+        if isinstance(event, events.Changed):
+            is_trouble = not isinstance(event, events.Left)
+            if event.actor != agent.name:
+                state.things = [*state.things, event.address][-_MOST_HAPPENINGS:]
+                is_news = is_trouble or event.address in self._troubles
+            self._troubles = self._troubles | {event.address} if is_trouble else self._troubles - {event.address}
         is_private = memory.kind == "whisper" or (isinstance(event, MessageSent) and bool(event.to))
         is_setback = isinstance(event, events.Happened | events.TurnedAway | events.Missed)
-        if is_private or is_setback or (is_change and not isinstance(event, events.Left)):
+        if is_private or is_setback or is_news:
             state.happened = [*state.happened, memory.number][-_MOST_HAPPENINGS:]
         elif type(event).__module__ != events.__name__:
             state.passing = [*state.passing, memory.number][-_MOST_HAPPENINGS:]
@@ -68,12 +74,13 @@ class Reacting(Part):
         decision = await ctx.require(await _question(ctx, noticed, happened))
         if conversing := agent.part(Conversing):
             conversing.state.intents = {decision.talk_to: decision.thought} if decision.talk_to else {}
+        here = noticed.situation.place or ""
+        step = decision.instead and step_for(agent, decision.instead, here)
         for memory in happened:
             ctx.rate(memory, decision.importance)
-            if planning and (decision.instead or decision.replan):
+            if planning and (decision.replan or (step and step.where.partition(": ")[0] != here)):
                 planning.reconsider(memory)
-        if decision.instead:  # The plan is looked at when it is known what came of this.
-            step = step_for(agent, decision.instead, noticed.situation.place or "")
+        if step:  # The plan is looked at when it is known what came of this.
             if planning:
                 planning.note_detour(step, agent.clock.when(ctx.turn.due))
             return Reaction(instead=step, replan=True)

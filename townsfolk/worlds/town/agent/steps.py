@@ -78,7 +78,7 @@ def next_stretches(ahead: Sequence[Stretch], start: datetime, longest: timedelta
     here = list(takewhile(lambda each: each.place == first.place and not (each.meet or is_sleep(each.activity)), ahead))
     cut = start + longest
     cut -= timedelta(minutes=cut.minute % LONGEST_STEP, seconds=cut.second)
-    if first.start < start and here[-1].end - start <= timedelta(minutes=LONGEST_STEP):
+    if start - first.start >= SHORTEST_STEP and here[-1].end - start <= timedelta(minutes=LONGEST_STEP):
         # So short a rest becomes one step. Its title would then be remembered as done anew.
         here[0] = replace(first, activity="passing the time")
     return clipped(here, start, cut if here[-1].end - cut >= _SHORTEST_STRETCH else None)

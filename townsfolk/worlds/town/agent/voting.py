@@ -15,10 +15,16 @@ from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Told
 from townsfolk.text.words import quoted, sentences, terms
 from townsfolk.worlds.town.agent.planning import Planning
+from townsfolk.worlds.town.agent.plans import NamingPeople
 from townsfolk.worlds.town.agent.senses import TELLING
 from townsfolk.worlds.town.polls import Ballot, BallotCast, PollCalled, PollClosed, PollVisit
 
 _LONGEST_REMINDER = 2000
+_NO_ACTIVITY = (
+    "A voter is asked separately whether and when to vote, and is then handed the ballot. "
+    "So never write voting as an activity or a commitment."
+)
+"""For questions that plan. A step that was called voting would be remembered as a vote."""
 _HEARD = ("background", "whisper", "conversation")
 _LOYALTY: dict[Tie, int] = {"family": 4, "close": 3, "known": 1, "stranger": 0, "hostile": -4}
 _AGAINST = frozenset(terms("not never no nobody against oppose dislike hate distrust bad worse waste wrong lied liar"))
@@ -64,6 +70,8 @@ class Voting(Part):
         reminders = list(self._reminders.values())
         while len("\n".join(reminders)) > _LONGEST_REMINDER:
             reminders.pop()
+        if reminders and isinstance(question, NamingPeople):
+            reminders.append(_NO_ACTIVITY)
         return "\n".join(reminders)
 
     async def act(self, ctx: AskContext) -> Action | None:

@@ -61,10 +61,15 @@ class Channels(Mechanic):
         own = [channel for channel in self.town.settings.channels if name in self._inboxes[channel.name]]
         yield from self.town.together(self._use(channel, name) for channel in own)
 
-    def on_began(self, event: Began | Parted | CallEnded, audience: tuple[str, ...]) -> None:
+    def on_began(self, event: Began | Parted, audience: tuple[str, ...]) -> None:
         self._stirred[event.actor].fire()
 
-    on_parted = on_call_ended = on_began
+    on_parted = on_began
+
+    def on_call_ended(self, event: CallEnded, audience: tuple[str, ...]) -> Process:
+        """A resident first thinks back on the call."""
+        yield Sleep(self.town.clock.ticks(minutes=self.town.settings.pace.after_talk_minutes) + 1)
+        self._stirred[event.actor].fire()
 
     def on_missed(self, event: Missed, audience: tuple[str, ...]) -> None:
         """Whoever cannot be found may be written to, whatever the interval."""
