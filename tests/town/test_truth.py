@@ -32,7 +32,7 @@ def live(days, settings=(), **answers):
 
     def usual(purpose, name, prompt):
         return {
-            "day": {"parts": days.get(name, [part("07:00", HOMES[name])]), "bedtime": "22:00"},
+            "day": {"parts": days.get(name) or [part("07:00", HOMES[name])], "bedtime": "22:00"},
             "hours": {"parts": [], "bedtime": "22:00"},
             "steps": {"steps": [step("".join(re.findall(r"^Spots at (.+?):", prompt, re.MULTILINE)))]},
             "reaction": {"thought": "Hm."},
@@ -658,3 +658,20 @@ def test_a_phone_is_not_offered_before_the_last_call_has_been_gone_over():
     calls = run.table("calls", seat=JONAH)
     over = calls.time[calls.purpose == "summary"].min()
     assert (calls.time[(calls.purpose == "message") & (calls.time >= over)].min() - over).total_seconds() > 120
+
+
+def test_what_is_overheard_during_a_call_is_no_part_of_it(residents):
+    days = {JONAH: [part("07:00", CAFE), part("07:15", CAFE, "Tom Ash") | {"by_phone": True}]}
+    days |= {PRIYA: [part("07:00", CAFE, ODILE)], ODILE: [part("07:00", CAFE)], "Tom Ash": [part("07:00", GREEN)]}
+    cast = residents(Jonah={"memories": ["You know Tom Ash."]}, Priya={"memories": [f"You know {ODILE}."]})
+    cast += [{"name": "Tom Ash", "age": 40, "home": HOMES[JONAH]}]
+    run, server = live(
+        days,
+        PHONE | {"residents": cast, "days": 0.025, "senses.earshot": 20, "talk.max_turns": 4},
+        speech=lambda name, _: {"words": f"{name} here."},
+    )
+    memories = run.table("memories", seat=JONAH)
+    call = memories.time[memories.text.str.contains("said on the phone")]
+    assert memories.time[memories.text.str.contains(f"{PRIYA} here")].between(call.min(), call.max()).any()
+    assert f"{PRIYA} here" not in server.prompts("summary", JONAH)[0]
+    assert list(memories.text[memories.kind == "summary"]) == ["You talked with Tom Ash on the phone. We chatted."]

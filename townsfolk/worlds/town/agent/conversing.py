@@ -37,17 +37,21 @@ class Conversing(Part):
         self._lines: list[Memory] | None = None
         """Of the conversation that the resident is in."""
         self._last_talk: list[Memory] = []
+        self._is_in_call = False
         self._was_call = False
         self._said: int | None = None
+        """The number of the latest event, if it is a line of that conversation."""
 
     def observe(self, told: Told, agent: Agent) -> None:
         event = told.event
         is_joining = isinstance(event, events.Joined) and agent.name in (event.actor, *event.others)
         if (is_joining or is_call_line(event)) and self._lines is None:
-            self._lines = []
+            self._lines, self._is_in_call = [], not is_joining
         elif isinstance(event, events.Parted | CallEnded) and event.actor == agent.name:
             self._last_talk, self._lines, self._was_call = self._lines or [], None, isinstance(event, CallEnded)
-        self._said = told.number if isinstance(event, events.Said) or is_call_line(event) else None
+        # One who is on the phone may overhear a talk in the room, which is no part of the call.
+        is_line = is_call_line(event) if self._is_in_call else isinstance(event, events.Said)
+        self._said = told.number if is_line else None
 
     def remembered(self, memory: Memory, agent: Agent) -> None:
         if self._lines is not None and memory.kind == "conversation" and memory.event == self._said:
