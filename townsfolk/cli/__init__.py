@@ -66,7 +66,7 @@ def _about(version: Annotated[bool, typer.Option("--version", help="Show the ver
 
 @collecting_rarely()
 def main() -> None:
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # Or else a large run would be searched for garbage once more on the way out.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # What is piped is data, and is UTF-8 on every system.

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from townsfolk.errors import BadInput, unknown
 from townsfolk.text.words import fold, terms, word_spans, words_in
@@ -105,44 +104,47 @@ class Roster:
         return None, 1
 
 
+class Gazetteer:
+    """Places' names, found by their stems.
+
+    A long name is also found without its last word, as in `the Rose and Crown` for the pub.
+    """
+
+    def __init__(self, places: Iterable[str]) -> None:
+        patterns = [(terms(place), place) for place in places]
+        long = [(stems, place) for stems, place in patterns if len(stems) > 2 and len(place.split()) > 2]
+        short = [(stems[:-1], place) for stems, place in long if "'" not in fold(place)]
+        shared = Counter(stems for stems, _ in [*patterns, *short])
+        patterns += [each for each in short if shared[each[0]] == 1]
+        self._by_stems: dict[tuple[str, ...], list[tuple[int, str, str]]] = {}
+        """Each as (rank, stems, place). The longest rank first."""
+        self._lengths: dict[str, set[int]] = {}
+        """Of the patterns that begin with each stem."""
+        for rank, (stems, place) in enumerate(sorted(patterns, key=lambda each: -len(each[0]))):
+            if stems:
+                self._by_stems.setdefault(stems, []).append((rank, " ".join(stems), place))
+                self._lengths.setdefault(stems[0], set()).add(len(stems))
+
+    def named_in(self, text: str) -> tuple[str, ...]:
+        """The places that a text names, in order. Of two names that overlap, the longer is meant."""
+        stems = terms(text)
+        rest = f" {' '.join(stems)} "
+        found: dict[str, int] = {}
+        runs = {stems[at : at + length] for at, stem in enumerate(stems) for length in self._lengths.get(stem, ())}
+        for _, pattern, place in sorted(each for run in runs for each in self._by_stems.get(run, ())):
+            if (at := rest.find(f" {pattern} ")) >= 0:
+                found.setdefault(place, at)
+                rest = rest.replace(f" {pattern} ", f" {'#' * len(pattern)} ")
+        return tuple(sorted(found, key=found.__getitem__))
+
+
+_gazetteer = lru_cache(maxsize=4096)(Gazetteer)
+
+
 @lru_cache(maxsize=10_000)
 def places_in(text: str, places: tuple[str, ...]) -> tuple[str, ...]:
-    """The places that a text names, in order. Of two names that overlap, the longer is meant."""
-    stems, patterns = terms(text), _place_patterns(places)
-    rest = f" {' '.join(stems)} "
-    found: dict[str, int] = {}
-    runs = {stems[at : at + length] for at, stem in enumerate(stems) for length in patterns.lengths.get(stem, ())}
-    for _, pattern, place in sorted(each for run in runs for each in patterns.by_stems.get(run, ())):
-        if (at := rest.find(f" {pattern} ")) >= 0:
-            found.setdefault(place, at)
-            rest = rest.replace(f" {pattern} ", f" {'#' * len(pattern)} ")
-    return tuple(sorted(found, key=found.__getitem__))
-
-
-class _Patterns(NamedTuple):
-    by_stems: dict[tuple[str, ...], list[tuple[int, str, str]]]
-    """Each as (rank, stems, place). The longest rank first."""
-    lengths: dict[str, set[int]]
-    """Of the patterns that begin with each stem."""
-
-
-@lru_cache(maxsize=4096)
-def _place_patterns(places: tuple[str, ...]) -> _Patterns:
-    """The stems by which each place is recognised.
-
-    A long name is also recognised without its last word, as in `the Rose and Crown` for the pub.
-    """
-    patterns = [(terms(place), place) for place in places]
-    long = [(stems, place) for stems, place in patterns if len(stems) > 2 and len(place.split()) > 2]
-    short = [(stems[:-1], place) for stems, place in long if "'" not in fold(place)]
-    shared = Counter(stems for stems, _ in [*patterns, *short])
-    patterns += [each for each in short if shared[each[0]] == 1]
-    filed = _Patterns({}, {})
-    for rank, (stems, place) in enumerate(sorted(patterns, key=lambda each: -len(each[0]))):
-        if stems:
-            filed.by_stems.setdefault(stems, []).append((rank, " ".join(stems), place))
-            filed.lengths.setdefault(stems[0], set()).add(len(stems))
-    return filed
+    """Those of a few places that a text names, in order. For many places, keep a `Gazetteer`."""
+    return _gazetteer(places).named_in(text)
 
 
 def _caseless_ends(name: str) -> list[str]:

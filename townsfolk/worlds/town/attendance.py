@@ -13,7 +13,7 @@ from townsfolk.analysis.trace import Knower, Trace, trace
 from townsfolk.errors import BadInput
 from townsfolk.replays.reader import RunFile
 from townsfolk.sim.clock import Time
-from townsfolk.text.names import places_in
+from townsfolk.text.names import Gazetteer
 from townsfolk.text.times import Occasion, occasion_in
 from townsfolk.text.words import terms
 from townsfolk.worlds.town.activities import stretches
@@ -66,7 +66,8 @@ def gathering(
     fitting = [each for each in fitting if start is None or clock.tick_at(each.start) == replay.tick(start)]
     if len(fitting) > 1:
         raise BadInput(f'"{news}" fits {len(fitting)} of the scenario\'s gatherings; give start= too')
-    named = (name for each in knowers for name in places_in(each.text, tuple(p.name for p in layout.places)))
+    places = Gazetteer(place.name for place in layout.places)
+    named = (name for each in knowers for name in places.named_in(each.text))
     occasion = next(filter(None, (occasion_in(each.text, each.time.date()) for each in knowers)), None)
     if fitting:
         place, occasion = place or fitting[0].place, Occasion(fitting[0].start, fitting[0].end)

@@ -10,7 +10,7 @@ from townsfolk.agents.persona import KnownPlace, KnownRoom, Persona
 from townsfolk.agents.rules.invitations import Reader, gatherings_in, is_inviting, names_a_time
 from townsfolk.agents.rules.lexicon import place_in
 from townsfolk.agents.rules.news import open_statements
-from townsfolk.text.names import Roster, places_in
+from townsfolk.text.names import Gazetteer, Roster
 from townsfolk.text.times import EVERY_DAY, has_time_in_words, hhmm
 from townsfolk.text.words import quoted, sentences, straightened
 from townsfolk.worlds.town.agent.rules.reading import (
@@ -41,28 +41,34 @@ class Row(NamedTuple):
 def rows_of(scenario: TownScenario) -> Iterator[Row]:
     """For each resident whose days the rules plan."""
     town = _Town(scenario)
-    for resident in scenario.residents if not scenario.playback else ():
-        player = scenario.seats.get(resident.name) or scenario.seats.get("*")
-        if player != "random" and scenario.plays_by_rule(resident.name, "day"):
-            persona, places = scenario.persona_for(resident), town.places_known_to(resident)
-            rows = [*_habits(resident, persona, places), *town.gatherings(resident, persona, places)]
-            yield from rows
-            texts = persona.about, persona.currently, persona.routine
-            for each in sentences(straightened("\n\n".join(texts).replace("*", ""))):
-                if not any(each in straightened(row.text.replace("*", "")) for row in rows):
-                    yield Row(persona.name, "other", "", each)
+    for resident in _planned_by_rule(scenario):
+        persona, places = scenario.persona_for(resident), town.places_known_to(resident)
+        rows = [*_habits(resident, persona, places), *town.gatherings(resident, persona, places)]
+        yield from rows
+        texts = persona.about, persona.currently, persona.routine
+        for each in sentences(straightened("\n\n".join(texts).replace("*", ""))):
+            if not any(each in straightened(row.text.replace("*", "")) for row in rows):
+                yield Row(persona.name, "other", "", each)
+
+
+def _planned_by_rule(scenario: TownScenario) -> list[Resident]:
+    return [
+        each
+        for each in (() if scenario.playback else scenario.residents)
+        if (scenario.seats.get(each.name) or scenario.seats.get("*")) != "random"
+        and scenario.plays_by_rule(each.name, "day")
+    ]
 
 
 def what_was_taken(scenario: TownScenario) -> Iterator[str]:
     """Lines for a run's summary. Only a small cast is listed."""
-    by_name = {name: list(own) for name, own in groupby(rows_of(scenario), key=lambda row: row.name)}
-    if 0 < len(by_name) <= _MOST_LISTED:
+    if (count := len(_planned_by_rule(scenario))) > _MOST_LISTED:
+        yield f"The table routines has what the rules took from the scenario, for each of {count:,} residents."
+    elif count:
         yield "The rules took this from the scenario:"
-        for name, own in by_name.items():
+        for name, own in groupby(rows_of(scenario), key=lambda row: row.name):
             taken = (row.taken + (" (assumed)" if row.status == "assumed" else "") for row in own if row.taken)
             yield f"  {name}: {'; '.join(taken)}"
-    elif by_name:
-        yield f"The table routines has what the rules took from the scenario, for each of {len(by_name):,} residents."
 
 
 def what_was_not_read(scenario: TownScenario) -> Iterator[str]:
@@ -107,7 +113,7 @@ class _Town:
             )
             for place in scenario.map.places
         }
-        self._names = tuple(self._places)
+        self._gazetteer = Gazetteer(self._places)
         self._whispers: dict[str, list[tuple[str, date]]] = {}
         for each in scenario.whispers:
             for name in names_in(each.to, scenario.cast):
@@ -123,7 +129,8 @@ class _Town:
         texts = resident.about, resident.currently, resident.routine, *resident.memories
         texts += tuple(text for text, _ in self._whispers.get(resident.name, ()))
         names = [self._scenario.map.find(each).place.name for each in addresses]
-        return tuple(map(self._places.__getitem__, dict.fromkeys([*names, *places_in(" ".join(texts), self._names)])))
+        names += self._gazetteer.named_in(" ".join(texts))
+        return tuple(map(self._places.__getitem__, dict.fromkeys(names)))
 
     def unread_treatments(self) -> Iterator[str]:
         """A line for each message that names a place and a time, but gives no gathering."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from townsfolk.judges.base import Judge
-from townsfolk.text.names import places_in
+from townsfolk.text.names import Gazetteer
 from townsfolk.worlds.town.actions import Present, Situation
 from townsfolk.worlds.town.events import Began, Changed, Doing, Learned, Left, RoomView, Seen
 from townsfolk.worlds.town.judge.bodies import Body, Zone
@@ -25,7 +25,7 @@ class Senses:
         self._judge = judge
         self._rooms = rooms
         self._places = {place.name: place for place in judge.settings.map.places}
-        self._place_names = tuple(self._places)
+        self._gazetteer = Gazetteer(self._places)
 
     def _nearest(self, body: Body, within: int | None = None) -> list[Body]:
         """The nearest others in the same room, up to the setting `senses.attention`."""
@@ -110,7 +110,7 @@ class Senses:
         self.teach(body, (zone for zone in rooms if zone.room and not zone.room.private))
 
     def places_in(self, text: str) -> list[Place]:
-        return [self._places[name] for name in places_in(text, self._place_names)]
+        return [self._places[name] for name in self._gazetteer.named_in(text)]
 
     def _is_new_sight(self, viewer: Body, other: Body) -> bool:
         last = viewer.last_seen.get(other.name)
