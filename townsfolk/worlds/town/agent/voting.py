@@ -20,10 +20,7 @@ from townsfolk.worlds.town.agent.senses import TELLING
 from townsfolk.worlds.town.polls import Ballot, BallotCast, PollCalled, PollClosed, PollVisit
 
 _LONGEST_REMINDER = 2000
-_NO_ACTIVITY = (
-    "A voter is asked separately whether and when to vote, and is then handed the ballot. "
-    "So never write voting as an activity or a commitment."
-)
+_NO_ACTIVITY = "Voters are asked about their vote separately. So never write voting as an activity or a commitment."
 """For questions that plan. A step that was called voting would be remembered as a vote."""
 _HEARD = ("background", "whisper", "conversation")
 _LOYALTY: dict[Tie, int] = {"family": 4, "close": 3, "known": 1, "stranger": 0, "hostile": -4}
