@@ -675,3 +675,23 @@ def test_what_is_overheard_during_a_call_is_no_part_of_it(residents):
     assert memories.time[memories.text.str.contains(f"{PRIYA} here")].between(call.min(), call.max()).any()
     assert f"{PRIYA} here" not in server.prompts("summary", JONAH)[0]
     assert list(memories.text[memories.kind == "summary"]) == ["You talked with Tom Ash on the phone. We chatted."]
+
+
+def test_a_stranger_whom_one_has_tried_to_phone_can_be_named_in_any_later_step(residents):
+    cast = [*residents(), {"name": "Tom Ash", "age": 40, "home": HOMES[ODILE]}]
+    days = {JONAH: [part("07:00", CAFE), part("08:00", GREEN), part("09:00", CAFE)]}
+    days["Tom Ash"] = [part("10:00", CAFE)]  # He sleeps until then.
+    tries = iter([{"thought": "Why not?", "to": "Tom Ash", "words": "Hello?"}])
+    run, server = live(
+        days,
+        {"channels": [{"name": "Phone", "type": "call", "every_minutes": 5}], "residents": cast, "days": 0.08},
+        steps=lambda _, prompt: (
+            {"steps": [step(CAFE, 5, f"reading page {n}") for n in range(8)]} if f"Spots at {CAFE}" in prompt else None
+        ),
+        message=lambda name, _: (name == JONAH and next(tries, None)) or {"thought": "No."},
+    )
+    assert texts(run, "call_missed") == [f"{JONAH} tries to phone Tom Ash, but does not get through."]
+    *_, last = (
+        each for each in server.requests if purpose_of(each) == "steps" and f"You are {JONAH}" in prompt_of(each)
+    )
+    assert ("tries to phone" in prompt_of(last), "Tom Ash" in str(last["response_format"])) == (False, True)

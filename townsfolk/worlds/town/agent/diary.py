@@ -16,6 +16,7 @@ from townsfolk.agents.questions import Question
 from townsfolk.sim.events import Recalled, Told
 from townsfolk.sim.records import Memory
 from townsfolk.worlds.town.agent.plans import Commitment, Entry, PlannedStep
+from townsfolk.worlds.town.agent.senses import Orienting
 from townsfolk.worlds.town.events import Began, Joined, Walked
 
 _MOST_SHOWN = 8
@@ -153,7 +154,7 @@ _STRANGER = Person()
 
 
 def people_known(ctx: AskContext, memories: Sequence[Memory], first: Sequence[str] = ()) -> tuple[str, ...]:
-    """Whom a resident might mean to meet: those who are on their mind, and then those most lately met."""
+    """Whom a resident might mean to meet: those on their mind, then those most lately met, then phone contacts."""
     agent, persona = ctx.agent, ctx.agent.persona
     named = ctx.named_in([persona.currently, *(memory.text for memory in memories), persona.routine, persona.about])
     latest = {
@@ -163,5 +164,6 @@ def people_known(ctx: AskContext, memories: Sequence[Memory], first: Sequence[st
     }
     met = sorted(latest, key=latest.__getitem__, reverse=True)
     expected = [name for entry in diary_of(ctx) for name in entry.meet]
-    names = dict.fromkeys([*ctx.named_in([*first, *expected]), *named, *met])
+    contacts = reversed(orienting.contacts) if (orienting := agent.part(Orienting)) else ()
+    names = dict.fromkeys([*ctx.named_in([*first, *expected]), *named, *met, *contacts])
     return tuple(name for name in names if name != agent.name)[:_MOST_PEOPLE]

@@ -15,7 +15,7 @@ from townsfolk.text.words import listed
 from townsfolk.worlds.town import events
 from townsfolk.worlds.town.actions import Step
 from townsfolk.worlds.town.agent.plans import PlannedStep, is_sleep
-from townsfolk.worlds.town.channels import CallEnded, HasPhone
+from townsfolk.worlds.town.channels import CallEnded, CallMissed, HasPhone
 from townsfolk.worlds.town.maps.layout import is_bed
 from townsfolk.worlds.town.polls import PollCalled, PollClosed
 
@@ -31,18 +31,22 @@ _RETENTION_MINUTES = 30
 
 
 class Orienting(Part):
-    """Keeps track of the places that the resident knows, and of the state in which they last saw each thing."""
+    """Keeps track of the places that a resident knows, how they last saw each thing, and whom they can phone."""
 
     def begin(self, agent: Agent) -> None:
         self.states: dict[str, Told] = {}
         self._memories: dict[int, int] = {}
         """For the event of each of those states, the number of its memory."""
+        self.contacts: dict[str, None] = {}
+        """Those whom the resident was told that they can phone, or has tried to."""
 
     def observe(self, told: Told, agent: Agent) -> None:
         event = told.event
         if isinstance(event, events.Learned):
             rooms = tuple(KnownRoom(room.name, room.things) for room in event.rooms)
             agent.places[event.place] = KnownPlace(event.place, rooms, event.residence, event.household)
+        elif isinstance(event, HasPhone | CallMissed) and event.actor == agent.name:
+            self.contacts |= dict.fromkeys(event.contacts if isinstance(event, HasPhone) else [event.callee])
         elif isinstance(event, events.Changed):
             how = "you had left it" if event.actor == agent.name else "it was"
             old, self.states[event.address] = self.states.get(event.address), told
