@@ -56,8 +56,7 @@ class Retriever:
         """
         weights = self.weights
         usual = 1 if weights.formula == "paper" else 3
-        total = weights.recency_weight * recency
-        total += weights.importance_weight * importance
+        total = weights.recency_weight * recency + weights.importance_weight * importance
         total += (usual if weights.relevance_weight is None else weights.relevance_weight) * relevance
         return total
 
