@@ -205,6 +205,7 @@ def _snapshot(value: object) -> object:
         return list(map(_snapshot, value))
     if isinstance(value, dict):
         return {key: _snapshot(each) for key, each in value.items()}
+    # Any other mutable value gets a stand-in that equals nothing, so it is always compared by its JSON.
     return value if isinstance(value, Hashable) else object()
 
 

@@ -14,6 +14,7 @@ from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Told
 from townsfolk.sim.players import NoAnswer, Player, Turn
 from townsfolk.sim.records import Answers, Call, CallKey, Journal
+from townsfolk.text.words import as_json
 
 
 class RandomPlayer(Player):
@@ -50,7 +51,7 @@ class OutsidePlayer(Player):
         if (call := self._answers.find(key, prompt_hash)) is None:
             action = await self._consult(turn)
             reply = action.model_dump_json() if isinstance(action, ask.action) else ""
-            heard = json.dumps({"heard": turn.journal.heard}, ensure_ascii=False) if turn.journal.heard else ""
+            heard = as_json({"heard": turn.journal.heard}) if turn.journal.heard else ""
             call = Call(key, turn.tick, ask.action.kind, prompt_hash, reply, model=self._name, request=heard, cost=0.0)
             self._answers.keep(call)
         try:

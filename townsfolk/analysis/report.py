@@ -20,7 +20,7 @@ from townsfolk.errors import BadInput
 from townsfolk.replays import schema
 from townsfolk.replays.reader import RunFile
 from townsfolk.replays.rows import EventRow, Usage, rules_have_a_seat
-from townsfolk.text.words import escaped, listed, printable
+from townsfolk.text.words import as_json, escaped, listed, printable
 
 _MOST_LINES = 30_000
 _LONGEST_SETTING = 200_000
@@ -84,7 +84,7 @@ def report(replay: RunFile, contents: Contents) -> str:
             {call.model for call in replay.pages(schema.calls, schema.IS_REQUEST, ~schema.IS_UNANSWERED)} - {""}
         ),
         changes=replay.changes(),
-        settings=[(key, json.dumps(value, ensure_ascii=False)[:_LONGEST_SETTING]) for key, value in scenario.items()],
+        settings=[(key, as_json(value)[:_LONGEST_SETTING]) for key, value in scenario.items()],
     )
 
 
@@ -146,5 +146,5 @@ def _with_lines(event: EventRow) -> str:
     """An event's text, in which a field that it quotes as JSON has its line breaks back."""
     text = event.text
     for field in map(json.loads, _JSON_STRING.findall(event.data) if "\\n" in text else ()):
-        text = text.replace(escaped(json.dumps(field, ensure_ascii=False)), f'"{field}"')
+        text = text.replace(escaped(as_json(field)), f'"{field}"')
     return text

@@ -16,7 +16,7 @@ from townsfolk.errors import BadInput, unknown
 from townsfolk.replays.reader import RunFile
 from townsfolk.replays.rows import AskRow, MemoryRow
 from townsfolk.sim.asks import Think
-from townsfolk.text.words import one_line
+from townsfolk.text.words import as_json, one_line
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -167,7 +167,7 @@ class _Provenance:
         if not (self._across_seats and spoken_by_a_seat) or memory.event is None or depth >= self._depth:
             return ()
         event = next(self._replay.events(after=memory.event - 1), None)
-        words = json.dumps(event and words_in(event), ensure_ascii=False)
+        words = as_json(event and words_in(event))
         spoken = [ask for ask in self.asks(memory.source) if ask.due <= memory.tick and words in ask.action]
         return (self.of_action(memory.source or "", spoken[-1], depth + 1),) if spoken else ()
 

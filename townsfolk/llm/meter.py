@@ -1,6 +1,5 @@
 """Sending a request within the budget, and recording what it cost, whether or not it is answered."""
 
-import json
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from townsfolk.llm.prices import Tokens, cost_of, estimate_tokens
 from townsfolk.llm.responses import Response
 from townsfolk.llm.settings import ModelSettings
 from townsfolk.sim.records import Call
+from townsfolk.text.words import as_json
 
 # Tokenizers differ, so a budget sets aside this many times the estimate of a prompt.
 _PROMPT_MARGIN = 1.5
@@ -70,7 +70,7 @@ class Meter:
             reply=response.text,
             outcome=response.outcome,
             model=response.model or self.settings.model or "",
-            request=json.dumps(response.sent, ensure_ascii=False),
+            request=as_json(response.sent),
             input_tokens=response.usage.input,
             output_tokens=response.usage.output,
             estimated=response.estimated,

@@ -1,6 +1,5 @@
 """Calls of tools with I/O, and their results. The docstring of a call is what an agent is told of its tool."""
 
-import json
 from typing import Annotated
 
 from pydantic import Field, field_validator
@@ -8,6 +7,7 @@ from pydantic import Field, field_validator
 from townsfolk.sim.asks import Action
 from townsfolk.sim.events import Event
 from townsfolk.sim.values import Value
+from townsfolk.text.words import as_json
 
 TOOL_PLAYER = "tool runner"
 """The player of the service seats that carry out calls."""
@@ -57,7 +57,7 @@ class CallMcp(Value):
     @classmethod
     def _as_text(cls, given: object) -> object:
         """A strict schema cannot ask for an object of any shape, but a model may well give one."""
-        return json.dumps(given, ensure_ascii=False) if isinstance(given, dict) else given
+        return as_json(given) if isinstance(given, dict) else given
 
 
 class ListMcp(Value):

@@ -1,7 +1,6 @@
 """The leak audit. It marks private texts and looks for the marks; and it deals the secrets anew."""
 
 import inspect
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,6 +24,7 @@ from townsfolk.sim.scripts import Actions, ScriptedPlayer
 from townsfolk.sim.transcript import Transcript
 from townsfolk.sim.values import Value
 from townsfolk.testing.marks import Marks, marks_by_part, marks_in
+from townsfolk.text.words import as_json
 from townsfolk.worlds.scenario import Scenario
 from townsfolk.worlds.secrets import Secrets
 from townsfolk.worlds.world import World
@@ -113,7 +113,7 @@ class _Prompter:
 
     async def answer(self, question: Question[V], turn: Turn) -> V:
         prompt = self.mind.prompt(question)
-        text = f"{prompt.system}\n{prompt.user}\n{json.dumps(dict(prompt.form.options), ensure_ascii=False)}"
+        text = f"{prompt.system}\n{prompt.user}\n{as_json(dict(prompt.form.options))}"
         self.note(turn.seat, _Given(turn.tick, f"the prompt for {question.purpose}", text))
         answer = await self.rules.answer(question, turn)
         return self.marks.marked(turn.seat, answer) if self.marks else answer

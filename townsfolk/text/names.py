@@ -63,6 +63,7 @@ class Roster:
     def _mentions(self, text: str, any_case: bool = False) -> tuple[Mention, ...]:
         """Unless `any_case`, part of a name counts only with its capital: `will` is not Will."""
         words = _words(text)
+        # A name can begin only at a first name, or just before a surname.
         starts = [
             at
             for at, (word, then) in enumerate(pairwise((*words, "")))

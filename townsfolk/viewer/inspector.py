@@ -10,6 +10,7 @@ from itertools import islice
 from townsfolk.analysis.actions import in_words
 from townsfolk.replays.rows import AskRow, MemoryRow, RetrievalRow
 from townsfolk.sim.values import snake_case
+from townsfolk.text.words import as_json
 from townsfolk.viewer.canvas import Style
 from townsfolk.viewer.colours import BLUE, GOLD, GREEN, MUTED, RED, RULE, VIOLET, Colour
 from townsfolk.viewer.pane import Entry
@@ -136,10 +137,7 @@ def _itemised(stored: str) -> object:
     """A field's value from its JSON, with a dictionary as a list of lines."""
     if not isinstance(value := json.loads(stored), dict):
         return value
-    return [
-        f"{key}: {each if isinstance(each, str) else json.dumps(each, ensure_ascii=False)}"
-        for key, each in value.items()
-    ]
+    return [f"{key}: {each if isinstance(each, str) else as_json(each)}" for key, each in value.items()]
 
 
 def _without_repeats(plan: str) -> str:

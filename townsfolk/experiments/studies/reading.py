@@ -1,6 +1,5 @@
 """A study's tables by name, and its report."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -19,6 +18,7 @@ from townsfolk.experiments.studies.standings import Standings
 from townsfolk.replays.reader import RunFile
 from townsfolk.replays.rows import Usage
 from townsfolk.sim.clock import Time
+from townsfolk.text.words import as_json
 
 _OWN_COLUMNS = ("arm", "seed")
 _IF_ANY = ("missing", "identical", "repeats", "left_out", "retries")
@@ -131,7 +131,7 @@ def _arms(results: Results) -> Sheet:
         minds = "; ".join(dict.fromkeys(each.minds for each in records if each.minds))
         counted = [each for (_, name), each in results.counted.items() if name == arm.name]
         failures = sum(each.fallbacks for each in records), total(each.retries for each in counted)
-        settings = json.dumps(arm.varied, ensure_ascii=False)
+        settings = as_json(arm.varied)
         rows.append([arm.name, settings, minds, len(counted), used.calls, used.tokens, used.cost, *failures])
     return Sheet(["arm", "settings", "minds", "runs", "calls", "tokens", "dollars", "fallbacks", "retries"], rows)
 
@@ -151,4 +151,4 @@ def _definition(outcome: Outcome) -> str:
     if outcome.code:
         book = outcome.book
         given |= {"codebook": book.edition, "model": list(book.coders) or book.llm.model}
-    return json.dumps(given, ensure_ascii=False)
+    return as_json(given)

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from townsfolk.files.sources import IN_MAIN, Sources, short_hash
 from townsfolk.runs.seating import DELIVERY, SeatAssignment
 from townsfolk.runs.spec import RunSpec
+from townsfolk.text.words import as_json
 from townsfolk.version import __version__
 from townsfolk.worlds.parts import ENTRY_POINTS
 
@@ -81,7 +82,7 @@ def load_current(load: Callable[[], RunSpec]) -> tuple[RunSpec, Version]:
 
 def _sources(seating: SeatAssignment) -> Sources:
     """The code behind every `python:` name in the scenario, and behind its world if that is a user's."""
-    text = json.dumps(seating.scenario.model_dump(mode="json"), ensure_ascii=False)
+    text = as_json(seating.scenario.model_dump(mode="json"))
     names = {*seating.scenario.all_code(), *re.findall(r'"(python:[\w.]+)"', text)}
     return Sources(names, _world_modules(seating))
 

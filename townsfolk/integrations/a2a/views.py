@@ -1,7 +1,6 @@
 """A seat's view as it is sent to a remote agent: as data, and in words."""
 
 import inspect
-import json
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -14,7 +13,7 @@ from townsfolk.sim.asks import Option
 from townsfolk.sim.clock import Clock
 from townsfolk.sim.events import Told
 from townsfolk.sim.players import Turn
-from townsfolk.text.words import one_line
+from townsfolk.text.words import as_json, one_line
 
 RESEND = {"resend": True}
 """The reply of an agent that lacks the events before a view's `since`."""
@@ -112,5 +111,5 @@ def with_whole_numbers(data: Any) -> Any:
 @cache
 def _template() -> Template:
     environment = Environment(trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined)
-    environment.filters |= {"one_line": one_line, "json": lambda value: json.dumps(value, ensure_ascii=False)}
+    environment.filters |= {"one_line": one_line, "json": as_json}
     return environment.from_string(Path(__file__).with_name("view.jinja").read_text(encoding="utf-8"))

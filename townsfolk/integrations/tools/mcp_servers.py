@@ -12,7 +12,7 @@ from mcp.client.oauth import BearerAuth
 
 from townsfolk.errors import Stopped
 from townsfolk.sim.tools import LONGEST_RESULT, CallMcp, ToolResult
-from townsfolk.text.words import encodable, one_line
+from townsfolk.text.words import as_json, encodable, one_line
 from townsfolk.worlds.tooling import McpServer
 
 _LONGEST_MANUAL = 60_000
@@ -64,7 +64,7 @@ class McpConnection:
             return ToolResult(text=text, failed=True)
         text = "\n".join(map(_as_text, result.content))
         if not text and result.structured_content is not None:
-            text = json.dumps(result.structured_content, ensure_ascii=False)
+            text = as_json(result.structured_content)
         return ToolResult(text=_bounded(text, LONGEST_RESULT), failed=bool(result.is_error))
 
     async def close(self) -> None:

@@ -11,7 +11,7 @@ from townsfolk.llm.replies import objects_in
 from townsfolk.replays import schema
 from townsfolk.replays.reader import RunFile
 from townsfolk.replays.rows import StoredAction
-from townsfolk.text.words import one_line
+from townsfolk.text.words import as_json, one_line
 from townsfolk.worlds.life.events import Refused
 from townsfolk.worlds.life.settings import WEEK
 
@@ -35,7 +35,7 @@ def chats(replay: RunFile, years: Collection[tuple[str, int]]) -> Iterator[list[
         action = actions.get(ask) if call.purpose in _DECISIONS else None
         if (answer := _answer(call.reply, action)) and "messages" in (request := json.loads(call.request)):
             found = True
-            yield [*request["messages"], {"role": "assistant", "content": json.dumps(answer, ensure_ascii=False)}]
+            yield [*request["messages"], {"role": "assistant", "content": as_json(answer)}]
     if not found:
         raise BadInput(f"{replay.path}: has nothing to train on, which takes a whole year that a model has played")
 

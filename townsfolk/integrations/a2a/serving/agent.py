@@ -1,6 +1,5 @@
 """The served games as an A2A agent: its card, and its answers to the protocol's methods."""
 
-import json
 from collections.abc import AsyncGenerator
 from typing import Any, NoReturn
 from uuid import uuid4
@@ -18,6 +17,7 @@ from townsfolk.files.validation import validate
 from townsfolk.integrations.a2a.serving.games import Busy, Games
 from townsfolk.integrations.a2a.views import FINAL, SKILL, View, with_whole_numbers
 from townsfolk.runs.seating import SeatAssignment
+from townsfolk.text.words import as_json
 from townsfolk.version import __version__
 
 _LONGEST_CONTEXT_ID = 200
@@ -72,7 +72,7 @@ class Handler(RequestHandler):
             why = new_text_message(answer.refusal, context_id=game)
             status = types.TaskStatus(state=types.TaskState.TASK_STATE_REJECTED, message=why)
             return types.Task(id=str(uuid4()), context_id=game, status=status)
-        text = json.dumps(answer.data, ensure_ascii=False)
+        text = as_json(answer.data)
         return new_message([new_data_part(answer.data, "application/json"), new_text_part(text)], game)
 
     async def on_list_tasks(

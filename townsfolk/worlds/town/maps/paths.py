@@ -20,6 +20,7 @@ _TRESPASS = 2**10 * _STEP
 _LARGE_AREA = 4000
 """Tiles in the rectangle between a walk's two ends."""
 _MOVES = tuple(bytes([each]) for each in range(4))
+"""How a way writes each move: as its place in `Paths._offsets`."""
 
 
 class Paths:
@@ -35,8 +36,8 @@ class Paths:
         for x, y in avoid:
             avoided[y + 1, x + 1] += 1
         self._width: int = marks.shape[1]
-        self._moves = (self._width, 1, -1, -self._width)
-        """South, east, west and north."""
+        self._offsets = (self._width, 1, -1, -self._width)
+        """What a move adds to a tile's number: south, east, west and north."""
         self._cost = _flat((_STEP + _GRASS * (marks == GRASS) + _TRESPASS * avoided) * walkable)
         parts = ndimage.label(walkable & (avoided == 0))[0]
         self._outside = parts == np.bincount(parts.ravel(), minlength=2)[1:].argmax() + 1
@@ -51,11 +52,11 @@ class Paths:
         source, target = ((y + 1) * width + x + 1 for x, y in (start, goal))
         if (moves := self._search(source, target)) is None:
             raise ValueError(f"no way leads from {start} to {goal}")
-        tiles = accumulate(map(self._moves.__getitem__, moves), initial=source)
+        tiles = accumulate(map(self._offsets.__getitem__, moves), initial=source)
         return tuple((at % width - 1, at // width - 1) for at in tiles)
 
     def _search(self, source: int, target: int) -> bytes | None:
-        """A*. A way is its places in `_moves`, so of two that look equally good, the preferred one is tried first."""
+        """The moves of the cheapest way, by A*. Ways sort by their moves, so a tie goes to the preferred one."""
         cost, estimate = self._cost, self._estimator(source, target)
         reached, frontier = set[int](), [(0, b"", 0, source)]
         while frontier:
@@ -64,7 +65,7 @@ class Paths:
                 return way
             if at not in reached:
                 reached.add(at)
-                for move, offset in zip(_MOVES, self._moves, strict=True):
+                for move, offset in zip(_MOVES, self._offsets, strict=True):
                     if (near := at + offset) not in reached and (step := cost[near]):
                         heappush(frontier, (so_far + step + estimate(near), way + move, so_far + step, near))
         return None
@@ -98,8 +99,8 @@ class Paths:
         nearest = ((-rows if is_south else rows) + (-columns if is_east else columns)).argmin()
         cost = np.asarray(self._cost, np.float64)
         # An edge leads to each neighbour, and costs what that tile does.
-        edges = [cost[offset:] if offset > 0 else cost[:offset] for offset in self._moves]
-        graph = diags_array(edges, offsets=self._moves, format="csr")  # type: ignore[call-overload]
+        edges = [cost[offset:] if offset > 0 else cost[:offset] for offset in self._offsets]
+        graph = diags_array(edges, offsets=self._offsets, format="csr")  # type: ignore[call-overload]
         costs = csgraph.dijkstra(graph, indices=rows[nearest] * self._width + columns[nearest])
         return _flat(np.where(np.isfinite(costs), costs, 0))
 
@@ -110,7 +111,7 @@ class Paths:
         frontier = [(0, at) for at in np.flatnonzero(outside & ~ndimage.binary_erosion(outside)).tolist()]
         while frontier:
             depth, at = heappop(frontier)
-            for near in (at + offset for offset in self._moves):
+            for near in (at + offset for offset in self._offsets):
                 if self._cost[near] and depths[near] < 0:
                     depths[near] = depth + self._cost[near] // _TRESPASS * _TRESPASS
                     heappush(frontier, (depths[near], near))
@@ -127,5 +128,5 @@ def _marks(ground: Sequence[str]) -> NDArray[np.str_]:
 
 
 def _flat(values: NDArray[Any]) -> "array[int]":
-    """It takes a fifth of the memory of a list, and one item is read sooner than from numpy."""
+    """The values by tile number. An array is smaller than a list, and quicker to index than numpy."""
     return array("q", values.astype(np.int64).tobytes())
